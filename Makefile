@@ -21,6 +21,7 @@ demo: all
 # `make test ONLY=runner` runs the tests whose names match.
 test: all
 	@$(in_environment) scripts/fetch-kx-library.sh $(BUILD)
+	@$(in_environment) scripts/fetch-peers.sh $(BUILD)
 	@$(in_environment) cmake --build $(BUILD) --parallel $(JOBS) --target test_programs
 	@$(in_environment) ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure \
 		--no-tests=error $(if $(ONLY),--tests-regex '$(ONLY)')

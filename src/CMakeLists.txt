@@ -1,6 +1,6 @@
 # Each layer may include only those before it.
 set(layers_without_torch k args)
-set(layers_with_torch tensor ops nn optim data train api)
+set(layers_with_torch tensor ops nn optim data train io api)
 
 # A small call crosses into libtorch and the host dozens of times.
 add_compile_options(-fno-plt)
@@ -27,6 +27,10 @@ foreach(layer IN LISTS layers_with_torch)
     target_precompile_headers(kiln_${layer} REUSE_FROM kiln_tensor)
   endif()
 endforeach()
+
+find_package(nlohmann_json 3.11 REQUIRED)
+target_link_libraries(kiln_io PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(kiln_api PRIVATE nlohmann_json::nlohmann_json)
 
 # FindPNG is not used: it insists on zlib's headers, which a shared libpng does not need.
 find_library(KILN_PNG_LIBRARY png16)

@@ -45,11 +45,13 @@ endif()
 
 add_subdirectory(runner)
 add_q_tests(library fns api)
+add_q_tests(kiln)
 
 function(add_python_test name)
   add_test(NAME ${name} COMMAND ${KILN_PYTHON} ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   # Tests run side by side, and OpenMP's waiting threads would spin on each other's cores.
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT OMP_NUM_THREADS=1)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77 ENVIRONMENT
+    "OMP_NUM_THREADS=1;PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/pytorch:${PROJECT_BINARY_DIR}/peers")
 endfunction()
 
 # Each of these writes a q script with values from PyTorch. It runs through both entry points, and
@@ -60,6 +62,13 @@ foreach(comparison IN LISTS comparisons)
   string(REPLACE check_ "" name ${module})
   add_python_test(pytorch/${name} pytorch/oracle.py $<TARGET_FILE:runner> ${module})
   add_python_test(mutated/${name} pytorch/oracle.py $<TARGET_FILE:runner> ${module} mutate)
+endforeach()
+
+file(GLOB programs CONFIGURE_DEPENDS kiln/test_*.py)
+foreach(program IN LISTS programs)
+  get_filename_component(module ${program} NAME_WE)
+  string(REPLACE test_ "" name ${module})
+  add_python_test(kiln/python/${name} ${program} $<TARGET_FILE:runner>)
 endforeach()
 
 add_python_test(coverage pytorch/coverage.py $<TARGET_FILE:runner>)

@@ -50,7 +50,8 @@ class Trampolines {
 void* trampoline_for(Export target) {
   using kdb::K;
   if (target.function->rank == 1) return Trampolines<1024, K>::assign(target);
-  return Trampolines<8, K, K>::assign(target);
+  if (target.function->rank == 2) return Trampolines<16, K, K>::assign(target);
+  return Trampolines<8, K, K, K>::assign(target);
 }
 
 Value exported_functions(Ownership ownership) {
@@ -61,6 +62,7 @@ Value exported_functions(Ownership ownership) {
   k::Dictionary result;
   const Functions& functions = all_functions();
   for (size_t i = 0; i < functions.size(); ++i) {
+    if (ownership == Ownership::manual && !functions[i].in_ktorch) break;  // those come first
     if (i == entries.size()) entries.push_back(trampoline_for({&functions[i], ownership}));
     result.add(functions[i].name, Value::adopt(kdb::dl(entries[i], functions[i].rank)));
   }

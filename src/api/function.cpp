@@ -21,6 +21,7 @@ const Functions& all_functions() {
     add_state_functions(functions);
     add_tensor_functions(functions);
     add_training_functions(functions);
+    for (Function& function : functions) function.in_ktorch = true;
     return functions;
   }();
   return table;

@@ -14,6 +14,8 @@ struct Function {
   std::function<Value(Call&, View)> run;
   Access access = Access::changes;
   int rank = 1;
+  // Whether `fns` exports it too.
+  bool in_ktorch = false;
 
   std::string usage() const;
 };
@@ -31,5 +33,11 @@ void add_module_functions(Functions& functions);
 void add_state_functions(Functions& functions);
 void add_tensor_functions(Functions& functions);
 void add_training_functions(Functions& functions);
+
+// Kiln's own, which only `api` exports.
+void add_checkpoint_functions(Functions& functions);
+void add_exchange_functions(Functions& functions);
+void add_plot_functions(Functions& functions);
+void add_table_functions(Functions& functions);
 
 }  // namespace kiln::api

@@ -56,10 +56,10 @@ Value optimizer_table() {
 }
 
 Value function_table() {
-  k::Table table({{"function"}, {"forms"}, {"summary"}});
+  k::Table table({{"function"}, {"forms"}, {"summary"}, {"ktorch"}});
   for (const Function& function : all_functions()) {
     table.add(k::symbol(function.name)).add(k::string(function.usage()));
-    table.add(k::string(function.summary));
+    table.add(k::string(function.summary)).add(k::boolean(function.in_ktorch));
   }
   return std::move(table).finish();
 }

@@ -17,9 +17,22 @@ VALUE_CHECK = re.compile(r'\.check\.(?:close|match|true)\["((?:[^"\\]|\\.)*)"')
 CREATION = re.compile(r"^\w+:.*\b(?:module|loss|opt)\b.*")
 
 
+def names_from(runner, query):
+    script = f"\\l kiln.q\n-1 string {query};\n"
+    return subprocess.check_output([runner], input=script, text=True).split()
+
+
 def declared(runner, topic):
-    query = f"\\l kiln.q\n-1 string first value flip .kiln.help`{topic};\n"
-    return subprocess.check_output([runner], input=query, text=True).split()
+    if topic == "function":
+        return names_from(runner, "key(`ktorch 2:(`fns;1))[]")
+    return names_from(runner, f"first value flip .kiln.help`{topic}")
+
+
+def unchecked_extensions(runner):
+    """Kiln's own functions, which the tests in kiln/ call by their full names."""
+    tests = " ".join(path.read_text() for path in Path("kiln").glob("*.*"))
+    names = names_from(runner, "exec function from .kiln.help[`function] where not ktorch")
+    return [name for name in names if not re.search(rf"\.kiln\.{name}\b", tests)]
 
 
 def main(runner):
@@ -30,7 +43,7 @@ def main(runner):
     compared = [line for line in generated if CREATION.match(line) or VALUE_CHECK.match(line)]
     made = set(re.findall(r"`(\w+)", " ".join(compared)))
 
-    problems = []
+    problems = [f"function {name} has no check" for name in unchecked_extensions(runner)]
     for topic, count in EXPECTED.items():
         names = declared(runner, topic)
         if len(set(names)) != count or len(names) != count:

@@ -1,0 +1,59 @@
+"""What the Python tests in this folder share. Each is run as: test_NAME.py RUNNER, from tests/."""
+
+import importlib
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+import oracle
+
+RUNNER = sys.argv[1]
+SKIPPED = 77
+
+
+def peer(name):
+    """Imports a package from scripts/fetch-peers.sh, or skips the whole file."""
+    try:
+        return importlib.import_module(name)
+    except ModuleNotFoundError:
+        print(f"skipped: {name} is not installed")
+        sys.exit(SKIPPED)
+
+
+class Case(unittest.TestCase):
+    """Each test has a folder of its own, and a script of q checks that runs there."""
+
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.script = oracle.Script()
+
+    def write_script(self, lines):
+        path = self.folder / "script.q"
+        path.write_text("\n".join([r"\l kiln.q", *lines, ""]))
+        return path
+
+    def run_q(self, *lines):
+        """Runs q code in a new process with Kiln loaded, and returns what it printed."""
+        result = subprocess.run(
+            [RUNNER, self.write_script(lines)],
+            cwd=self.folder,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+        return result.stdout
+
+    def check(self):
+        """Runs the checks gathered in `script`, and starts a new one."""
+        assertions = Path(__file__).resolve().parent.parent / "check.q"
+        output = self.run_q(rf"\l {assertions}", *self.script.lines, ".check.done[]")
+        self.assertRegex(output, r"[1-9]\d* passed, 0 failed\n$")
+        self.script = oracle.Script()
+
+
+def main():
+    unittest.main(argv=[sys.argv[0], *sys.argv[2:]])
