@@ -43,6 +43,16 @@ else()
   message(NOTICE "kiln: the function png is left out; for that, install libpng-dev")
 endif()
 
+find_library(KILN_CRC32C_LIBRARY crc32c)
+find_path(KILN_CRC32C_HEADERS crc32c/crc32c.h)
+if(KILN_CRC32C_LIBRARY AND KILN_CRC32C_HEADERS)
+  target_compile_definitions(kiln_io PRIVATE KILN_HAS_CRC32C)
+  target_include_directories(kiln_io SYSTEM PRIVATE ${KILN_CRC32C_HEADERS})
+  target_link_libraries(kiln PRIVATE ${KILN_CRC32C_LIBRARY})
+else()
+  message(NOTICE "kiln: TensorBoard logs are left out; for those, install libcrc32c")
+endif()
+
 # The runner looks for all three in lib/.
 file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 file(CREATE_LINK kiln.so ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ktorch.so SYMBOLIC)
