@@ -32,6 +32,9 @@ find_package(nlohmann_json 3.11 REQUIRED)
 target_link_libraries(kiln_io PRIVATE nlohmann_json::nlohmann_json)
 target_link_libraries(kiln_api PRIVATE nlohmann_json::nlohmann_json)
 
+find_package(ZLIB REQUIRED)
+target_link_libraries(kiln_io PRIVATE ZLIB::ZLIB)
+
 # FindPNG is not used: it insists on zlib's headers, which a shared libpng does not need.
 find_library(KILN_PNG_LIBRARY png16)
 find_path(KILN_PNG_HEADERS libpng16/png.h)

@@ -1,7 +1,9 @@
-// Errors about files, which always name the file.
+// Reading and replacing files. Errors always name the file.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <utility>
 
 #include "k/error.h"
 
@@ -11,5 +13,57 @@ using Path = std::filesystem::path;
 
 // "cannot write model.safetensors: No space left on device", from errno.
 [[noreturn]] void fail_system(std::string_view action, const Path& path);
+
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor();
+
+  bool is_open() const { return number_ >= 0; }
+  int number() const { return number_; }
+
+ private:
+  int number_;
+};
+
+// A regular file. A pipe or a device is refused, since it could keep the host waiting. The file is
+// not mapped, because one that shrank would then end the process.
+class InputFile {
+ public:
+  explicit InputFile(Path path);
+
+  uint64_t size() const { return size_; }
+  // Fails unless all the bytes are there.
+  void read(uint64_t offset, void* bytes, size_t count) const;
+
+ private:
+  Path path_;
+  Descriptor file_;
+  uint64_t size_ = 0;
+};
+
+// The next contents of a file, which stays as it is until `commit`. A link is followed, and an
+// existing file keeps its permissions.
+class Replacement {
+ public:
+  explicit Replacement(Path path);
+  ~Replacement();
+  Replacement(const Replacement&) = delete;
+  Replacement& operator=(const Replacement&) = delete;
+
+  void write(uint64_t offset, std::string_view bytes);
+  void commit();
+
+ private:
+  Path path_;
+  Path target_;
+  Path temporary_;
+  Descriptor file_;
+};
 
 }  // namespace kiln::io
