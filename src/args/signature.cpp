@@ -31,7 +31,7 @@ bool try_assign(const Field& field, View value, Options& options, Objects& objec
   if (!field.read(value, options, objects)) return false;
   if (field.low || field.high) check_limits(field, value);
   // An optional field reads the null symbol as no choice at all.
-  const bool unset = is_absent(value) && field.expected.ends_with("or null");
+  const bool unset = is_absent(value) && field.is_nullable;
   if (!field.choices.empty() && !unset) check_choices(field, value);
   return true;
 }

@@ -51,6 +51,7 @@ struct Field {
   std::string help;
   std::string expected;
   bool is_required = false;
+  bool is_nullable = false;
   std::function<bool(View, Options&, Objects&)> read;
   std::function<Value(const Options&)> write;
   std::function<void(const Options& from, Options& to)> copy;
@@ -61,9 +62,15 @@ struct Field {
   Shown shown = Shown::on_request;
 };
 
+template <class T>
+inline constexpr bool is_optional = false;
+template <class T>
+inline constexpr bool is_optional<std::optional<T>> = true;
+
 template <class Struct, class T>
 Field option(const char* name, T Struct::* member, const char* help) {
   Field field{.name = name, .help = help, .expected = Codec<T>::expected()};
+  field.is_nullable = is_optional<T>;
   field.read = [member](View value, Options& options, Objects& objects) {
     auto item = Codec<T>::read(value, objects);
     if (item) std::any_cast<Struct&>(options).*member = std::move(*item);
