@@ -1,10 +1,11 @@
 // A kind of module or loss is one struct and one `declare`. The struct holds the options, and has
-// whichever of these it needs, all const but `finish`:
+// whichever of these it needs, all const but `finish` and where noted:
 //
 //   finish()                       fills dependent defaults and checks the options together
 //   build(Module&)                 allocates parameters, buffers and built-in children
 //   initialize(Module&)            gives them their first values
 //   link(Module&)                  not const: points options at the module's own tensors
+//   inferred_sizes()               not const: the sizes that may be 0N, in `inferable` fields
 //   forward([Module&,] x[, y])     or forward(Module&, const Tensors&), with `inputs` beside it
 //   name_child(parent, child)      makes it a container: checks a new child, and names it
 //   most_inputs(module)            how many inputs it can use, if that depends on the module
@@ -12,6 +13,7 @@
 //   batch_weight(Module&, inputs)  for a loss: what its mean divides by, if not the number of rows
 #pragma once
 
+#include "nn/inferred_size.h"
 #include "nn/module.h"
 #include "tensor/codecs.h"
 
@@ -57,6 +59,7 @@ struct Kind {
   bool (*in_place)(const Module&) = nullptr;
   bool (*changes_itself)(const Module&) = nullptr;
   void (*link)(Module&) = nullptr;
+  InferredSizes (*inferred_sizes)(args::Options&) = nullptr;
   size_t (*most_inputs)(const Module&) = nullptr;
   // Whether its parameters start without gradients, which a member named `freeze` says.
   bool (*starts_frozen)(const Module&) = nullptr;
@@ -135,6 +138,11 @@ Kind declare(std::string name, std::string pytorch, std::vector<args::Field> fie
   }
   if constexpr (requires { &Layer::link; }) {
     kind.link = [](Module& m) { m.edit_options<Layer>().link(m); };
+  }
+  if constexpr (requires { &Layer::inferred_sizes; }) {
+    kind.inferred_sizes = [](args::Options& options) {
+      return std::any_cast<Layer&>(options).inferred_sizes();
+    };
   }
   if constexpr (requires { &Layer::most_inputs; }) {
     kind.most_inputs = [](const Module& m) { return m.options<Layer>().most_inputs(m); };

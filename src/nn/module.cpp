@@ -3,6 +3,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "nn/inference.h"
 #include "nn/kind.h"
 #include "tensor/memory.h"
 
@@ -24,14 +25,25 @@ void gather_nodes(const Node& node, std::vector<Node>& nodes) {
 ModulePointer Module::create(const Kind& kind, args::Options options, std::string name) {
   auto module = std::make_shared<Module>(kind, std::move(options), std::move(name));
   if (kind.build) kind.build(*module);
+  if (!module->is_sized()) empty_unsized_tensors(*module);
   module->relink();
   return module;
 }
 
 Module::Module(const Kind& kind, args::Options options, std::string name)
-    : kind_(kind), options_(std::move(options)), name_(std::move(name)) {}
+    : kind_(kind), name_(std::move(name)) {
+  set_options(std::move(options));
+}
+
+void Module::set_options(args::Options options) {
+  options_ = std::move(options);
+  const auto is_known = [](const InferredSize& each) { return *each.size != unknown_size; };
+  is_sized_ =
+      !kind_.inferred_sizes || std::ranges::all_of(kind_.inferred_sizes(options_), is_known);
+}
 
 void Module::initialize() {
+  if (!is_sized_) return;
   const at::NoGradGuard no_grad;
   check_tree_fits();
   if (!kind_.initializes_children) {
@@ -91,6 +103,7 @@ size_t Module::most_inputs() const {
 }
 
 bool Module::writes_when_evaluated() const {
+  if (!is_sized_) return true;
   if (kind_.in_place && kind_.in_place(*this)) return true;
   if (kind_.changes_itself && kind_.changes_itself(*this)) return true;
   return std::ranges::any_of(children_, &Module::writes_when_evaluated, &Child::module);
@@ -106,6 +119,7 @@ Tensors Module::forward(const Tensors& inputs) {
   for (size_t i = 0; i < least; ++i) {
     if (!inputs[i].defined()) fail("input ", i + 1, " of ", kind_.name, " is undefined");
   }
+  if (!is_sized_) size_from_inputs(*this, inputs);
   return kind_.forward(*this, inputs);
 }
 
@@ -218,7 +232,9 @@ Tensors run(Module& root, Tensors inputs) {
       }
     }
   }
-  return root.forward(inputs);
+  Tensors results;
+  size_atomically(root, [&] { results = root.forward(inputs); });
+  return results;
 }
 
 }  // namespace kiln::nn

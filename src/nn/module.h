@@ -40,12 +40,14 @@ class Module : public std::enable_shared_from_this<Module> {
     return std::any_cast<const Options&>(options_);
   }
   // Only for options that leave the parameters, buffers and children as they are.
-  void set_options(args::Options options) { options_ = std::move(options); }
+  void set_options(args::Options options);
   template <class Options>
   Options& edit_options() {
     return std::any_cast<Options&>(options_);
   }
   const std::string& name() const { return name_; }
+  // False while one of this node's own sizes is 0N: see nn/inference.h.
+  bool is_sized() const { return is_sized_; }
 
   // Gives this module and its built-in children their initial values, in PyTorch's order.
   void initialize();
@@ -101,6 +103,7 @@ class Module : public std::enable_shared_from_this<Module> {
   args::Options options_;
   std::string name_;
   bool training_ = true;
+  bool is_sized_ = true;
   int64_t depth_ = 0;  // the greatest at which it has been placed in any tree
   std::vector<Child> children_;
 };

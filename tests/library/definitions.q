@@ -33,7 +33,7 @@ changed:{module[(module enlist x;0b)]`options}
 .check.true["all 0<count each exec forms from help`function"]
 
 .check.fails["module`linaer";"module: unknown module `linaer; did you mean `linear?"]
-.check.fails["module`linear";"module: linear: in (input features) is missing; the options are (in;out;bias=1b)"]
+.check.fails["module`linear";"module: linear: in (input features; 0N to infer) is missing; the options are (in;out;bias=1b)"]
 .check.fails["module enlist(`linear;4;2;`bais,0b)";"module: linear: unknown option `bais; did you mean `bias?"]
 .check.fails["module enlist(`linear;4;2.5)";"module: linear: out must be a long, got the float 2.5"]
 .check.fails["module enlist(`linear;0;2)";"module: linear: in must be at least 1, got 0"]

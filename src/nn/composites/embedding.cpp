@@ -42,6 +42,7 @@ struct Embedding {
   bool is_given() const { return weight.tensor.defined(); }
   int64_t padding_row() const { return padindex ? (*padindex + rows) % rows : -1; }
   bool changes_itself() const { return maxnorm.has_value(); }
+  InferredSizes inferred_sizes() { return {{.size = &rows, .input_dim = std::nullopt}}; }
 
   void finish() {
     if (const Tensor& given = weight.tensor; is_given()) {
@@ -55,7 +56,7 @@ struct Embedding {
     } else if (freeze) {
       fail("freeze needs a weight");
     }
-    if (padindex && (*padindex < -rows || *padindex >= rows)) {
+    if (padindex && rows != unknown_size && (*padindex < -rows || *padindex >= rows)) {
       fail("padindex must lie from ", -rows, " to ", rows - 1, ", got ", *padindex);
     }
     if (mode == "max" && (scale || sparse)) fail("mode `max allows neither scale nor sparse");
@@ -148,7 +149,7 @@ Kind embedding_kind(const char* name, const char* pytorch) {
           .skippable()
           .shown_when_set(),
       field("freeze", &Layer::freeze, "do not train the given weight").skippable().only_if(given),
-      required_width<Layer>("rows", &Layer::rows, "entries in the table").only_if(sized),
+      inferable(required_width<Layer>("rows", &Layer::rows, "entries in the table")).only_if(sized),
       required_width<Layer>("cols", &Layer::cols, "size of an entry").only_if(sized),
       field("maxnorm", &Layer::maxnorm, "longer entries are scaled to this norm").above(0),
       field("p", &Layer::p, "the power of that norm").above(0),

@@ -23,6 +23,7 @@ struct Recurrent {
   double dropout = 0;
   bool bi = false;
 
+  InferredSizes inferred_sizes() { return {{.size = &in, .input_dim = -1, .weight_dim = 1}}; }
   int64_t directions() const { return bi ? 2 : 1; }
 
   // Visits the name and size of each parameter, in the order that ATen takes them.
@@ -116,7 +117,7 @@ template <Cell cell>
 Kind recurrent_kind(const char* name, const char* pytorch) {
   using Layer = Recurrent<cell>;
   std::vector<args::Field> fields{
-      required_width("in", &Layer::in, "input features"),
+      inferable(required_width("in", &Layer::in, "input features")),
       required_width("hidden", &Layer::hidden, "features of the state"),
       option("layers", &Layer::layers, "stacked layers").at_least(1).at_most(most_layers),
       option("bias", &Layer::bias, "learn offsets"),

@@ -32,10 +32,13 @@ constexpr args::Catalog layer_part{part_signature, part_of_object,
 
 // A part that was given as a handle is a copy of that module, values included.
 ModulePointer make_part(const args::Definition& part) {
-  if (const auto* original = std::any_cast<std::weak_ptr<Module>>(&part.original)) {
-    if (const ModulePointer module = original->lock()) return module->clone();
-  }
-  return Module::create(find_named(module_kinds(), "module", part.type), part.options);
+  const auto* handle = std::any_cast<std::weak_ptr<Module>>(&part.original);
+  const ModulePointer original = handle ? handle->lock() : nullptr;
+  const Kind& kind = find_named(module_kinds(), "module", part.type);
+  ModulePointer module = original ? original->clone() : Module::create(kind, part.options);
+  // The parent's options repeat the part's, and would not follow them.
+  if (!module->is_sized()) fail("the sizes of the part ", part.type, " must be given, got 0N");
+  return module;
 }
 
 void initialize_part(Module& module, const args::Definition& part) {

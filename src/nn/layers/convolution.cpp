@@ -59,6 +59,10 @@ struct Convolution {
     if (pads_to_same() && stride != each<N>(1)) fail("pad `same needs a stride of 1");
   }
 
+  InferredSizes inferred_sizes() {
+    return {{.size = &in, .input_dim = -1 - int64_t{N}, .weight_dim = 1, .groups = groups}};
+  }
+
   void build(Module& module) const {
     add_kernel(module, {out, in / groups}, size);
     module.add_parameter("bias", {out}, bias);
@@ -116,7 +120,7 @@ Kind convolution_kind() {
   using Layer = Convolution<N>;
   return declare<Layer>(
       text("conv", N, "d"), text("torch.nn.Conv", N, "d"),
-      {required("in", &Layer::in, "input channels").at_least(1),
+      {inferable(required("in", &Layer::in, "input channels")),
        required("out", &Layer::out, "output channels").at_least(1),
        extent(required("size", &Layer::size, "kernel size")),
        extent(option("stride", &Layer::stride, "step between positions")),
@@ -149,6 +153,8 @@ struct TransposedConvolution {
       }
     }
   }
+
+  InferredSizes inferred_sizes() { return {{.size = &in, .input_dim = -1 - int64_t{N}}}; }
 
   void build(Module& module) const {
     add_kernel(module, {in, out / groups}, size);
@@ -184,7 +190,7 @@ Kind transposed_convolution_kind() {
   using Layer = TransposedConvolution<N>;
   return declare<Layer>(
       text("convtranspose", N, "d"), text("torch.nn.ConvTranspose", N, "d"),
-      {required("in", &Layer::in, "input channels").at_least(1),
+      {inferable(required("in", &Layer::in, "input channels")),
        required("out", &Layer::out, "output channels").at_least(1),
        extent(required("size", &Layer::size, "kernel size")),
        extent(option("stride", &Layer::stride, "step between positions in the output")),

@@ -10,6 +10,7 @@ struct LayerNorm {
   double eps = 1e-5;
   bool affine = true;
 
+  InferredSizes inferred_sizes();
   void build(Module& module) const;
   void initialize(Module& module) const;
   Tensor forward(Module& module, const Tensor& x) const;

@@ -16,6 +16,11 @@ struct Bilinear {
   int64_t out = 40;
   bool bias = true;
 
+  InferredSizes inferred_sizes() {
+    return {{.size = &in1, .input_dim = -1, .weight_dim = 1},
+            {.size = &in2, .input_dim = -1, .weight_dim = 2, .input = 1}};
+  }
+
   void build(Module& module) const {
     add_checked_parameter(module, "weight", {out, in1, in2});
     add_checked_parameter(module, "bias", {out}, bias);
@@ -88,13 +93,13 @@ Tensor Linear::forward(Module& module, const Tensor& x) const {
 
 void add_linear_layers(Kinds& kinds) {
   kinds.push_back(declare<Linear>("linear", "torch.nn.Linear",
-                                  {required("in", &Linear::in, "input features").at_least(1),
+                                  {inferable(required("in", &Linear::in, "input features")),
                                    required("out", &Linear::out, "output features").at_least(1),
                                    option("bias", &Linear::bias, "learn an offset")}));
   kinds.push_back(
       declare<Bilinear>("bilinear", "torch.nn.Bilinear",
-                        {required("in1", &Bilinear::in1, "features of the first input").at_least(1),
-                         required("in2", &Bilinear::in2, "features of the second").at_least(1),
+                        {inferable(required("in1", &Bilinear::in1, "features of the first input")),
+                         inferable(required("in2", &Bilinear::in2, "features of the second")),
                          required("out", &Bilinear::out, "output features").at_least(1),
                          option("bias", &Bilinear::bias, "learn an offset")}));
   kinds.push_back(declare<MatrixProduct>("matmul", "torch.matmul"));

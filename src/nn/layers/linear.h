@@ -9,6 +9,7 @@ struct Linear {
   int64_t out = 10;
   bool bias = true;
 
+  InferredSizes inferred_sizes() { return {{.size = &in, .input_dim = -1, .weight_dim = 1}}; }
   void build(Module& module) const;
   void initialize(Module& module) const;
   Tensor forward(Module& module, const Tensor& x) const;

@@ -45,6 +45,8 @@ struct BatchNorm {
   bool affine = true;
   bool track = true;
 
+  InferredSizes inferred_sizes() { return {{.size = &in, .input_dim = 1}}; }
+
   void build(Module& module) const {
     add_scale_and_offset(module, {in}, affine);
     add_running_statistics(module, in, track);
@@ -82,6 +84,8 @@ struct InstanceNorm {
   bool affine = false;
   bool track = false;
 
+  InferredSizes inferred_sizes() { return {{.size = &in, .input_dim = -1 - N}}; }
+
   void build(Module& module) const {
     add_scale_and_offset(module, {in}, affine);
     add_running_statistics(module, in, track);
@@ -114,7 +118,7 @@ Kind running_norm_kind(const std::string& name, const std::string& pytorch,
                        const char* momentum_help) {
   return declare<Layer>(
       name, pytorch,
-      {required("in", &Layer::in, "channels").at_least(1), variance_eps_option<Layer>(),
+      {inferable(required("in", &Layer::in, "channels")), variance_eps_option<Layer>(),
        option("momentum", &Layer::momentum, momentum_help).at_least(0).at_most(1),
        affine_option<Layer>(),
        option("track", &Layer::track, "keep running statistics for evaluation")});
@@ -140,6 +144,7 @@ struct GroupNorm {
     if (channels % groups != 0) fail("groups (", groups, ") must divide channels (", channels, ")");
   }
 
+  InferredSizes inferred_sizes() { return {{.size = &channels, .input_dim = 1}}; }
   void build(Module& module) const { add_scale_and_offset(module, {channels}, affine); }
   void initialize(Module& module) const { reset_scale_and_offset(module); }
 
@@ -222,6 +227,15 @@ struct UnitNorm {
 
 }  // namespace
 
+InferredSizes LayerNorm::inferred_sizes() {
+  InferredSizes sizes;
+  sizes.reserve(shape.size());
+  for (int64_t i = 0; i < std::ssize(shape); ++i) {
+    sizes.push_back({.size = &shape[i], .input_dim = i - std::ssize(shape), .weight_dim = i});
+  }
+  return sizes;
+}
+
 void LayerNorm::build(Module& module) const {
   if (shape.empty() || shape.size() > tensor::max_dimensions) {
     fail("shape must have 1 to ", tensor::max_dimensions, " sizes, got ", shape.size());
@@ -242,12 +256,12 @@ void add_normalizations(Kinds& kinds) {
   add_running_norms<3>(kinds);
   kinds.push_back(declare<LayerNorm>(
       "layernorm", "torch.nn.LayerNorm",
-      {required("shape", &LayerNorm::shape, "sizes of the last dimensions").at_least(1),
+      {inferable(required("shape", &LayerNorm::shape, "sizes of the last dimensions")),
        variance_eps_option<LayerNorm>(), affine_option<LayerNorm>()}));
   kinds.push_back(declare<GroupNorm>(
       "groupnorm", "torch.nn.GroupNorm",
       {required("groups", &GroupNorm::groups, "groups that are normalised apart").at_least(1),
-       required("channels", &GroupNorm::channels, "channels").at_least(1),
+       inferable(required("channels", &GroupNorm::channels, "channels")),
        variance_eps_option<GroupNorm>(), affine_option<GroupNorm>()}));
   kinds.push_back(response_norm_kind<LocalResponseNorm>("localnorm", "torch.nn.LocalResponseNorm"));
   kinds.push_back(response_norm_kind<CrossMapNorm>("crossmap2d", "torch.nn.CrossMapLRN2d"));
