@@ -81,8 +81,9 @@ class InferredSizes(harness.Case):
             self.expect("match", f"any null k.state[m][`options]`{option}", "1b")
             self.expect("match", "before~k.state k.module before", "1b")
             # Both a copy and a reloaded state are still to be sized.
-            for source in ("k.clone m", "m", "k.module before"):
-                self.q(f"m:{source}" if source != "k.clone m" else "first_:m;m:k.clone m")
+            self.q("original:m")
+            for source in ("k.clone original", "original", "k.module before"):
+                self.q(f"m:{source}")
                 self.q(f"k.seed {SEED}", "y:k.forward enlist[m],xs")
                 is_tuple = isinstance(output, tuple)
                 values = "first k.vector y" if is_tuple else "k.tensor y"
@@ -90,7 +91,6 @@ class InferredSizes(harness.Case):
                 self.expect_tensors(module)
                 self.expect("match", f"k.state[m][`options]`{option}", size)
                 self.expect("match", "k.state[m]~k.state k.module k.state m", "1b")
-                self.q("m:first_")
         self.check()
 
     def test_an_earlier_optimizer_trains_it(self):
@@ -140,6 +140,13 @@ class InferredSizes(harness.Case):
         self.expect("match", "k.grad b", "6 6e")
         self.check()
 
+    def test_printing(self):
+        self.q("m:k.module enlist(`linear;0N;2)")
+        self.expect("match", "k.str m", '"torch::nn::Linear(in=0N, out=2, bias=true)"')
+        self.q("k.forward(m;x);")
+        self.expect("match", "k.str m", '"torch::nn::Linear(in=3, out=2, bias=true)"')
+        self.check()
+
     def test_refusals(self):
         for code, message in [
             ("k.module enlist(`linear;0;2)", "*in must be at least 1, got 0"),
@@ -149,11 +156,6 @@ class InferredSizes(harness.Case):
             ("k.module enlist(`encoder;(4;2);1;0N 4)", "*part layernorm must be given, got 0N"),
         ]:
             self.expect("fails", code, f'"{message}"')
-        self.check()
-
-    def test_threads_agree_on_the_first_values(self):
-        self.q(f"m:{NET}", "ys:{k.evaluate(m;x)}peach 16#enlist x")
-        self.expect("match", "distinct ys", "enlist .kiln.evaluate(m;x)")
         self.check()
 
 

@@ -6,10 +6,11 @@
 namespace kiln::api {
 namespace {
 
-std::string printed_option(View value) {
+// A null long where the field must have a value is a size that is yet to be inferred.
+std::string printed_option(View value, const args::Field& field) {
   if (const auto flag = value.boolean()) return *flag ? "true" : "false";
   if (const auto integer = value.integer())
-    return *integer == kdb::null_long ? "None" : text(*integer);
+    return *integer == kdb::null_long ? (field.is_required ? "0N" : "None") : text(*integer);
   if (const auto number = value.number()) return std::isnan(*number) ? "None" : text(*number);
   if (const auto symbol = value.symbol()) return symbol->empty() ? "None" : *symbol;
   if (const auto string = value.string()) return *string;
@@ -18,7 +19,7 @@ std::string printed_option(View value) {
   if (!value.is_simple_list() || value.count() > longest) return "...";
   std::vector<std::string> items;
   for (const View item : k::Items(value))
-    items.push_back(item.is_atom() ? printed_option(item) : "...");
+    items.push_back(item.is_atom() ? printed_option(item, field) : "...");
   return "[" + joined(items, ", ") + "]";
 }
 
@@ -30,7 +31,7 @@ void print_module(std::ostream& stream, const nn::Module& module, const std::str
   const Value dumped = kind.signature.dump(module.options(), true);
   std::vector<std::string> options;
   for (const auto& [name, value] : k::Entries(dumped))
-    options.push_back(name + "=" + printed_option(value));
+    options.push_back(name + "=" + printed_option(value, kind.signature.field(name)));
   if (!options.empty() || module.children().empty()) stream << '(' << joined(options, ", ") << ')';
   if (module.children().empty()) return;
   stream << "(\n";
