@@ -22,6 +22,7 @@ const Functions& all_functions() {
     add_tensor_functions(functions);
     add_training_functions(functions);
     for (Function& function : functions) function.in_ktorch = true;
+    add_checkpoint_functions(functions);
     add_plot_functions(functions);
     return functions;
   }();

@@ -5,15 +5,27 @@
 
 #include <cmath>
 #include <memory>
+#include <utility>
 
 #include "k/error.h"
 #include "tensor/convert.h"
 #include "tensor/dtype.h"
+#include "tensor/memory_budget.h"
 
 namespace kiln::tensor {
+namespace {
+
+thread_local double file_budget = HUGE_VAL;
+
+}  // namespace
+
+FileMemoryBudget::FileMemoryBudget(double bytes) : previous_(std::exchange(file_budget, bytes)) {}
+
+FileMemoryBudget::~FileMemoryBudget() { file_budget = previous_; }
 
 void check_fits_in_memory(double bytes, std::string_view what) {
   static const double limit = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * getpagesize();
+  if (bytes > file_budget) fail(what, " would take far more than the file holds");
   if (bytes <= limit) return;
   fail(what, " would take ", std::ceil(bytes / 1e9), " GB; the limit is this machine's memory, ",
        std::floor(limit / 1e9), " GB");

@@ -35,17 +35,11 @@ void load_saved_tensors(Call& call, nn::Module& module, NamedTensors& own, View 
       own.add(entry.name, values);
       continue;
     }
-    if (!slot->defined()) fail("the options of ", type, " leave no place for `", entry.name);
     // q cannot hold the shape of an empty array.
-    if (slot->numel() == 0 && values.numel() == 0) values = values.reshape(slot->sizes());
-    if (slot->sizes() != values.sizes()) {
-      fail("`", entry.name, " of ", type, " must be ", tensor::shape_text(slot->sizes()), ", got ",
-           tensor::shape_text(values.sizes()));
+    if (slot->defined() && slot->numel() == 0 && values.numel() == 0) {
+      values = values.reshape(slot->sizes());
     }
-    if (can_have_gradient(*slot) != can_have_gradient(values)) {
-      fail("`", entry.name, " of ", type, " cannot hold ",
-           tensor::dtype_of(values.scalar_type()).name, " values");
-    }
+    check_fits_slot(module, entry.name, *slot, values);
     *slot = values;
   }
 }
@@ -59,6 +53,21 @@ bool holds_given_tensors(const nn::Module& module) {
 bool usual_gradient_flag(const nn::Module& module, const Tensor& parameter) {
   const auto starts_frozen = module.kind().starts_frozen;
   return can_have_gradient(parameter) && !(starts_frozen && starts_frozen(module));
+}
+
+void check_fits_slot(const nn::Module& module, const std::string& name, const Tensor& slot,
+                     const Tensor& values) {
+  const std::string& type = module.kind().name;
+  if (!slot.defined()) fail("the options of ", type, " leave no place for `", name);
+  if (slot.sizes() != values.sizes()) {
+    fail("`", name, " of ", type, " must be ", tensor::shape_text(slot.sizes()), ", got ",
+         tensor::shape_text(values.sizes()));
+  }
+  if (can_have_gradient(slot) != can_have_gradient(values)) {
+    fail("`", name, " of ", type, " cannot hold ", tensor::dtype_of(values.scalar_type()).name,
+         " values");
+  }
+  if (values.is_sparse() && !slot.is_sparse()) fail("`", name, " of ", type, " must be dense");
 }
 
 Value module_options(const nn::Module& module, bool all, bool with_tensors) {

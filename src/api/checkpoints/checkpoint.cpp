@@ -1,0 +1,107 @@
+#include "api/checkpoints/checkpoint.h"
+
+#include <charconv>
+
+#include "api/checkpoints/object_records.h"
+#include "api/checkpoints/random_records.h"
+#include "io/safetensors.h"
+
+namespace kiln::api {
+namespace {
+
+// Raise it when an older Kiln would misread a new file, and add that file to tests/kiln/formats.
+constexpr int checkpoint_version = 1;
+
+// Every failure names the file, whichever library it comes from.
+template <class Body>
+auto naming_checkpoint(const char* action, const io::Path& path, const Body& body) {
+  const std::string opening = text("cannot ", action, " ", path.string(), ": ");
+  try {
+    return body();
+  } catch (const Error& error) {
+    fail(opening, error.what());
+  } catch (const c10::Error& error) {
+    const std::string_view message = error.what_without_backtrace();
+    fail(opening, message.substr(0, message.find('\n')));
+  } catch (const Json::exception&) {
+    fail(opening, "its structure is not a checkpoint's");
+  }
+}
+
+io::Archive checkpoint_archive(Call& call, const Object& object) {
+  TensorRecorder tensors;
+  ModuleRecorder modules(tensors);
+  const Json record = record_object(object, tensors, modules);
+  // A weight can be resized through its handle until it no longer fits its module. The time to
+  // learn that is before the old file is gone.
+  TensorLoader trial(tensors.stored(), tensors.details());
+  const LoadedModules rebuilt(call, modules.records(), trial, idle_callbacks(modules.records()));
+  return {{{"format", "pt"},  // what Hugging Face's loaders look for
+           {"kiln.version", text(checkpoint_version)},
+           {"kiln.object", record.dump()},
+           {"kiln.modules", modules.records().dump()},
+           {"kiln.tensors", tensors.details().dump()},
+           {"kiln.random", record_generator(global_cpu_generator())}},
+          tensors.stored()};
+}
+
+TensorDictionary foreign_tensors(const io::Archive& archive) {
+  TensorDictionary dictionary;
+  for (const auto& [name, tensor] : archive.tensors) {
+    // A float holds every bfloat16 exactly.
+    const bool widens = tensor.scalar_type() == at::kBFloat16;
+    dictionary.tensors.add(symbol_from_json(name), widens ? tensor.to(at::kFloat) : tensor);
+  }
+  return dictionary;
+}
+
+void check_checkpoint_version(const std::string& version) {
+  int number = 0;
+  const char* end = version.data() + version.size();
+  if (std::from_chars(version.data(), end, number).ptr != end || number < 1) {
+    fail("its format version is not valid: ", io::excerpt(version));
+  }
+  if (number > checkpoint_version) {
+    fail("it is from a newer Kiln: its format is version ", number, ", and this Kiln reads up to ",
+         checkpoint_version);
+  }
+}
+
+void check_has_callbacks(const Json& modules, const CallbackFunctions& callbacks) {
+  std::vector<std::string> missing = callback_labels(modules);
+  std::erase_if(missing, [&](const std::string& label) { return callbacks.contains(label); });
+  if (missing.empty()) return;
+  fail("code is never taken from a file, so the option callbacks needs a function for `",
+       joined(missing, "`"));
+}
+
+Checkpoint checkpoint_in(Call& call, const io::Archive& archive,
+                         const CallbackFunctions* callbacks) {
+  if (!archive.metadata.contains("kiln.version")) return {foreign_tensors(archive), std::nullopt};
+  const auto entry = [&](const char* key) -> const std::string& {
+    if (!archive.metadata.contains(key)) fail("its metadata lacks ", key);
+    return archive.metadata.at(key);
+  };
+  check_checkpoint_version(entry("kiln.version"));
+  const Json records = io::parse_json(entry("kiln.modules"));
+  if (callbacks) check_has_callbacks(records, *callbacks);
+  TensorLoader tensors(archive.tensors, io::parse_json(entry("kiln.tensors")));
+  const LoadedModules modules(call, records, tensors,
+                              callbacks ? *callbacks : idle_callbacks(records));
+  return {load_object_record(io::parse_json(entry("kiln.object")), tensors, modules),
+          load_generator(entry("kiln.random"))};
+}
+
+}  // namespace
+
+void save_object(Call& call, const io::Path& path, const Object& object) {
+  io::write_safetensors(
+      path, naming_checkpoint("save", path, [&] { return checkpoint_archive(call, object); }));
+}
+
+Checkpoint load_checkpoint(Call& call, const io::Path& path, const CallbackFunctions* callbacks) {
+  const io::Archive archive = io::read_safetensors(path);
+  return naming_checkpoint("load", path, [&] { return checkpoint_in(call, archive, callbacks); });
+}
+
+}  // namespace kiln::api

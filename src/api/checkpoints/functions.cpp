@@ -1,0 +1,85 @@
+// `save` and `load`.
+#include "api/checkpoints/checkpoint.h"
+#include "api/checkpoints/module_records.h"
+#include "api/checkpoints/random_records.h"
+#include "api/function.h"
+#include "args/path.h"
+
+namespace kiln::args {
+
+template <>
+struct Codec<api::CallbackFunctions> {
+  static std::string expected() { return "a dictionary of functions, as names or strings of q"; }
+  static std::optional<api::CallbackFunctions> read(View value, Objects&) {
+    if (!k::Entries::fits(value)) return std::nullopt;
+    api::CallbackFunctions functions;
+    for (const auto& [label, function] : k::Entries(value)) {
+      const std::string code = function.symbol().value_or(function.string().value_or(""));
+      if (code.empty()) return std::nullopt;
+      functions.emplace(label, code);
+    }
+    return functions;
+  }
+  static Value write(const api::CallbackFunctions& functions) {
+    k::Dictionary named;
+    for (const auto& [label, code] : functions) named.add(label, k::string(code));
+    return std::move(named).finish();
+  }
+};
+
+}  // namespace kiln::args
+
+namespace kiln::api {
+namespace {
+
+struct CheckpointLoading {
+  bool random = false;
+  CallbackFunctions callbacks;
+};
+
+CheckpointLoading read_checkpoint_loading(Call& call, View options) {
+  static const args::Signature signature = args::describe<CheckpointLoading>(
+      {args::option("random", &CheckpointLoading::random, "also restore the CPU's random state"),
+       args::option("callbacks", &CheckpointLoading::callbacks,
+                    "the function of each callback module, by name")});
+  if (options.is_nothing()) return {};
+  if (!k::Entries::fits(options)) call.mismatch("opts", "a dictionary or ::", options);
+  return std::any_cast<CheckpointLoading>(signature.bind({&options, 1}, call));
+}
+
+Value save_checkpoint_file(Call& call, View) {
+  const auto path = args::read<io::Path>(call.argument(0), "the file", call);
+  save_object(call, path, call.need_object(call.argument(1), "what is saved"));
+  return args::Codec<io::Path>::write(path);
+}
+
+Value load_checkpoint_file(Call& call, View x) {
+  Reader arguments(x.string() ? k::Items::single(x) : k::Items(x), call);
+  const auto path = arguments.need<io::Path>("the file");
+  CheckpointLoading options;
+  if (!arguments.done()) options = read_checkpoint_loading(call, arguments.next("opts"));
+  arguments.finish();
+
+  Checkpoint checkpoint = load_checkpoint(call, path, &options.callbacks);
+  Value handle = call.handle(std::move(checkpoint.object));
+  if (options.random) {
+    if (!checkpoint.random)
+      fail(path.string(), " is from another program, and has no random state");
+    adopt_random_state(*checkpoint.random);
+  }
+  return handle;
+}
+
+}  // namespace
+
+void add_checkpoint_functions(Functions& functions) {
+  add(functions,
+      {{"load", "file | (file;opts)",
+        "Reads what save wrote, or any safetensors file as a dictionary. Options: random, "
+        "callbacks.",
+        load_checkpoint_file, Access::reads},
+       {"save", "[file;handle]", "Writes any object to one safetensors file, atomically.",
+        save_checkpoint_file, Access::reads, 2}});
+}
+
+}  // namespace kiln::api

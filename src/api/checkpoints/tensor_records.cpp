@@ -1,0 +1,140 @@
+#include "api/checkpoints/tensor_records.h"
+
+#include "api/modules/saved.h"
+#include "io/safetensors.h"
+#include "nn/module.h"
+#include "tensor/memory.h"
+
+namespace kiln::api {
+namespace {
+
+Tensor sparse_from_parts(const Tensor& indices, const Tensor& values, const Json& details) {
+  const std::vector<int64_t> sizes = io::integers_from_json(io::member_of(details, "shape"));
+  tensor::check_sizes(sizes);
+  if (indices.scalar_type() != at::kLong) fail("the indices of a sparse tensor must be longs");
+  at::_validate_sparse_coo_tensor_args(indices, values, sizes);
+  const Tensor sparse =
+      at::_sparse_coo_tensor_unsafe(indices, values, sizes, values.options().layout(at::kSparse));
+  return io::boolean_from_json(io::member_of(details, "coalesced")) ? sparse.coalesce() : sparse;
+}
+
+}  // namespace
+
+Json TensorRecorder::add(const std::string& name, const Tensor& tensor) {
+  if (!tensor.defined()) return nullptr;
+  if (!known_.contains(tensor.unsafeGetTensorImpl())) store(reserved_key(name), tensor);
+  return known_.at(tensor.unsafeGetTensorImpl()).key;
+}
+
+Json TensorRecorder::publish(const std::string& name, const Tensor& tensor) {
+  // The values of a sparse tensor must not pass for the whole of it.
+  if (tensor.defined() && !tensor.is_sparse() && io::is_utf8(name) &&
+      !name.starts_with(reserved_key_prefix) && keys_.insert(name).second) {
+    store(name, tensor);
+  }
+  return add(name, tensor);
+}
+
+Json TensorRecorder::add(const std::string& place, const NamedTensors& tensors) {
+  Json list = Json::array();
+  for (const auto& [name, tensor] : tensors) {
+    list.push_back(Json::array({io::text_to_json(name), add(nn::dotted(place, name), tensor)}));
+  }
+  return list;
+}
+
+std::string TensorRecorder::reserved_key(const std::string& name) {
+  std::string key = text(reserved_key_prefix, io::is_utf8(name) ? name : "");
+  while (!keys_.insert(key).second) key += text("#", keys_.size());
+  return key;
+}
+
+void TensorRecorder::store(const std::string& key, const Tensor& tensor) {
+  known_.try_emplace(tensor.unsafeGetTensorImpl(), Known{tensor, key});
+  Json details;
+  Tensor values = tensor.detach();
+  if (tensor.requires_grad()) details["gradient"] = true;
+  if (tensor.is_sparse()) {
+    const std::string indices = reserved_key(key.substr(reserved_key_prefix.size()) + ".indices");
+    stored_.add(indices, values._indices());
+    details["sparse"] = {{"indices", indices},
+                         {"shape", tensor.sizes().vec()},
+                         {"coalesced", tensor.is_coalesced()}};
+    values = values._values();
+  } else if (!tensor.is_contiguous() && (tensor.is_contiguous(at::MemoryFormat::ChannelsLast) ||
+                                         tensor.is_contiguous(at::MemoryFormat::ChannelsLast3d))) {
+    details["channels_last"] = true;  // it decides which kernels run, and so how they round
+  }
+  if (values.is_complex() && !io::safetensors_holds(values.scalar_type())) {
+    details["pairs"] = true;
+    values = at::view_as_real(values.resolve_conj());
+  }
+  stored_.add(key, values);
+  if (!details.is_null()) details_[key] = std::move(details);
+}
+
+TensorLoader::TensorLoader(const NamedTensors& stored, Json details)
+    : details_(std::move(details)) {
+  for (const auto& [key, tensor] : stored) {
+    stored_.emplace(key, tensor);
+    stored_elements_ += static_cast<double>(tensor.numel());
+  }
+}
+
+Tensor TensorLoader::get(const Json& key) {
+  if (key.is_null()) return {};
+  const std::string name = io::text_from_json(key);
+  if (!loaded_.contains(name)) loaded_.emplace(name, assemble(name));
+  return loaded_.at(name);
+}
+
+NamedTensors TensorLoader::get_named(const Json& list) {
+  NamedTensors tensors;
+  std::unordered_set<std::string> names;
+  for (const Json& pair : io::items_of(list)) {
+    if (io::items_of(pair).size() != 2) fail("expected a name and a key, got ", io::excerpt(pair));
+    std::string name = symbol_from_json(pair[0]);
+    if (!names.insert(name).second) fail("the name `", name, " comes twice");
+    tensors.add(std::move(name), get(pair[1]));
+  }
+  return tensors;
+}
+
+// Each is given out once, so that a small file cannot be made to fill memory with copies.
+Tensor TensorLoader::take_stored(const Json& key) {
+  const auto entry = stored_.extract(io::text_from_json(key));
+  if (!entry) fail("the tensor ", io::excerpt(key), " is missing");
+  if (entry.mapped().scalar_type() == at::kBFloat16) {
+    fail("the tensor ", io::excerpt(key), " is BF16, which a checkpoint never holds");
+  }
+  return entry.mapped();
+}
+
+Tensor TensorLoader::assemble(const std::string& key) {
+  const Json details = details_.contains(key) ? details_[key] : Json();
+  const auto says = [&](const char* flag) {
+    return details.contains(flag) && io::boolean_from_json(details[flag]);
+  };
+  Tensor values = take_stored(key);
+  if (says("pairs")) values = at::view_as_complex(values).clone();
+  if (says("channels_last")) {
+    values = values.contiguous(values.dim() == 4 ? at::MemoryFormat::ChannelsLast
+                                                 : at::MemoryFormat::ChannelsLast3d);
+  }
+  if (details.contains("sparse")) {
+    const Json& sparse = details["sparse"];
+    values = sparse_from_parts(take_stored(io::member_of(sparse, "indices")), values, sparse);
+  }
+  if (says("gradient") && !can_have_gradient(values)) {
+    fail("the tensor ", io::excerpt(key), " cannot have a gradient");
+  }
+  return values.set_requires_grad(says("gradient"));
+}
+
+std::string symbol_from_json(const Json& value) {
+  std::string name = io::text_from_json(value);
+  if (name.find('\0') != std::string::npos) fail("the name ", io::excerpt(value), " has a zero");
+  return name;
+}
+
+}  // namespace kiln::api

@@ -1,0 +1,68 @@
+// Tensors in a checkpoint. The structure refers to one by its key in the file, or by null if it is
+// undefined. What the format cannot say of a tensor is in a table of details, by key.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "io/json.h"
+#include "tensor/named_tensors.h"
+
+namespace kiln::api {
+
+using io::Json;
+
+// Starts the key of every tensor that other programs have no name for.
+inline constexpr std::string_view reserved_key_prefix = "__kiln__.";
+
+class TensorRecorder {
+ public:
+  // Stores a tensor under the reserved prefix, unless it is stored already.
+  Json add(const std::string& name, const Tensor& tensor);
+  // Stores it under this very name if it can, and again under each further name that it is given.
+  Json publish(const std::string& name, const Tensor& tensor);
+  // A list of names and keys, in order. `place` goes before each name in a new key.
+  Json add(const std::string& place, const NamedTensors& tensors);
+
+  const NamedTensors& stored() const { return stored_; }
+  const Json& details() const { return details_; }
+
+ private:
+  struct Known {
+    Tensor tensor;  // held, so that no other can take its address
+    std::string key;
+  };
+
+  std::string reserved_key(const std::string& name);
+  void store(const std::string& key, const Tensor& tensor);
+
+  NamedTensors stored_;
+  Json details_ = Json::object();
+  std::unordered_map<const void*, Known> known_;
+  std::unordered_set<std::string> keys_{"__metadata__"};
+};
+
+class TensorLoader {
+ public:
+  TensorLoader(const NamedTensors& stored, Json details);
+
+  // One key always gives the same tensor.
+  Tensor get(const Json& key);
+  NamedTensors get_named(const Json& list);
+  double stored_elements() const { return stored_elements_; }
+
+ private:
+  Tensor take_stored(const Json& key);
+  Tensor assemble(const std::string& key);
+
+  std::unordered_map<std::string, Tensor> stored_;
+  std::unordered_map<std::string, Tensor> loaded_;
+  Json details_;
+  double stored_elements_ = 0;
+};
+
+// Text that a q symbol can hold.
+std::string symbol_from_json(const Json& value);
+
+}  // namespace kiln::api
