@@ -25,15 +25,15 @@ bool is_plain_assignment(const Node& node) {
   return node.kind == Node::Kind::assignment && node.makes_local;
 }
 
-// The name q gives an unnamed column: that of an operator's left argument or a function's last.
+// The name q gives an unnamed column: that of the left argument of arithmetic, or else the last.
 Symbol inferred_name(const Node& node) {
   const Node* inner = &node;
   while (inner->kind == Node::Kind::call) {
     const Value& function = inner->children[0].value;
-    const bool is_operator = inner->children[0].kind == Node::Kind::constant &&
-                             function.is(type::binary) &&
-                             find_operator(primitive_of(function).name);
-    inner = is_operator ? &inner->children[1] : &inner->children.back();
+    const bool is_arithmetic =
+        inner->children[0].kind == Node::Kind::constant && function.is(type::binary) &&
+        std::string_view("+-*%&|").find(primitive_of(function).name) != std::string_view::npos;
+    inner = is_arithmetic ? &inner->children[1] : &inner->children.back();
   }
   if (inner->kind != Node::Kind::name) return intern("x");
   const std::string_view name = inner->name;

@@ -90,4 +90,6 @@ is["aj[`sym`time;trades;quotes]";trades,'([]bid:2 0N 2 3)]
 is["([]s:`a`a;t:1 5)bin([]s:`a`a`b;t:0 6 6)";0N 1 0N]
 is["aj[`time;trades;`time`bid#quotes]`bid";2 2 3 4]
 
+/ A cast, an attribute or a fill keeps the column's name
+.check.match["update\"f\"$a,`g#s,0^n from([]a:1 2;s:`x`y;n:0N 1)";([]a:1 2f;s:`x`y;n:0 1)]
 .check.done[]
