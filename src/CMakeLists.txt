@@ -28,6 +28,9 @@ foreach(layer IN LISTS layers_with_torch)
   endif()
 endforeach()
 
+# Lets the loops that encode columns be vectorised. It brings in no run-time library.
+target_compile_options(kiln_data PRIVATE -fopenmp-simd)
+
 find_package(nlohmann_json 3.11 REQUIRED)
 target_link_libraries(kiln_io PRIVATE nlohmann_json::nlohmann_json)
 target_link_libraries(kiln_api PRIVATE nlohmann_json::nlohmann_json)

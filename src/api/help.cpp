@@ -3,6 +3,7 @@
 #include "api/modules/saved.h"
 #include "api/report.h"
 #include "api/settings.h"
+#include "api/tables/fit_options.h"
 #include "api/tensors/reports.h"
 #include "api/training/backward.h"
 #include "nn/kind.h"
@@ -79,6 +80,9 @@ Value option_table() {
   for (const auto& rule : optim::all_rules()) add_rows("optimizer", rule.name, rule.signature);
   add_rows("model", "train", train::training_signature());
   add_rows("model", "test", train::testing_signature());
+  for (const auto signature : {data::roles_signature, train::fit_signature, fit_extras_signature}) {
+    add_rows("model", "fit", signature());
+  }
   return std::move(table).finish();
 }
 

@@ -2,6 +2,7 @@
 
 #include <c10/util/ScopeExit.h>
 
+#include "nn/inference.h"
 #include "nn/kind.h"
 #include "optim/gradients.h"
 
@@ -88,6 +89,11 @@ Tensors clip(const optim::Optimizer& optimizer, const Settings& settings) {
 }
 
 void train_step(const Model& model, const data::Batch& batch, const Observer& observe) {
+  // A line search lays all the parameters end to end before it first runs the module.
+  if (model.optimizer->rule().minimize && nn::has_unknown_sizes(*model.module)) {
+    const nn::ForcedMode mode(false, false);
+    nn::run(*model.module, batch.inputs);
+  }
   bool observed = false;
   model.optimizer->step([&] {
     model.optimizer->drop_gradients();

@@ -9,7 +9,13 @@
 #include "train/metrics.h"
 #include "train/phase.h"
 
+namespace kiln::data {
+struct Encoding;
+}
+
 namespace kiln::train {
+
+struct Progress;
 
 struct Model {
   // Fails if training could change nothing.
@@ -20,6 +26,9 @@ struct Model {
   optim::OptimizerPointer optimizer;
   Phase train{true};
   Phase test{false, {.batchsize = 100}};
+  // Both are null until `fit` has run.
+  std::shared_ptr<const data::Encoding> encoding;
+  std::shared_ptr<Progress> progress;
 };
 
 using ModelPointer = std::shared_ptr<Model>;

@@ -22,9 +22,9 @@ struct Checkpoint {
 Checkpoint load_checkpoint(Call& call, const io::Path& path,
                            const std::map<std::string, std::string>* callbacks);
 
-// Gives a model the tensors, flags and optimizer state of one that was saved with the same
-// structure, and sets the CPU's generator, or changes nothing. The model keeps its own loss,
-// callbacks, data and options, and its parameters remain the same tensors.
+// Gives a model the tensors, flags, optimizer state, encoding and progress of one that was saved
+// with the same structure, and sets the CPU's generator, or changes nothing. The model keeps its
+// own loss, callbacks, data and options, and its parameters remain the same tensors.
 void restore_model(Call& call, const io::Path& path, train::Model& model);
 
 }  // namespace kiln::api

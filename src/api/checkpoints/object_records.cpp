@@ -1,5 +1,6 @@
 #include "api/checkpoints/object_records.h"
 
+#include "api/checkpoints/fit_records.h"
 #include "api/checkpoints/random_records.h"
 #include "optim/saved_state.h"
 
@@ -111,6 +112,7 @@ Json record_model(const train::Model& model, TensorRecorder& tensors, ModuleReco
   record["optimizer"] = record_optimizer(*model.optimizer, tensors, modules);
   record["train"] = record_phase(model.train);
   record["test"] = record_phase(model.test);
+  record["fit"] = record_fit(model, tensors);
   return record;
 }
 
@@ -122,6 +124,7 @@ train::ModelPointer load_model_record(const Json& record, TensorLoader& tensors,
   model->optimizer = load_optimizer_record(io::member_of(record, "optimizer"), tensors, modules);
   load_phase_record(io::member_of(record, "train"), model->train);
   load_phase_record(io::member_of(record, "test"), model->test);
+  load_fit_record(io::member_of(record, "fit"), tensors, *model);
   return model;
 }
 

@@ -41,9 +41,9 @@ Json record_option_value(View value) {
 Value load_plain_atom(const Json& record) {
   const int64_t type = io::integer_from_json(record["$type"]);
   const std::string bytes = io::text_from_json(io::member_of(record, "value"));
-  if (type < k::type::byte || type > k::type::character ||
+  if (type < k::type::byte || type == k::type::symbol || type > k::type::time ||
       bytes.size() != k::item_size(static_cast<int>(type))) {
-    fail("expected a number or a character, got ", io::excerpt(record));
+    fail("expected a number, a character or a time, got ", io::excerpt(record));
   }
   return k::atom(static_cast<int>(type), bytes.data());
 }

@@ -131,6 +131,8 @@ void restore_model(Call& call, const io::Path& path, train::Model& model) {
   } catch (const Error& error) {
     fail("cannot resume from ", path.string(), ": ", error.what());
   }
+  model.encoding = (*saved)->encoding;
+  model.progress = (*saved)->progress;
   if (checkpoint.random) adopt_random_state(*checkpoint.random);
 }
 

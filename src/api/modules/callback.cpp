@@ -1,41 +1,17 @@
 // Calling q from inside a forward calculation.
+#include "api/calling_q.h"
 #include "api/modules/catalog.h"
 #include "nn/composites/holders.h"
 
 namespace kiln::api {
 namespace {
 
-// The time that q runs inside a call. It may call the library again, so the lock is given up.
-class CallbackTurn {
- public:
-  CallbackTurn() {
-    if (depth_ == max_depth) fail("callbacks nest past the limit of ", max_depth);
-    ++depth_;
-    held_ = ObjectLock::switch_to(std::nullopt);
-  }
-  ~CallbackTurn() {
-    ObjectLock::switch_to(held_);
-    --depth_;
-  }
-  CallbackTurn(const CallbackTurn&) = delete;
-  CallbackTurn& operator=(const CallbackTurn&) = delete;
-
- private:
-  static constexpr int max_depth = 32;
-  static inline thread_local int depth_ = 0;
-  std::optional<Access> held_;
-};
-
 Value apply_callback(const std::string& code, std::vector<Value> arguments) {
   const CallbackTurn turn;
   std::array<kdb::K, 1 + nn::Callback::inputs.most> raw{};  // the first null ends the arguments
   for (size_t i = 0; i < arguments.size(); ++i) raw.at(i) = std::move(arguments[i]).release();
-  kdb::K result = kdb::k(0, code.c_str(), raw[0], raw[1], raw[2], raw[3], kdb::K{});
-  if (!result) result = kdb::ee(result);
-  if (!result) fail("callback: q gave no result");
-  Value owned = Value::adopt(result);
-  if (result->t == k::type::error) fail("callback: ", result->s ? result->s : "q failed");
-  return owned;
+  return result_from_q(kdb::k(0, code.c_str(), raw[0], raw[1], raw[2], raw[3], kdb::K{}),
+                       "callback");
 }
 
 Tensor invoke_callback(Ownership ownership, const std::string& code, nn::Module& module,

@@ -1,0 +1,39 @@
+// Calling q from inside a call.
+#pragma once
+
+#include "api/call.h"
+#include "api/lock.h"
+
+namespace kiln::api {
+
+// The time that q runs. It may call the library again, so the lock is given up.
+class CallbackTurn {
+ public:
+  CallbackTurn();
+  ~CallbackTurn();
+  CallbackTurn(const CallbackTurn&) = delete;
+  CallbackTurn& operator=(const CallbackTurn&) = delete;
+
+ private:
+  std::optional<Access> held_;
+};
+
+// Owns what `k` or `dot` gave, or fails with q's error after `who`.
+Value result_from_q(kdb::K result, std::string_view who);
+
+// A function among the caller's arguments, which last as long as the call.
+struct QFunction {
+  Value operator()(k::List arguments, std::string_view who) const;
+
+  kdb::K function = nullptr;
+};
+
+}  // namespace kiln::api
+
+template <>
+struct kiln::args::Codec<kiln::api::QFunction> {
+  static std::string expected() { return "a function"; }
+  static std::optional<api::QFunction> read(View value, Objects& objects);
+  static Value write(api::QFunction item) { return Value::retain(View(item.function)); }
+  static Value absent() { return k::null(); }
+};

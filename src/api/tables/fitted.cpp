@@ -1,0 +1,127 @@
+// What can be asked of a fitted model.
+#include "api/tables/catalog.h"
+#include "api/tables/predictions.h"
+#include "api/tables/q_table.h"
+#include "api/training/arguments.h"
+#include "train/fit/predict.h"
+
+namespace kiln::api {
+namespace {
+
+bool is_count_column(std::string_view name) {
+  return name == "epoch" || name == "rows" || name == "skipped" || name == "dropped";
+}
+
+Value history_cell(const train::Progress& progress, size_t epoch, size_t column) {
+  const double figure = progress.history[epoch][column];
+  return is_count_column(progress.columns[column]) ? k::integer(std::llround(figure))
+                                                   : k::number(figure);
+}
+
+template <bool probabilities>
+Value predict_rows(Call& call, View first) {
+  const train::ModelPointer model = call.need<train::ModelPointer>(first, "the first argument");
+  if (model->module->writes_when_evaluated()) ObjectLock::switch_to(Access::changes);
+  const data::EncodingPointer encoding = train::encoding_of(*model);
+  if (probabilities && !encoding->is_binary() && encoding->output != data::Output::class_scores) {
+    fail("the model predicts numbers, which have no probabilities");
+  }
+  const QTable table(call, call.argument(1), "the second argument");
+  const Tensor values = train::predict(*model, table, probabilities);
+  return (probabilities ? probabilities_to_q : predictions_to_q)(
+      *encoding, {values.const_data_ptr<double>(), static_cast<size_t>(values.numel())},
+      table.rows());
+}
+
+Value encode_rows(Call& call, View first) {
+  const train::ModelPointer model = call.need<train::ModelPointer>(first, "the first argument");
+  const QTable table(call, call.argument(1), "the second argument");
+  const data::Inputs inputs = train::encoded_inputs(*model, table);
+  std::vector<int32_t> rows;
+  for (int32_t row = 0; row < table.rows(); ++row) {
+    if (inputs.is_ready(row)) rows.push_back(row);
+  }
+  const Tensors tensors = inputs.gather(rows);
+  k::Dictionary result;
+  result.add("rows", k::integers(std::vector<int64_t>(rows.begin(), rows.end())));
+  result.add("inputs", tensors.size() == 1 ? call.handle(tensors.front()) : call.handle(tensors));
+  return std::move(result).finish();
+}
+
+Value describe_encoding(Call& call, View x) {
+  const data::Encoding& encoding = *train::encoding_of(*lone_model(call, x));
+  k::Table table({{"column"},
+                  {"role"},
+                  {"type"},
+                  {"encoding"},
+                  {"size"},
+                  {"mean"},
+                  {"deviation"},
+                  {"categories"}});
+  const auto add_row = [&](const data::Field& field, const char* role, int64_t size) {
+    std::vector<double> means = field.mean;
+    for (double& mean : means) {
+      if (field.method == data::Method::standard) mean += static_cast<double>(field.origin);
+    }
+    table.add(k::symbol(field.column)).add(k::symbol(role));
+    table.add(k::symbol(data::type_name(field.type)))
+        .add(k::symbol(data::method_name(field.method)));
+    table.add(k::integer(size)).add(k::numbers(means)).add(k::numbers(field.deviation));
+    table.add(k::symbols(field.categories));
+  };
+  for (const data::Field& field : encoding.features) {
+    add_row(field, "x", field.is_category() ? field.codes() : field.numbers());
+  }
+  for (const data::Field& field : encoding.targets) add_row(field, "y", encoding.outputs(field));
+  return std::move(table).finish();
+}
+
+Value read_history(Call& call, View x) {
+  const train::ModelPointer model = lone_model(call, x);
+  train::encoding_of(*model);
+  return history_table(*model->progress);
+}
+
+}  // namespace
+
+Value history_table(const train::Progress& progress) {
+  std::vector<k::Table::Column> columns;
+  columns.reserve(progress.columns.size());
+  for (const std::string& name : progress.columns) {
+    columns.push_back({name, is_count_column(name) ? k::type::int64 : k::type::float64});
+  }
+  k::Table table(std::move(columns));
+  for (size_t epoch = 0; epoch < progress.history.size(); ++epoch) {
+    for (size_t i = 0; i < progress.columns.size(); ++i)
+      table.add(history_cell(progress, epoch, i));
+  }
+  return std::move(table).finish();
+}
+
+Value history_row(const train::Progress& progress, size_t epoch) {
+  k::Dictionary row;
+  for (size_t i = 0; i < progress.columns.size(); ++i) {
+    row.add(progress.columns[i], history_cell(progress, epoch, i));
+  }
+  return std::move(row).finish();
+}
+
+void add_table_functions(Functions& functions) {
+  add_fit_functions(functions);
+  add(functions,
+      {
+          {"predict", "[model;table]", "A prediction for each row, in the target's own units.",
+           predict_rows<false>, Access::reads, 2},
+          {"probabilities", "[model;table]", "The probability of each class, for each row.",
+           predict_rows<true>, Access::reads, 2},
+          {"encode", "[model;table]",
+           "The rows that have a prediction, and the network's inputs for them.", encode_rows,
+           Access::reads, 2},
+          {"encoding", "model", "What `fit` learnt about each column.", describe_encoding,
+           Access::reads},
+          {"history", "model", "The rows of the model's latest `fit`.", read_history,
+           Access::reads},
+      });
+}
+
+}  // namespace kiln::api

@@ -1,0 +1,143 @@
+#include "api/tables/q_table.h"
+
+#include <dlfcn.h>
+
+#include "api/calling_q.h"
+#include "data/cells.h"
+#include "tensor/memory.h"
+
+namespace kiln::api {
+namespace {
+
+bool is_enumerated(View value) {
+  return std::abs(value.type()) >= k::type::enumeration &&
+         std::abs(value.type()) <= k::type::last_enumeration;
+}
+
+bool is_mapped_list(View value) {
+  return value.type() >= k::type::anymap && value.type() < k::type::table;
+}
+
+int64_t column_length(View column) {
+  for (int depth = 0; column.is_table() && depth < 100; ++depth) {
+    if (!column.values().is_general_list() || column.values().count() == 0) return 0;
+    column = column.values().child(0);
+  }
+  return column.raw()->n;
+}
+
+// A list mapped from disk gives up its items only through `vi`, which older hosts lack.
+Value list_item(View list, int64_t index) {
+  if (list.is_general_list()) return Value::retain(list.child(index));
+  static const auto item_of = reinterpret_cast<decltype(&kdb::vi)>(dlsym(RTLD_DEFAULT, "vi"));
+  if (!item_of) fail("this version of q cannot read a mapped nested column: copy it with -9!-8!");
+  return result_from_q(item_of(list.raw(), index), "a mapped column");
+}
+
+data::Type type_of_items(View items) { return static_cast<data::Type>(std::abs(items.type())); }
+
+}  // namespace
+
+bool is_any_table(View value) {
+  return value.is_table() ||
+         (value.is_dictionary() && value.keys().is_table() && value.values().is_table());
+}
+
+QTable::QTable(Call& call, View table, std::string_view name) : table_(Value::retain(table)) {
+  if (table.symbol()) {
+    fail(name, " must be a table itself, got ", call.describe(table), ": select from it first");
+  }
+  if (!is_any_table(table)) call.mismatch(name, "a table", table);
+  if (table.is_dictionary()) add_columns(table.keys());
+  keys_ = named_.size();
+  add_columns(table.is_dictionary() ? table.values() : table);
+  if (!named_.empty()) rows_ = column_length(named_.front().items);
+  if (rows_ > max_rows) fail(name, " has more than the limit of ", max_rows, " rows: use chunks");
+}
+
+void QTable::add_columns(View table) {
+  if (!table.values().is_general_list()) fail("this table is on disk: select from it first");
+  int64_t index = 0;
+  for (std::string& name : table.keys().symbols().value_or(std::vector<std::string>())) {
+    named_.push_back({std::move(name), table.values().child(index++)});
+  }
+}
+
+std::vector<std::string> QTable::value_names() const {
+  const auto names = named_ | std::views::drop(keys_) | std::views::transform(&Named::name);
+  return {names.begin(), names.end()};
+}
+
+const data::Column& QTable::column(const std::string& name) const {
+  if (const auto found = read_.find(name); found != read_.end()) return found->second;
+  const auto count = std::ranges::count(named_, name, &Named::name);
+  if (count > 1) fail("there is more than one ", name_of(name));
+  if (count == 0) fail(name_of(name), " is missing");
+  return read_[name] = read_column(name, find_named(named_, "column", name).items);
+}
+
+data::Column QTable::read_column(const std::string& name, View items) const {
+  if (is_enumerated(items)) {
+    // No function of the C API gives an enumeration's domain.
+    const kdb::K values = kdb::k(0, "value", Value::retain(items).release(), kdb::K{});
+    items = resolved_.emplace_back(result_from_q(values, name_of(name)));
+  }
+  const bool is_nested = items.is_general_list() || is_mapped_list(items);
+  if ((!is_nested && !items.is_simple_list()) || items.raw()->n != rows_) {
+    fail(name_of(name), " cannot be read: it is ", k::describe(items));
+  }
+  if (is_nested) return read_cells(name, items);
+  return {name, type_of_items(items), items.data()};
+}
+
+// Cells are copied into one block: as they are if all have one type, and otherwise as floats.
+data::Column QTable::read_cells(const std::string& name, View list) const {
+  data::Column column{name};
+  bool is_mixed = false;
+  for (int64_t row = 0; row < rows_; ++row) {
+    const Value held = list_item(list, row);
+    const View cell = held;
+    if (cell.type() == k::type::character) {
+      fail(name_of(name),
+           " holds strings: cast them to symbols with `$, or to numbers with \"F\"$");
+    }
+    const bool is_plain = cell.type() != 0 && std::abs(cell.type()) <= k::type::time;
+    const data::Type type = is_plain ? type_of_items(cell) : data::Type::guid;
+    const int64_t width = cell.is_atom() ? 0 : cell.count();
+    if (!(data::is_number(type) || data::is_temporal(type)) || cell.is_empty_list()) {
+      fail(name_of(name), " must hold numbers or vectors of them, and has ", k::describe(cell),
+           " at row ", row);
+    }
+    if (row == 0) column = {name, type, nullptr, width};
+    is_mixed |= type != column.type;
+    if (width != column.width ||
+        (type != column.type && !(data::is_number(type) && data::is_number(column.type)))) {
+      fail("the cells of ", name_of(name), " must be alike: row 0 has ",
+           k::describe(list_item(list, 0)), ", and row ", row, " has ", k::describe(cell));
+    }
+  }
+
+  if (is_mixed) column.type = data::Type::float64;
+  const int64_t count = std::max<int64_t>(column.width, 1);
+  const int64_t bytes = count * static_cast<int64_t>(k::item_size(static_cast<int>(column.type)));
+  tensor::check_dense_fits({rows_, bytes}, at::kByte);
+  auto* target =
+      flattened_.emplace_back(at::empty({rows_, bytes}, at::kByte)).mutable_data_ptr<uint8_t>();
+  column.items = target;
+  for (int64_t row = 0; row < rows_; ++row, target += bytes) {
+    const Value cell = list_item(list, row);
+    if (is_mixed) {
+      const data::Column own{.type = type_of_items(cell), .items = cell.view().data()};
+      data::with_items(own, [&](const auto* items) {
+        std::transform(items, items + count, reinterpret_cast<double*>(target), [&](auto item) {
+          return data::is_known(item) ? static_cast<double>(item) : item > 0 ? HUGE_VAL : NAN;
+        });
+      });
+    } else {
+      std::memcpy(target, cell.view().data(), bytes);
+    }
+  }
+  return column;
+}
+
+}  // namespace kiln::api

@@ -1,0 +1,42 @@
+// A q table, keyed or not, as data::Table. Only the columns that are asked for are looked at.
+#pragma once
+
+#include <map>
+
+#include "api/call.h"
+#include "data/table.h"
+
+namespace kiln::api {
+
+bool is_any_table(View value);
+
+class QTable final : public data::Table {
+ public:
+  // `name` is the argument's, for errors.
+  QTable(Call& call, View table, std::string_view name);
+
+  int64_t rows() const override { return rows_; }
+  std::vector<std::string> value_names() const override;
+  const data::Column& column(const std::string& name) const override;
+
+ private:
+  struct Named {
+    std::string name;
+    View items;
+  };
+
+  void add_columns(View table);
+  data::Column read_column(const std::string& name, View items) const;
+  data::Column read_cells(const std::string& name, View list) const;
+
+  Value table_;
+  int64_t rows_ = 0;
+  size_t keys_ = 0;
+  std::vector<Named> named_;
+  mutable std::map<std::string, data::Column> read_;
+  // What the columns point into, where that is not the table itself.
+  mutable std::vector<Value> resolved_;
+  mutable Tensors flattened_;
+};
+
+}  // namespace kiln::api

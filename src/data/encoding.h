@@ -1,0 +1,84 @@
+// How a table's columns become a network's inputs and targets, and its outputs become predictions.
+// It is learnt once, from the training rows, and never changes.
+#pragma once
+
+#include "data/roles.h"
+
+namespace kiln::data {
+
+enum class Method { standard, raw, change, timeofday, dayofweek, onehot, index };
+
+const char* method_name(Method method);
+Method method_named(std::string_view name);
+
+// What a network's outputs are, which follows from the loss.
+enum class Output {
+  value,         // a standardised target
+  raw_value,     // a target as it stands
+  log_value,     // its logarithm
+  class_scores,  // one for each class, to go through a softmax
+  logit,         // the log-odds of a yes
+  probability,   // of a yes
+};
+
+const char* output_name(Output output);
+Output output_named(std::string_view name);
+
+// One column under one method.
+struct Field {
+  std::string column;
+  Type type = Type::float64;
+  int64_t width = 0;  // as in Column
+  Method method = Method::standard;
+  // Taken from integers before they become floats. `mean` is relative to it.
+  int64_t origin = 0;
+  // Of each number in the training rows. `deviation` is 1 for one that is constant or not scaled.
+  std::vector<double> mean, deviation;
+  // In order. A feature's codes count from 1, and 0 stands for a null or any other value.
+  // A target's count from 0.
+  std::vector<std::string> categories;
+
+  bool is_category() const { return method == Method::onehot || method == Method::index; }
+  bool is_scaled() const { return method == Method::standard || method == Method::change; }
+  // How many numbers it is read as, which is none for a category.
+  int64_t numbers() const;
+  int64_t codes() const { return std::ssize(categories) + 1; }
+  // What is taken from a number before it is divided by its deviation.
+  double centre(size_t place) const { return is_scaled() ? mean[place] : 0; }
+
+  // The table's column, or an error if it is not of the sort that the field was learnt from.
+  const Column& column_in(const Table& table) const;
+};
+
+struct Encoding {
+  static constexpr int64_t max_onehot = 1 << 16;  // also for a target's classes
+  static constexpr int64_t max_index = 1 << 24;
+
+  // The fields that these roles call for, with nothing yet learnt. A null `output` lets the
+  // targets' types choose between values and class scores.
+  static Encoding planned(const Roles& roles, const Table& table, std::optional<Output> output);
+  // Fails unless every size agrees, as one read from a file may not.
+  void check() const;
+
+  // The sizes of the floating-point input and of the input of indices. Either may be 0.
+  int64_t input_width() const;
+  int64_t index_width() const;
+  // The rows of an embedding that serves all the indices: each column has a range of its own.
+  int64_t index_codes() const;
+
+  bool is_binary() const { return output == Output::logit || output == Output::probability; }
+  int64_t outputs(const Field& target) const;
+  int64_t output_width() const;
+  // Whether some rows can be left without a prediction.
+  bool leaves_gaps() const { return roles.looks_back() || roles.nulls == "drop"; }
+
+  Roles roles;
+  std::vector<Field> features;
+  std::vector<Field> targets;
+  Output output = Output::value;
+  double mean_weight = 1;
+};
+
+using EncodingPointer = std::shared_ptr<const Encoding>;
+
+}  // namespace kiln::data

@@ -1,0 +1,60 @@
+// Walks a table a few rows at a time, so that they stay in the cache, and gives the numbers of its
+// features as they are before scaling: with changes taken, and nulls treated as `nulls` says.
+#pragma once
+
+#include <span>
+
+#include "data/encoding.h"
+#include "data/groups.h"
+
+namespace kiln::data {
+
+enum class RowState : uint8_t {
+  usable,
+  null_feature,  // dropped, or with nothing before it to fill from
+  first,         // with nothing before it to take a change from
+};
+
+// A field's numbers for `rows` consecutive rows, one place after another at intervals of `stride`.
+// Says whether all were known; the others are NaN.
+bool read_field(const Field& field, const Column& column, int64_t first_row, int64_t rows,
+                double* numbers, int64_t stride);
+
+class FeatureReader {
+ public:
+  FeatureReader(const Encoding& encoding, const Table& table, const Groups& groups);
+
+  // Moves to the next block of rows, if there is one.
+  bool next();
+
+  int64_t first_row() const { return first_; }
+  int64_t size() const { return size_; }
+  int64_t places() const { return places_; }
+  // The places of all the fields are numbered together. The caller may overwrite these numbers.
+  std::span<double> numbers(int64_t place) {
+    return {numbers_.data() + place * block_rows, static_cast<size_t>(size_)};
+  }
+  // Whether every row is usable and every number known. Otherwise a NaN stands for the mean.
+  bool is_clean() const { return is_clean_; }
+  RowState state(int64_t index) const { return states_[index]; }
+
+ private:
+  // Not a power of two, or every place would fall on the same few lines of the cache.
+  static constexpr int64_t block_rows = 504;
+
+  void refuse_or_drop_nulls();
+  void follow_groups(int64_t place, bool takes_change);
+
+  const Encoding& encoding_;
+  const Table& table_;
+  const Groups& groups_;
+  const bool fills_, drops_;
+  std::vector<const Column*> columns_;
+  int64_t places_ = 0, first_ = 0, size_ = 0;
+  bool is_clean_ = true;
+  std::vector<double> numbers_;
+  std::array<RowState, block_rows> states_{};
+  std::vector<double> latest_;  // by group and place
+};
+
+}  // namespace kiln::data

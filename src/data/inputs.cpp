@@ -1,0 +1,152 @@
+#include "data/inputs.h"
+
+#include <numeric>
+
+#include "data/categories.h"
+#include "tensor/memory.h"
+
+namespace kiln::data {
+
+Inputs::Inputs(EncodingPointer encoding, const Table& table, const Groups& groups,
+               at::ScalarType dtype)
+    : encoding_(std::move(encoding)), states_(table.rows()) {
+  FeatureReader reader(*encoding_, table, groups);
+  tensor::check_dense_fits({table.rows(), reader.places()}, dtype);
+  numbers_ = at::empty({table.rows(), reader.places()}, dtype);
+  tensor::prefer_huge_pages(numbers_.mutable_data_ptr(), numbers_.nbytes());
+  dtype == at::kDouble ? encode_numbers<double>(reader) : encode_numbers<float>(reader);
+  encode_categories(table);
+  if (encoding_->roles.window) line_up(groups);
+}
+
+template <class Number>
+void Inputs::encode_numbers(FeatureReader& reader) {
+  const int64_t stride = reader.places();
+  while (reader.next()) {
+    Number* column = numbers_.mutable_data_ptr<Number>() + reader.first_row() * stride;
+    int64_t place = 0;
+    for (const Field& field : encoding_->features) {
+      for (int64_t own = 0; own < field.numbers(); ++own, ++column) {
+        const std::span<double> numbers = reader.numbers(place++);
+        const auto is_null = [](double number) { return std::isnan(number); };
+        if (!reader.is_clean()) std::ranges::replace_if(numbers, is_null, field.mean[own]);
+        const double centre = field.centre(own);
+        const double factor = 1 / field.deviation[own];
+#pragma omp simd
+        for (int64_t i = 0; i < std::ssize(numbers); ++i) {
+          column[i * stride] = static_cast<Number>((numbers[i] - centre) * factor);
+        }
+      }
+    }
+    for (int64_t i = 0; !reader.is_clean() && i < reader.size(); ++i) {
+      states_[reader.first_row() + i] = reader.state(i);
+    }
+  }
+}
+
+void Inputs::encode_categories(const Table& table) {
+  code_width_ = std::ranges::count_if(encoding_->features, &Field::is_category);
+  codes_.resize(table.rows() * code_width_);
+  int64_t place = 0;
+  for (const Field& field : encoding_->features) {
+    if (!field.is_category()) continue;
+    CategoryReader reader(field, table);
+    for (int64_t row = 0; row < table.rows(); ++row) {
+      codes_[row * code_width_ + place] = reader.position_at(row) + 1;
+    }
+    ++place;
+  }
+}
+
+// A counting sort by group. A row whose window would reach before its group is not ready.
+void Inputs::line_up(const Groups& groups) {
+  const auto rows = static_cast<int32_t>(states_.size());
+  std::vector<int32_t> starts(groups.count() + 1);
+  for (int32_t row = 0; row < rows; ++row) starts[groups.of(row) + 1] += is_ready(row);
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  line_.resize(starts.back());
+  places_.resize(rows);
+  std::vector<int32_t> next = starts;
+  for (int32_t row = 0; row < rows; ++row) {
+    if (!is_ready(row)) continue;
+    const int32_t group = groups.of(row);
+    places_[row] = next[group]++;
+    line_[places_[row]] = row;
+    if (next[group] - starts[group] < encoding_->roles.window) states_[row] = RowState::first;
+  }
+}
+
+Rows Inputs::window_of(const int32_t& row) const {
+  const std::optional<int64_t> window = encoding_->roles.window;
+  return window ? Rows(line_).subspan(places_[row] + 1 - *window, *window) : Rows(&row, 1);
+}
+
+template <class Number>
+void Inputs::gather_floats(Rows rows, Number* target) const {
+  const Number* numbers = numbers_.const_data_ptr<Number>();
+  const int64_t stride = numbers_.size(1);
+  const bool has_onehot = encoding_->input_width() > stride;
+  for (const int32_t& end : rows) {
+    for (const int64_t row : window_of(end)) {
+      const Number* source = numbers + row * stride;
+      if (!has_onehot) {
+        target = std::copy_n(source, stride, target);
+        continue;
+      }
+      const int32_t* code = codes_.data() + row * code_width_;
+      for (const Field& field : encoding_->features) {
+        if (field.method == Method::onehot) {
+          std::fill_n(target, field.codes(), 0);
+          target[*code] = 1;
+          target += field.codes();
+        }
+        code += field.is_category();
+        target = std::copy_n(source, field.mean.size(), target);
+        source += field.mean.size();
+      }
+    }
+  }
+}
+
+void Inputs::gather_indices(Rows rows, int64_t* target) const {
+  for (const int32_t& end : rows) {
+    for (const int64_t row : window_of(end)) {
+      const int32_t* code = codes_.data() + row * code_width_;
+      int64_t offset = 0;
+      for (const Field& field : encoding_->features) {
+        if (field.method == Method::index) {
+          *target++ = offset + *code;
+          offset += field.codes();
+        }
+        code += field.is_category();
+      }
+    }
+  }
+}
+
+Tensors Inputs::gather(Rows rows) const {
+  Tensors inputs;
+  const auto allocate = [&](int64_t width, at::ScalarType dtype) -> Tensor& {
+    at::DimVector sizes{std::ssize(rows)};
+    if (const auto window = encoding_->roles.window) sizes.push_back(*window);
+    sizes.push_back(width);
+    tensor::check_dense_fits(sizes, dtype);
+    return inputs.emplace_back(at::empty(sizes, dtype));
+  };
+  if (const int64_t width = encoding_->input_width()) {
+    const Tensor& floats = allocate(width, numbers_.scalar_type());
+    floats.scalar_type() == at::kDouble ? gather_floats(rows, floats.mutable_data_ptr<double>())
+                                        : gather_floats(rows, floats.mutable_data_ptr<float>());
+  }
+  if (const int64_t width = encoding_->index_width()) {
+    gather_indices(rows, allocate(width, at::kLong).mutable_data_ptr<int64_t>());
+  }
+  return inputs;
+}
+
+int64_t Inputs::evaluation_batch() const {
+  const int64_t width = encoding_->input_width() + encoding_->index_width();
+  return std::clamp<int64_t>((1 << 20) / (width * encoding_->roles.window.value_or(1)), 1, 1024);
+}
+
+}  // namespace kiln::data

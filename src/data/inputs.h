@@ -1,0 +1,47 @@
+// The encoded features of a table. Each row is held once: windows and one-hot vectors are put
+// together only for the batch that needs them.
+#pragma once
+
+#include "data/feature_reader.h"
+#include "tensor/aten.h"
+
+namespace kiln::data {
+
+using Rows = std::span<const int32_t>;
+
+class Inputs {
+ public:
+  // `dtype` is float or double.
+  Inputs(EncodingPointer encoding, const Table& table, const Groups& groups, at::ScalarType dtype);
+
+  // Whether a row can be an input: it is usable, and its window has filled.
+  bool is_ready(int64_t row) const { return states_[row] == RowState::usable; }
+  bool has_null(int64_t row) const { return states_[row] == RowState::null_feature; }
+
+  // For rows that are ready: the floats if there are any, and then the indices if there are any.
+  // Each is batch x feature, or with a window batch x time x feature.
+  Tensors gather(Rows rows) const;
+  // How many rows to evaluate at a time.
+  int64_t evaluation_batch() const;
+
+ private:
+  template <class Number>
+  void encode_numbers(FeatureReader& reader);
+  void encode_categories(const Table& table);
+  void line_up(const Groups& groups);
+  template <class Number>
+  void gather_floats(Rows rows, Number* target) const;
+  void gather_indices(Rows rows, int64_t* target) const;
+  // The rows of the window that ends at a row.
+  Rows window_of(const int32_t& row) const;
+
+  EncodingPointer encoding_;
+  Tensor numbers_;              // row x place
+  std::vector<int32_t> codes_;  // row x category field
+  int64_t code_width_ = 0;
+  std::vector<RowState> states_;
+  // With a window: the usable rows, group after group, and where each row is among them.
+  std::vector<int32_t> line_, places_;
+};
+
+}  // namespace kiln::data

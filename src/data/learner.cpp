@@ -1,0 +1,180 @@
+#include "data/learner.h"
+
+#include "data/categories.h"
+#include "data/feature_reader.h"
+#include "data/targets.h"
+
+namespace kiln::data {
+namespace {
+
+// Moves the numbers that count to the front, and returns those.
+template <class Counts>
+std::span<double> counted_numbers(std::span<double> numbers, Counts counts) {
+  size_t kept = 0;
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    if (counts(i) && !std::isnan(numbers[i])) numbers[kept++] = numbers[i];
+  }
+  return numbers.first(kept);
+}
+
+// Any value of the column will do, since it only has to be near the others.
+bool choose_origin(Field& field, const Column& column, int64_t rows, const Split& split) {
+  return with_items(column, [&]<class Item>(const Item* items) {
+    if (std::is_floating_point_v<Item> || !field.is_scaled()) return true;
+    for (int64_t i = 0; i < rows * field.numbers(); ++i) {
+      if (split.of(i / field.numbers()) != Use::training || !is_known(items[i])) continue;
+      field.origin = static_cast<int64_t>(items[i]);
+      return true;
+    }
+    return false;
+  });
+}
+
+void gather_categories(const Field& field, const Table& table, const Split& split, int64_t most,
+                       std::unordered_set<std::string>& categories) {
+  const Column& column = field.column_in(table);
+  ska::flat_hash_set<int64_t> seen;
+  for (int64_t row = 0; row < table.rows(); ++row) {
+    if (split.of(row) != Use::training || !seen.insert(key_at(column, row)).second) continue;
+    std::string name = category_at(column, row);
+    if (!name.empty()) categories.insert(std::move(name));
+    if (std::ssize(categories) <= most) continue;
+    fail("column `", field.column, " has more than the limit of ", most, " distinct values",
+         field.method == Method::onehot ? " for onehot: encode it as index" : "");
+  }
+}
+
+void gather_moments(const Field& field, const Table& table, const Split& split,
+                    std::vector<Moments>& moments) {
+  const Column& column = field.column_in(table);
+  std::array<double, 512> block{};
+  for (int64_t first = 0; first < table.rows(); first += std::ssize(block)) {
+    const auto numbers = std::span(block).first(std::min(std::ssize(block), table.rows() - first));
+    for (int64_t place = 0; place < field.numbers(); ++place) {
+      read_numbers(column, place, field.origin, first, numbers);
+      moments[place].add(
+          counted_numbers(numbers, [&](size_t i) { return split.of(first + i) == Use::training; }));
+    }
+  }
+}
+
+void finish_numbers(Field& field, const std::vector<Moments>& all) {
+  for (const Moments& moments : all) {
+    if (moments.count == 0) fail("column `", field.column, " has no value in the training rows");
+    const double deviation = std::sqrt(moments.squares / moments.count);
+    if (!std::isfinite(moments.mean) || (field.is_scaled() && !std::isfinite(deviation))) {
+      fail("the values of column `", field.column, " are too large to encode");
+    }
+    // What varies only by rounding is constant.
+    const bool varies = deviation > 1e-13 * std::abs(moments.mean);
+    field.mean.push_back(moments.mean);
+    field.deviation.push_back(field.is_scaled() && varies ? deviation : 1);
+  }
+}
+
+}  // namespace
+
+void Moments::add(std::span<const double> numbers) {
+  if (numbers.empty()) return;
+  const double* items = numbers.data();
+  const double shift = items[0];
+  double sum = 0;
+  double sum_of_squares = 0;
+#pragma omp simd reduction(+ : sum, sum_of_squares) simdlen(8)
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    sum += items[i] - shift;
+    sum_of_squares += (items[i] - shift) * (items[i] - shift);
+  }
+  const auto size = static_cast<double>(numbers.size());
+  merge({size, shift + sum / size, std::max(sum_of_squares - sum * sum / size, 0.0)});
+}
+
+void Moments::merge(const Moments& other) {
+  if (other.count == 0) return;
+  const double step = other.mean - mean;
+  const double share = other.count / (count + other.count);
+  squares += other.squares + (count == 0 ? 0 : step * step * count * share);
+  mean += step * share;
+  count += other.count;
+}
+
+Learner::Learner(Encoding planned) : encoding_(std::move(planned)) {
+  const auto add_tally = [&](Field& field, bool is_input) {
+    const bool is_index = is_input && field.method == Method::index;
+    tallies_.push_back({.field = &field,
+                        .most_categories = is_index ? Encoding::max_index : Encoding::max_onehot,
+                        .moments = std::vector<Moments>(field.numbers())});
+  };
+  for (Field& field : encoding_.features) add_tally(field, true);
+  for (Field& field : encoding_.targets) add_tally(field, false);
+  if (encoding_.roles.weight) {
+    weight_ = {.column = *encoding_.roles.weight, .method = Method::raw};
+    add_tally(weight_, false);
+  }
+}
+
+void Learner::add(const Table& table, const Groups& groups, const Split& split) {
+  if (table.rows() == 0) return;
+  if (encoding_.roles.weight) weight_column(table, weight_.column);
+  for (size_t i = 0; i < tallies_.size(); ++i) {
+    Tally& tally = tallies_[i];
+    Field& field = *tally.field;
+    if (field.is_category()) {
+      gather_categories(field, table, split, tally.most_categories, tally.categories);
+    } else if (!tally.has_origin) {
+      tally.has_origin = choose_origin(field, field.column_in(table), table.rows(), split);
+    }
+    if (i >= encoding_.features.size()) gather_moments(field, table, split, tally.moments);
+  }
+  add_features(table, groups, split);
+}
+
+void Learner::add_features(const Table& table, const Groups& groups, const Split& split) {
+  for (FeatureReader reader(encoding_, table, groups); reader.next();) {
+    const auto counts = [&](int64_t i) {
+      return reader.state(i) == RowState::usable &&
+             split.of(reader.first_row() + i) == Use::training;
+    };
+    const auto rows = std::views::iota(int64_t{0}, reader.size());
+    const int64_t counted = std::ranges::count_if(rows, counts);
+    if (counted == 0) continue;
+    const bool all_count = reader.is_clean() && counted == reader.size();
+    int64_t place = 0;
+    for (Tally& tally : std::span(tallies_).first(encoding_.features.size())) {
+      for (Moments& moments : tally.moments) {
+        const std::span<double> numbers = reader.numbers(place++);
+        moments.add(all_count ? numbers : counted_numbers(numbers, counts));
+      }
+    }
+  }
+}
+
+void Learner::finish_classes(Field& target) const {
+  std::vector<std::string>& classes = target.categories;
+  if (classes.empty()) fail("the target `", target.column, " has no value in the training rows");
+  if (!encoding_.is_binary()) return;
+  if (classes.size() == 1 && !is_text(target.type) && (classes[0] == "0" || classes[0] == "1")) {
+    classes = {"0", "1"};
+  }
+  if (classes.size() == 2) return;
+  fail("the loss needs two classes, and the training rows of the target `", target.column, " have ",
+       classes.size());
+}
+
+Encoding Learner::finish() && {
+  for (Tally& tally : tallies_) {
+    Field& field = *tally.field;
+    finish_numbers(field, tally.moments);
+    field.categories.assign(tally.categories.begin(), tally.categories.end());
+    std::ranges::sort(field.categories, std::bind_front(category_precedes, field.type));
+  }
+  for (Field& target : encoding_.targets) {
+    if (target.is_category()) finish_classes(target);
+  }
+  // With no positive mean there is a negative weight, or no row to train on. Each has its own
+  // error.
+  if (encoding_.roles.weight && weight_.mean[0] > 0) encoding_.mean_weight = weight_.mean[0];
+  return std::move(encoding_);
+}
+
+}  // namespace kiln::data

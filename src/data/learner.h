@@ -1,0 +1,45 @@
+// Learns an encoding from the training rows of one table after another.
+#pragma once
+
+#include <span>
+#include <unordered_set>
+
+#include "data/encoding.h"
+#include "data/split.h"
+
+namespace kiln::data {
+
+// A running mean and variance that lose no digits to a large mean.
+struct Moments {
+  double count = 0, mean = 0, squares = 0;
+
+  void add(std::span<const double> numbers);
+  void merge(const Moments& other);
+};
+
+class Learner {
+ public:
+  // `planned` has its fields, and nothing in them.
+  explicit Learner(Encoding planned);
+
+  void add(const Table& table, const Groups& groups, const Split& split);
+  Encoding finish() &&;
+
+ private:
+  struct Tally {
+    Field* field;
+    int64_t most_categories;
+    bool has_origin = false;
+    std::vector<Moments> moments;
+    std::unordered_set<std::string> categories;
+  };
+
+  void add_features(const Table& table, const Groups& groups, const Split& split);
+  void finish_classes(Field& target) const;
+
+  Encoding encoding_;
+  Field weight_;
+  std::vector<Tally> tallies_;  // features, targets, and perhaps the weight
+};
+
+}  // namespace kiln::data

@@ -1,0 +1,31 @@
+// The options of `fit` that say which part each column plays. A model keeps them.
+#pragma once
+
+#include "args/named_lists.h"
+#include "args/signature.h"
+#include "data/table.h"
+
+namespace kiln::data {
+
+struct Roles {
+  std::vector<std::string> x;
+  std::vector<std::string> y;
+  std::vector<std::string> by;
+  std::optional<std::string> time;
+  std::optional<std::string> weight;
+  std::optional<int64_t> window;
+  args::NamedLists encode;
+  std::string nulls = "error";
+
+  void finish() const;
+  // With `x` and `y` filled in from a table, if they were left out.
+  Roles completed(const Table& table) const;
+  // Whether a row's input depends on the rows before it in its group.
+  bool looks_back() const;
+
+  bool operator==(const Roles&) const = default;
+};
+
+const args::Signature& roles_signature();
+
+}  // namespace kiln::data

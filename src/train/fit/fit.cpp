@@ -1,0 +1,299 @@
+#include "train/fit/fit.h"
+
+#include <chrono>
+#include <numeric>
+
+#include "nn/inference.h"
+#include "nn/kind.h"
+#include "train/fit/step.h"
+
+namespace kiln::train {
+namespace {
+
+using data::Use;
+
+data::EncodingPointer encoding_for(const Model& model, data::Source& source,
+                                   std::optional<data::Output> output) {
+  if (!model.encoding) return std::make_shared<data::Encoding>(source.learn(output));
+  if (output && output != model.encoding->output) {
+    fail("the model was fitted with another sort of loss: make a new model to change that");
+  }
+  return model.encoding;
+}
+
+NamedTensors weights_and_buffers(nn::Module& module) {
+  NamedTensors all = module.all_parameters();
+  for (const auto& [name, buffer] : module.all_buffers()) all.add(name, buffer);
+  return all;
+}
+
+NamedTensors snapshot_of(nn::Module& module) {
+  NamedTensors copies = weights_and_buffers(module);
+  for (auto& [name, tensor] : copies) tensor = tensor.detach().clone();
+  return copies;
+}
+
+void check_snapshot(nn::Module& module, const NamedTensors& snapshot) {
+  const auto alike = [](const auto& own, const auto& kept) {
+    return own.name == kept.name && own.tensor.sizes() == kept.tensor.sizes();
+  };
+  if (snapshot.empty() || std::ranges::equal(weights_and_buffers(module), snapshot, alike)) return;
+  fail("the network has changed since its best weights were kept");
+}
+
+void restore_snapshot(nn::Module& module, const NamedTensors& snapshot) {
+  check_snapshot(module, snapshot);
+  const at::NoGradGuard no_grad;
+  const NamedTensors own = weights_and_buffers(module);
+  for (size_t i = 0; i < snapshot.size(); ++i) own[i].copy_(snapshot[i]);
+}
+
+std::vector<int32_t> shuffled(const std::vector<int32_t>& items) {
+  const Tensor order = at::randperm(std::ssize(items), at::kLong);
+  const int64_t* place = order.const_data_ptr<int64_t>();
+  std::vector<int32_t> result(items.size());
+  for (int32_t& item : result) item = items[*place++];
+  return result;
+}
+
+bool normalizes_by_batch(nn::Module& module) {
+  return std::ranges::any_of(module.nodes(), [](const nn::Node& node) {
+    return node.module->kind().name.starts_with("batchnorm");
+  });
+}
+
+}  // namespace
+
+// The totals of one pass over the training or the validation rows.
+struct Fit::Pass {
+  void count(const data::Examples& examples) {
+    rows += std::ssize(examples.rows);
+    skipped += examples.skipped;
+    dropped += examples.dropped;
+    early += examples.early;
+  }
+
+  void add(const BatchLoss& loss, double value) {
+    if (loss.factor > 0) total += value * loss.factor;
+    weight += loss.weight;
+  }
+
+  void check_has_rows(std::string_view purpose) const {
+    if (rows > 0) return;
+    fail("no row is left to ", purpose, " on: ", skipped, " have a null or new target, ", dropped,
+         " a null feature, and ", early, " too few rows before them in their group");
+  }
+
+  void report(std::vector<double>& figures) {
+    figures.push_back(total / weight);
+    std::ranges::copy(scores.finish(), std::back_inserter(figures));
+  }
+
+  Scores scores;
+  double total = 0, weight = 0, rate = 0;
+  int64_t rows = 0, skipped = 0, dropped = 0, early = 0;
+};
+
+Fit::Fit(Model& model, data::Source& source, Job job)
+    : model_(model),
+      source_(source),
+      job_(std::move(job)),
+      encoding_(encoding_for(model_, source, job_.output)),
+      objective_{*encoding_, job_.output ? model_.loss.module : nullptr, job_.loss} {
+  model_.check();
+  start(job_.resumes ? model_.progress : nullptr);
+  source_.encode(encoding_, input_dtype(*model_.module));
+  prepare_network();
+
+  if (!progress_->latest.empty()) {
+    restore_snapshot(*model_.module, std::exchange(progress_->latest, {}));
+  }
+  if (progress_->random.defined()) {
+    at::Generator generator = at::globalContext().defaultGenerator(at::kCPU);
+    const std::scoped_lock lock(generator.mutex());
+    generator.set_state(progress_->random);
+  }
+  model.encoding = encoding_;
+  model.progress = progress_;
+}
+
+std::vector<std::string> Fit::history_columns() const {
+  std::vector<std::string> columns{"epoch"};
+  for (const std::string prefix : {"", "val"}) {
+    if (!prefix.empty() && !source_.validates()) break;
+    columns.push_back(prefix + "loss");
+    for (const std::string& metric : job_.settings.metrics) columns.push_back(prefix + metric);
+  }
+  columns.insert(columns.end(), {"lr", "rows", "skipped", "dropped", "seconds"});
+  return columns;
+}
+
+void Fit::start(const std::shared_ptr<Progress>& earlier) {
+  const FitSettings& settings = job_.settings;
+  const std::vector<std::string> columns = history_columns();
+  progress_ = std::make_shared<Progress>(earlier ? *earlier : Progress());
+  if (!progress_->history.empty()) {
+    if (progress_->columns != columns) {
+      fail("resume needs the same metrics and validation as before, whose history has `",
+           joined(progress_->columns, "`"));
+    }
+    if (progress_->has_own_loss && job_.output) fail("resume needs the option loss, as before");
+    check_snapshot(*model_.module, progress_->best);
+  }
+  progress_->settings = settings;
+  progress_->has_own_loss = !job_.output;
+  progress_->columns = columns;
+
+  const std::vector<std::string> figures(columns.begin() + 1, std::ranges::find(columns, "lr"));
+  const std::string watched = settings.monitor.value_or(source_.validates() ? "valloss" : "loss");
+  if (!std::ranges::count(figures, watched)) fail_unknown("figure to monitor", watched, figures);
+  monitored_ = std::ranges::find(columns, watched) - columns.begin();
+  monitor_ = std::make_unique<Monitor>(settings, higher_is_better(watched));
+  for (const std::vector<double>& row : progress_->history) monitor_->add(row[monitored_]);
+}
+
+// Sizes what is still unknown, and tries the network on a few rows.
+void Fit::prepare_network() {
+  Pass training{{job_.settings.metrics, *encoding_}};
+  Tensors sample;
+  for (int64_t chunk = 0; sample.empty() && chunk < source_.chunk_count(Use::training); ++chunk) {
+    const auto examples = source_.load(Use::training, chunk);
+    training.count(*examples);
+    const data::Rows rows = examples->rows;
+    if (!rows.empty())
+      sample = examples->inputs->gather(rows.first(std::min<size_t>(rows.size(), 3)));
+  }
+  training.check_has_rows("train");
+  if (source_.validates() && !source_.is_chunked()) {
+    Pass validation{training.scores};
+    validation.count(*source_.load(Use::validation, 0));
+    validation.check_has_rows("validate");
+  }
+  const nn::ForcedMode mode(false, false);
+  nn::size_atomically(*model_.module, [&] {
+    if (encoding_->index_width() > 0) nn::size_embeddings(*model_.module, encoding_->index_codes());
+    outputs_for(*model_.module, *encoding_, sample);
+  });
+}
+
+bool Fit::is_done() const { return epoch() >= job_.settings.epochs || monitor_->out_of_patience(); }
+
+std::vector<data::Rows> Fit::batches_of(data::Rows rows) const {
+  const auto size =
+      static_cast<size_t>(job_.settings.batchsize.value_or(model_.train.settings.batchsize));
+  // Batch normalisation cannot train on one row, so that joins the batch before it.
+  const size_t spare = size > 1 && normalizes_by_batch(*model_.module) ? 1 : 0;
+  std::vector<data::Rows> batches;
+  for (; !rows.empty(); rows = rows.subspan(batches.back().size())) {
+    batches.push_back(rows.size() - spare <= size ? rows : rows.first(size));
+  }
+  return batches;
+}
+
+void Fit::train(Pass& pass) {
+  const nn::ForcedMode mode(true, true);
+  GuardedStep step(model_);
+  std::vector<int32_t> chunks(source_.chunk_count(Use::training));
+  std::iota(chunks.begin(), chunks.end(), 0);
+  if (job_.settings.shuffle && chunks.size() > 1) chunks = shuffled(chunks);
+
+  for (int64_t done = 0; done < std::ssize(chunks); ++done) {
+    const auto examples = source_.load(Use::training, chunks[done]);
+    pass.count(*examples);
+    const std::vector<int32_t> order =
+        job_.settings.shuffle ? shuffled(examples->rows) : examples->rows;
+    const std::vector<data::Rows> batches = batches_of(order);
+    // Each chunk has an equal share of a schedule, since their sizes are not known in advance.
+    Position position{epoch(), done * std::ssize(batches),
+                      std::ssize(chunks) * std::ssize(batches)};
+    for (const data::Rows rows : batches) {
+      const Tensors inputs = examples->inputs->gather(rows);
+      const Tensor targets = examples->targets->values(rows);
+      const Tensor weights = examples->targets->weights(rows);
+      std::optional<BatchLoss> first;
+      const auto measure = [&] {
+        // A module may overwrite its input, and a line search runs it again.
+        const Tensor outputs = outputs_for(*model_.module, *encoding_,
+                                           first ? examples->inputs->gather(rows) : inputs);
+        BatchLoss loss = objective_(outputs, targets, weights);
+        if (!first) pass.scores.add(outputs, targets, weights);
+        if (!first) first = loss;
+        return loss.value;
+      };
+      const double factor = monitor_->rate_factor(position);
+      const std::optional<double> value = step(measure, factor);
+      if (!value || !first) {
+        fail("the loss or its gradient is not finite in epoch ", epoch() + 1,
+             "; the weights are as they were before that batch. A lower learning rate may help");
+      }
+      pass.add(*first, *value);
+      pass.rate =
+          factor * model_.optimizer->rule().learning_rate(model_.optimizer->groups.at(0).options);
+      job_.after_batch(static_cast<double>(++position.step) / static_cast<double>(position.steps),
+                       pass.total / pass.weight);
+    }
+  }
+  pass.check_has_rows("train");
+}
+
+void Fit::validate(Pass& pass) {
+  const nn::ForcedMode mode(false, false);
+  for (int64_t chunk = 0; chunk < source_.chunk_count(Use::validation); ++chunk) {
+    const auto examples = source_.load(Use::validation, chunk);
+    pass.count(*examples);
+    for (data::Rows left = examples->rows; !left.empty();) {
+      const data::Rows rows =
+          left.first(std::min(std::ssize(left), examples->inputs->evaluation_batch()));
+      left = left.subspan(rows.size());
+      const Tensor outputs =
+          outputs_for(*model_.module, *encoding_, examples->inputs->gather(rows));
+      const Tensor targets = examples->targets->values(rows);
+      const Tensor weights = examples->targets->weights(rows);
+      const BatchLoss loss = objective_(outputs, targets, weights);
+      pass.add(loss, loss.value.item<double>());
+      pass.scores.add(outputs, targets, weights);
+      job_.after_batch(1, pass.total / pass.weight);
+    }
+  }
+  pass.check_has_rows("validate");
+}
+
+void Fit::run_epoch() {
+  const auto began = std::chrono::steady_clock::now();
+  Pass training{{job_.settings.metrics, *encoding_}};
+  Pass validation = training;
+  std::vector<double> figures{static_cast<double>(epoch() + 1)};
+  train(training);
+  training.report(figures);
+  if (source_.validates()) {
+    validate(validation);
+    validation.report(figures);
+  }
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
+  figures.insert(figures.end(),
+                 {training.rate, static_cast<double>(training.rows),
+                  static_cast<double>(training.skipped + validation.skipped),
+                  static_cast<double>(training.dropped + validation.dropped), taken.count()});
+  if (monitor_->add(figures[monitored_]) && job_.settings.patience) {
+    progress_->best = snapshot_of(*model_.module);
+  }
+  progress_->history.push_back(std::move(figures));
+  note_random_state();
+}
+
+void Fit::note_random_state() {
+  at::Generator generator = at::globalContext().defaultGenerator(at::kCPU);
+  const std::scoped_lock lock(generator.mutex());
+  progress_->random = generator.get_state();
+}
+
+bool Fit::finish() {
+  model_.optimizer->drop_gradients();
+  if (!job_.settings.patience || progress_->best.empty()) return false;
+  NamedTensors latest = snapshot_of(*model_.module);
+  restore_snapshot(*model_.module, progress_->best);
+  progress_->latest = std::move(latest);
+  return true;
+}
+
+}  // namespace kiln::train

@@ -1,0 +1,45 @@
+#include "train/fit/predict.h"
+
+#include "data/targets.h"
+#include "tensor/memory.h"
+#include "train/fit/objective.h"
+
+namespace kiln::train {
+
+const data::EncodingPointer& encoding_of(const Model& model) {
+  if (!model.encoding) fail("the model has not been fitted to a table: call fit first");
+  return model.encoding;
+}
+
+data::Inputs encoded_inputs(const Model& model, const data::Table& table) {
+  const data::Roles& roles = encoding_of(model)->roles;
+  const bool has_order = roles.looks_back() && table.rows() > 0;
+  return {model.encoding, table, has_order ? data::Groups(table, roles) : data::Groups(),
+          input_dtype(*model.module)};
+}
+
+Tensor predict(const Model& model, const data::Table& table, bool probabilities) {
+  const Model own = model;
+  const data::Encoding& encoding = *encoding_of(own);
+  const data::Inputs inputs = encoded_inputs(own, table);
+  const bool has_classes = encoding.output == data::Output::class_scores && !probabilities;
+  const std::array sizes{table.rows(),
+                         has_classes ? std::ssize(encoding.targets) : encoding.output_width()};
+  tensor::check_dense_fits(sizes, at::kDouble);
+  Tensor result = at::full(sizes, NAN, at::kDouble);
+
+  const nn::ForcedMode mode(false, false);
+  const int64_t batch = inputs.evaluation_batch();
+  std::vector<int32_t> rows;
+  for (int32_t row = 0; row < table.rows(); ++row) {
+    if (inputs.is_ready(row)) rows.push_back(row);
+    if (rows.empty() || (std::ssize(rows) < batch && row + 1 < table.rows())) continue;
+    const Tensor outputs = outputs_for(*own.module, encoding, inputs.gather(rows));
+    result.index_copy_(0, at::tensor(rows).to(at::kLong),
+                       (probabilities ? data::activated : data::decided)(encoding, outputs));
+    rows.clear();
+  }
+  return result;
+}
+
+}  // namespace kiln::train

@@ -1,0 +1,57 @@
+#include "train/fit/schedule.h"
+
+#include <numbers>
+
+namespace kiln::train {
+namespace {
+
+double cosine_between(double from, double to, double fraction) {
+  return to + (from - to) * (1 + std::cos(std::numbers::pi * fraction)) / 2;
+}
+
+// PyTorch's OneCycleLR with its defaults, leaving the momentum alone.
+double one_cycle(double step, double steps) {
+  constexpr double start = 1.0 / 25;
+  constexpr double end = start / 1e4;
+  const double peak = 0.3 * steps - 1;
+  if (step <= peak) return peak > 0 ? cosine_between(start, 1, step / peak) : 1;
+  return cosine_between(1, end, (step - peak) / (steps - 1 - peak));
+}
+
+}  // namespace
+
+Monitor::Monitor(const FitSettings& settings, bool higher_is_better)
+    : settings_(settings), sign_(higher_is_better ? -1 : 1) {}
+
+bool Monitor::add(double figure) {
+  if (sign_ * figure < best_ - settings_.tolerance) {
+    best_ = sign_ * figure;
+    waited_ = waited_since_cut_ = 0;
+    return true;
+  }
+  ++waited_;
+  if (++waited_since_cut_ == settings_.period) {
+    ++cuts_;
+    waited_since_cut_ = 0;
+  }
+  return false;
+}
+
+double Monitor::rate_factor(Position position) const {
+  const auto in_epoch = static_cast<double>(position.steps);
+  const double step = in_epoch * position.epoch + position.step;
+  const double steps = in_epoch * settings_.epochs;
+  const std::string& schedule = settings_.schedule;
+  double factor = 1;
+  if (schedule == "step") {
+    const int64_t periods = position.epoch / settings_.period;
+    factor = std::pow(settings_.factor, periods);
+  }
+  if (schedule == "plateau") factor = std::pow(settings_.factor, cuts_);
+  if (schedule == "cosine") factor = cosine_between(1, 0, step / steps);
+  if (schedule == "onecycle") factor = one_cycle(step, steps);
+  const double rising = settings_.warmup * in_epoch;
+  return step + 1 < rising ? factor * (step + 1) / rising : factor;
+}
+
+}  // namespace kiln::train

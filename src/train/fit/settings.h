@@ -1,0 +1,29 @@
+// The options of `fit` that shape the training itself. A checkpoint keeps them.
+#pragma once
+
+#include "args/signature.h"
+#include "data/split.h"
+
+namespace kiln::train {
+
+struct FitSettings {
+  int64_t epochs = 10;
+  std::optional<int64_t> batchsize;
+  bool shuffle = true;
+  std::optional<double> validate;
+  data::Gap gap;
+  std::vector<std::string> metrics;
+  std::optional<std::string> monitor;
+  std::optional<int64_t> patience;
+  double tolerance = 0;
+  std::string schedule = "constant";
+  double warmup = 0;
+  int64_t period = 10;
+  double factor = 0.1;
+
+  void finish() const;
+};
+
+const args::Signature& fit_signature();
+
+}  // namespace kiln::train
