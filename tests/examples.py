@@ -3,6 +3,7 @@
 Usage: examples.py RUNNER
 """
 
+import csv
 import gzip
 import math
 import re
@@ -16,6 +17,7 @@ from pathlib import Path
 import numpy
 
 ROOT = Path(__file__).resolve().parent.parent
+WEATHER = ROOT / "examples/data/weather.csv"
 
 
 def run(script, *arguments):
@@ -40,6 +42,22 @@ def write_fashion_files(folder):
         (folder / f"t10k-{name}-ubyte").write_bytes(idx(array[1400:]))
 
 
+def last_value_errors():
+    """For each station, the mean change in temperature over six hours, from November on."""
+    with WEATHER.open() as file:
+        rows = [row for row in csv.DictReader(file) if row["time"] >= "2013-11"]
+    for station in ("EWR", "JFK", "LGA"):
+        temp = numpy.array([float(r["temp"] or "nan") for r in rows if r["station"] == station])
+        yield numpy.nanmean(abs(temp[2:] - temp[:-2]))
+
+
+def forecast_from(text):
+    with tempfile.NamedTemporaryFile(suffix=".csv") as file:
+        file.write(text.encode())
+        file.flush()
+        return run("forecast.q", file.name)
+
+
 class Examples(unittest.TestCase):
     def figures(self, result, pattern):
         self.assertEqual(result.returncode, 0, result.stderr)
@@ -52,6 +70,37 @@ class Examples(unittest.TestCase):
     def test_custom_loss_learns_its_quantile(self):
         (share,) = self.figures(run("custom_loss.q"), r"line: ([\d.]+)%")
         self.assertAlmostEqual(share, 90, delta=2)
+
+    def test_forecast_beats_the_last_value(self):
+        result = run("forecast.q")
+        network = self.figures(result, r"[A-Z]{3} *\| ([\d.]+) +[\d.]+")
+        last_value = self.figures(result, r"[A-Z]{3} *\| [\d.]+ +([\d.]+)")
+        for ours, theirs, expected in zip(network, last_value, last_value_errors(), strict=True):
+            self.assertAlmostEqual(theirs, expected, places=5)
+            self.assertLess(ours, 0.9 * expected)
+
+    def test_forecast_reads_a_file_as_people_save_it(self):
+        header, *rows = WEATHER.read_text().splitlines()
+        lines = [header, *(row for row in rows if "2013-10-20" < row < "2013-11-05")]
+        quoted = [",".join(f'"{field}"' for field in line.split(",")[::-1]) for line in lines]
+        plain, saved = (
+            self.figures(forecast_from(text), r"\| ([\d.]+) ")
+            for text in ("\n".join(lines), "\ufeff" + "\r\n".join([*quoted, "", ",,", ""]))
+        )
+        self.assertEqual((len(saved), saved), (3, plain))
+
+    def test_forecast_says_what_is_wrong_with_a_file(self):
+        text = "\n".join(WEATHER.read_text().splitlines()[:4])
+        for wrong, message in (
+            ("", "needs a header and rows"),
+            (text.replace(",", ";"), "line 1: the header must name time, station"),
+            (text.replace(",4.4,", ",4,4,"), "line 3: expected 7 fields, got 8"),
+            (text.replace("\n", "\n\n").replace("4.4", "4.4C"), "line 5: temp must be a plain"),
+            (text.replace("2013-01-01T", "01/01/2013 "), "line 2: time must be a time that"),
+        ):
+            result = forecast_from(wrong)
+            self.assertEqual(result.returncode, 1)
+            self.assertIn(message, result.stderr)
 
     def test_fashion(self):
         with tempfile.TemporaryDirectory(suffix=" it's $HOME") as folder:

@@ -1,0 +1,35 @@
+/ Reads a CSV file that has a header. q's own 0: makes a null of whatever it cannot read, and a
+/ model would then be trained on it, so this signals an error that names the line.
+
+/ Fields in a line, where commas between quotes do not count.
+.csv.width:{[line] 1+sum(line=",")>(<>\)line="\""}
+
+/ One column, from its fields. `refuse` takes a row and a reason.
+.csv.column:{[refuse;name;letter;fields]
+  values:letter$fields:trim each fields;
+  bad:null[values]&0<count each fields;
+  / 01/02/2013 could be in either month.
+  if[letter in"DP";bad|:not fields like"[12][0-9][0-9][0-9]*"];
+  wanted:$[letter in"DP";"a time that starts with its year";"a plain number or empty"];
+  if[any bad;refuse[row;string[name]," must be ",wanted,", got \"",fields[row:bad?1b],"\""]];
+  values}
+
+/ .csv.read[`time`price!"PF";`:trades.csv] gives a table of those columns, found by name.
+.csv.read:{[types;file]
+  name:1_string file;
+  if[not file~key file;'"there is no file ",name];
+  lines:read0 file;
+  if[count lines;if["\357\273\277"~3#lines 0;lines[0]:3_lines 0]];  / a byte-order mark
+  numbers:1+where 0<count each lines except\:" \t,";  / blank lines are skipped
+  if[2>count lines@:numbers-1;'name," needs a header and rows, ending in LF or CRLF"];
+  refuse:{[name;numbers;row;reason]'name,", line ",string[numbers row+1],": ",reason}[name;numbers];
+
+  widths:.csv.width each lines;
+  header:`$lower trim each first each(widths[0]#"*";",")0:1#lines;
+  if[count missing:key[types]except header;
+    refuse[-1;"the header must name ",(", "sv string missing),", with commas between columns"]];
+  if[any bad:count[header]<>widths:1_widths;
+    refuse[row;"expected ",string[count header]," fields, got ",string widths row:bad?1b]];
+
+  fields:header!(count[header]#"*";",")0:1_lines;
+  flip key[types]!.csv.column[refuse]'[key types;value types;fields key types]}
