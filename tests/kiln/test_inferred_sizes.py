@@ -140,6 +140,25 @@ class InferredSizes(harness.Case):
         self.expect("match", "k.grad b", "6 6e")
         self.check()
 
+    def test_fit_sizes_an_embedding(self):
+        torch.manual_seed(SEED)
+        # Three symbols and the reserved code.
+        module = nn.Sequential(nn.Embedding(4, 2, padding_idx=-1), nn.Flatten(), nn.Linear(2, 1))
+        self.q("m:k.module k.seq(`sequential;(`embed;0N;2;-1);`flatten;(`linear;0N;1))")
+        self.q("model:k.model(m;k.loss`mse;k.opt(`sgd;m;0f))", f"k.seed {SEED}")
+        self.q("k.fit[model;([]s:`a`b`c;y:1 2 3f);`encode`epochs!(enlist[`s]!enlist`index;1)];")
+        self.expect_tensors(module)
+        self.check()
+
+    def test_a_saved_module_is_still_to_be_sized(self):
+        module = lazy_net()
+        torch.manual_seed(SEED)
+        module(self.x)
+        self.q(f"k.save[`:m.safetensors;{NET}];", "m:k.load`:m.safetensors")
+        self.q(f"k.seed {SEED}", "k.forward(m;x);")
+        self.expect_tensors(module)
+        self.check()
+
     def test_printing(self):
         self.q("m:k.module enlist(`linear;0N;2)")
         self.expect("match", "k.str m", '"torch::nn::Linear(in=0N, out=2, bias=true)"')
