@@ -1,12 +1,12 @@
 // What a kind declares so that a size may be given as 0N. nn/inference.h does the rest.
 #pragma once
 
-#include "args/signature.h"
+#include "args/inferable.h"
 
 namespace kiln::nn {
 
-// How 0N is held in options, where no real size is zero.
-inline constexpr int64_t unknown_size = 0;
+using args::inferable;
+using args::unknown_size;
 
 // A size among a kind's options, and where its value shows.
 struct InferredSize {
@@ -20,8 +20,5 @@ struct InferredSize {
 };
 
 using InferredSizes = std::vector<InferredSize>;
-
-// Lets a field of one or more longs, which must be at least 1, read and report 0N.
-args::Field inferable(args::Field field);
 
 }  // namespace kiln::nn
