@@ -26,9 +26,9 @@ test: all
 	@$(in_environment) ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure \
 		--no-tests=error $(if $(ONLY),--tests-regex '$(ONLY)')
 
-# KTORCH_SO=/path/to/ktorch.so adds ktorch as a peer.
+# `make bench ONLY=tables` runs one. KTORCH_SO=/path/to/ktorch.so adds ktorch as a peer.
 bench: all
-	@$(in_environment) "$$KILN_PYTHON" bench/run.py $(BUILD)/bin/kiln
+	@$(in_environment) "$$KILN_PYTHON" bench/run.py $(BUILD)/bin/kiln $(ONLY)
 
 reference: all
 	@$(BUILD)/bin/kiln scripts/reference.q >docs/reference.md

@@ -2,7 +2,6 @@
 / That reaches further into a function than random arguments do. Only survival is checked: the
 / extra calls may change objects, so the test's own results mean nothing here.
 \l odd_values.q
-system"S ",$[count chosen:getenv`KILN_SEED;chosen;"1"]
 .odd.enterScratch[]
 
 .mutate.calls:0

@@ -1,6 +1,8 @@
 / Values that a careless script might pass, for the sweeps. Sizes are small or absurd, never merely
 / large, so that every call is either quick or refused.
 
+system"S ",$[count chosen:getenv`KILN_SEED;chosen;"1"]
+
 .odd.data:(::;();0b;1b;0x00;0xff;"a";"";"text";0h;-1h;0Nh;2i;0Ni;0Wi;
   0;1;2;3;-1;-2;-7;100;0N;0W;-0W;1000000000000;-1000000000000;4611686018427387904;
   0e;.5e;0Ne;0f;.5;2f;-1.5;1e300;0n;0w;-0w;
@@ -24,6 +26,12 @@
    tensor(2 2#1e;`half);tensor(2 2#1e;`cfloat);tensor(2 2#1 0e;`sparse);tensor(`ones;1 2 3 3);
    tensor(`zeros;2 0 2);expand(tensor 1e;2 2);vector();vector(1 2e;2 2#1);dict`a`b!(1 2e;3 4e);
    module`relu;loss`ce;opt`sgd;ready;model parts net[]),parts net[]}
+
+/ An error names its function, and has no C++ in it.
+.odd.rawWords:("c10::";"std::";"at::";"INTERNAL ASSERT";".cpp:";"bad any_cast";"_M_range")
+.odd.isReadable:{[name;message]
+  named:(message~"stale pointer")|message like string[name],": *";
+  named&not any{0<count x ss y}[message]each .odd.rawWords}
 
 / A call may have changed these.
 .odd.resetSettings:{[]

@@ -57,10 +57,11 @@ Value optimizer_table() {
 }
 
 Value function_table() {
-  k::Table table({{"function"}, {"forms"}, {"summary"}, {"ktorch"}});
+  k::Table table({{"function"}, {"forms"}, {"summary"}, {"arity"}, {"ktorch"}});
   for (const Function& function : all_functions()) {
     table.add(k::symbol(function.name)).add(k::string(function.usage()));
-    table.add(k::string(function.summary)).add(k::boolean(function.in_ktorch));
+    table.add(k::string(function.summary)).add(k::integer(function.rank));
+    table.add(k::boolean(function.in_ktorch));
   }
   return std::move(table).finish();
 }

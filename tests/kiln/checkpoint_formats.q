@@ -21,4 +21,12 @@ w:.kiln.parm(o;`0)
 .check.match[".kiln.tensor w";0 0e]
 .check.match[".kiln.backward .kiln.Sum w; .kiln.step o; .kiln.tensor w";"e"$neg .5*1+.25*2 4]
 
+/ Fitted with a rate of 0, by sym, in windows of 2. px has mean 2 and deviation 1, and ret 20 and 10.
+/ The weights for (px;other;a;b) are 1 0 2 4 for the earlier row, and 8 0 16 32 for the later.
+m:kept"1-fitted"
+t:([]sym:`b`new`b`new;time:2025.01.01D+til 4;px:3 2 4 1f)
+.check.close[".kiln.predict[m;t]";0n 0n,20+10f*(1+4+16+32;-8)]
+t:update ret:1f from t
+.check.match["exec epoch from .kiln.fit[m;t;`resume`epochs`quiet`validate!(1b;3;1b;t)]";1 2 3]
+
 .check.done[]

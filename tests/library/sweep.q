@@ -2,13 +2,7 @@
 / neither K objects nor handles.
 \l library.q
 \l odd_values.q
-system"S ",$[count chosen:getenv`KILN_SEED;chosen;"1"]
 .odd.enterScratch[]
-
-rawWords:("c10::";"std::";"at::";"INTERNAL ASSERT";".cpp:";"bad any_cast";"_M_range")
-isReadable:{[name;message]
-  named:(message~"stale pointer")|message like string[name],": *";
-  named&not any{0<count x ss y}[message]each rawWords}
 
 / Makes each call in turn, and gives the complaints about them.
 attempts:{[name;arguments]
@@ -20,7 +14,7 @@ attempts:{[name;arguments]
     before:live; live:count obj[];
     if[count message;
       if[before<>live;complaints,:enlist"a failure changed the handles: ",message];
-      if[not isReadable[name;message];complaints,:enlist message]]];
+      if[not .odd.isReadable[name;message];complaints,:enlist message]]];
   complaints}
 
 / Most lists start with a handle, as most functions want.

@@ -1,0 +1,23 @@
+"""What the benchmarks share."""
+
+import subprocess
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+
+Timings = dict[str, float]
+
+
+def run_script(runner: str, script: str, *arguments: str) -> str:
+    command = [runner, str(HERE / script), *arguments]
+    return subprocess.check_output(command, stdin=subprocess.DEVNULL, text=True)
+
+
+def figures_from(runner: str, script: str, *arguments: str) -> Timings:
+    """For a script that prints a name and a number on each line."""
+    lines = run_script(runner, script, *arguments).splitlines()
+    return {name: float(number) for name, number in map(str.split, lines)}
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds * 1e6:.2f} µs" if seconds < 1e-3 else f"{seconds * 1e3:.1f} ms"
