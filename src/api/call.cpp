@@ -47,7 +47,7 @@ Tensors Call::inputs(Views values, std::string_view name) {
 
 void Call::add_inputs(View value, std::string_view name, size_t depth, Tensors& tensors) {
   if (const Object* found = object(value)) {
-    if (module_of(*found) || optimizer_of(*found)) mismatch(name, "tensors or arrays", value);
+    if (!holds_only_tensors(*found)) mismatch(name, "tensors or arrays", value);
     met_handle_ = true;
     std::ranges::copy(tensors_of(*found), std::back_inserter(tensors));
     return;

@@ -4,8 +4,13 @@ namespace kiln::api {
 
 const char* class_name(const Object& object) {
   constexpr std::array<const char*, std::variant_size_v<Object>> names{
-      "tensor", "vector", "dictionary", "module", "loss", "optimizer", "model"};
+      "tensor", "vector", "dictionary", "module", "loss", "optimizer", "model", "exported"};
   return names[object.index()];
+}
+
+bool holds_only_tensors(const Object& object) {
+  return std::holds_alternative<Tensor>(object) || std::holds_alternative<Tensors>(object) ||
+         std::holds_alternative<TensorDictionary>(object);
 }
 
 Tensors tensors_of(const Object& object) {
@@ -13,7 +18,8 @@ Tensors tensors_of(const Object& object) {
   if (const auto* vector = std::get_if<Tensors>(&object)) return *vector;
   if (const auto* named = std::get_if<TensorDictionary>(&object)) return named->tensors.tensors();
   if (const auto optimizer = optimizer_of(object)) return optimizer->parameters();
-  return module_of(object)->all_parameters().tensors();
+  if (const auto module = module_of(object)) return module->all_parameters().tensors();
+  fail("an exported model can only be run: its tensors are part of its code");
 }
 
 nn::ModulePointer module_of(const Object& object) {

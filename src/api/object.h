@@ -6,7 +6,13 @@
 #include "tensor/named_tensors.h"
 #include "train/model.h"
 
+namespace kiln::io {
+class Exported;
+}
+
 namespace kiln::api {
+
+using ExportedPointer = std::shared_ptr<io::Exported>;
 
 struct TensorDictionary {
   NamedTensors tensors;
@@ -15,13 +21,16 @@ struct TensorDictionary {
 };
 
 using Object = std::variant<Tensor, Tensors, TensorDictionary, nn::ModulePointer, nn::Loss,
-                            optim::OptimizerPointer, train::ModelPointer>;
+                            optim::OptimizerPointer, train::ModelPointer, ExportedPointer>;
 
 // The name that `class` gives.
 const char* class_name(const Object& object);
 
+// Whether it is a tensor, a vector or a dictionary.
+bool holds_only_tensors(const Object& object);
+
 // The tensors of a tensor, vector or dictionary, and the parameters of anything else. For an
-// optimizer or a model, those are the ones that are optimized.
+// optimizer or a model, those are the ones that are optimized. It fails for an exported model.
 Tensors tensors_of(const Object& object);
 
 // The module of a module, loss or model, or null.

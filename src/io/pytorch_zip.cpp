@@ -1,11 +1,9 @@
 #include "io/pytorch_zip.h"
 
 #include <caffe2/serialize/inline_container.h>
+#include <zlib.h>
 
 #include "tensor/memory.h"
-
-// libtorch defines this for its zip writer.
-extern "C" unsigned long mz_crc32(unsigned long crc, const unsigned char* bytes, size_t count);
 
 namespace kiln::io {
 
@@ -85,7 +83,7 @@ Tensor PytorchZip::bytes(const std::string& name) {
     const uint32_t crc = recorded_crc(name, size);
     // A record that is marked as a folder is "read" without being written.
     reader_->getRecord(name, bytes.zero_().data_ptr(), size);
-    if (crc == 0 || crc == mz_crc32(0, bytes.const_data_ptr<uint8_t>(), size)) return bytes;
+    if (crc == 0 || crc == crc32_z(0, bytes.const_data_ptr<uint8_t>(), size)) return bytes;
   } catch (const c10::Error&) {
     fail("it is corrupt: the record ", shown, " cannot be read");
   }

@@ -4,6 +4,7 @@
 
 #include "api/checkpoints/object_records.h"
 #include "api/checkpoints/random_records.h"
+#include "io/pytorch.h"
 #include "io/safetensors.h"
 
 namespace kiln::api {
@@ -48,9 +49,7 @@ io::Archive checkpoint_archive(Call& call, const Object& object) {
 TensorDictionary foreign_tensors(const io::Archive& archive) {
   TensorDictionary dictionary;
   for (const auto& [name, tensor] : archive.tensors) {
-    // A float holds every bfloat16 exactly.
-    const bool widens = tensor.scalar_type() == at::kBFloat16;
-    dictionary.tensors.add(symbol_from_json(name), widens ? tensor.to(at::kFloat) : tensor);
+    dictionary.tensors.add(symbol_from_json(name), io::widened_for_q(tensor));
   }
   return dictionary;
 }
@@ -100,7 +99,7 @@ void save_object(Call& call, const io::Path& path, const Object& object) {
 }
 
 Checkpoint load_checkpoint(Call& call, const io::Path& path, const CallbackFunctions* callbacks) {
-  const io::Archive archive = io::read_safetensors(path);
+  const io::Archive archive = io::is_pytorch_file(path) ? io::Archive{{}, io::read_pytorch(path)} : io::read_safetensors(path);
   return naming_checkpoint("load", path, [&] { return checkpoint_in(call, archive, callbacks); });
 }
 

@@ -158,6 +158,7 @@ Json record_object(const Object& object, TensorRecorder& tensors, ModuleRecorder
       [&](const optim::OptimizerPointer& optimizer) {
         return record_optimizer(*optimizer, tensors, modules);
       },
+      [](const ExportedPointer&) -> Json { fail("an exported model is code; keep its .pt2 file"); },
       [&](const train::ModelPointer& model) { return record_model(*model, tensors, modules); }};
   return {{"class", class_name(object)}, {"value", std::visit(record, object)}};
 }

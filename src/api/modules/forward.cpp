@@ -1,5 +1,6 @@
 // Running modules.
 #include "api/modules/catalog.h"
+#include "io/exported.h"
 
 namespace kiln::api {
 namespace {
@@ -8,6 +9,9 @@ namespace {
 Tensors run_module(Call& call, View x, train::Phase train::Model::* phase) {
   Reader arguments(x, call);
   const View first = arguments.next("the module");
+  if (const auto* exported = call.find<ExportedPointer>(first)) {
+    return (*exported)->run(call.inputs(arguments.rest(), "the input"));
+  }
   const Object* object = call.object(first);
   nn::ModulePointer module = object ? module_of(*object) : nullptr;
   if (!module) call.mismatch("the first argument", "a module or a model", first);

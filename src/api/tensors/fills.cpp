@@ -142,7 +142,7 @@ constexpr FillScheme fill_schemes[] = {
 
 bool selection_comes_next(const FillScheme& scheme, const Object& object, bool is_array,
                           const Reader& arguments) {
-  if (module_of(object) || optimizer_of(object)) return true;
+  if (!holds_only_tensors(object)) return true;
   if (arguments.done()) return false;
   const View next = arguments.peek("selection");
   if (std::holds_alternative<TensorDictionary>(object)) {

@@ -17,6 +17,7 @@ Value map_by_name(const NamedTensors& tensors, TensorReader read, int type_if_em
 // Parameters come first, so that they hide buffers of the same name.
 NamedTensors parameters_and_buffers_of(const Object& object) {
   const nn::ModulePointer own = module_of(object);
+  if (!own && !optimizer_of(object)) fail("an exported model has no named tensors");
   NamedTensors all;
   if (const nn::ModulePointer module = own ? own : optimizer_of(object)->source()) {
     for (const auto& [name, tensor] : module->all_parameters()) all.add(name, tensor);
@@ -29,7 +30,7 @@ NamedTensors parameters_and_buffers_of(const Object& object) {
 
 Object& need_tensors(Call& call, View value, std::string_view name) {
   Object* object = call.object(value);
-  if (!object || module_of(*object) || optimizer_of(*object)) {
+  if (!object || !holds_only_tensors(*object)) {
     call.mismatch(name, "a tensor, a vector or a dictionary", value);
   }
   return *object;
@@ -95,7 +96,7 @@ Tensors selected_tensors(Call& call, Object& object, View selection) {
     for (const int64_t row : args::read<Longs>(selection, "the indices", call)) {
       selected.push_back(tensor->select(0, row));
     }
-  } else if (module_of(object) || optimizer_of(object)) {
+  } else if (!holds_only_tensors(object)) {
     const NamedTensors all = parameters_and_buffers_of(object);
     for (const auto& name : args::read<std::vector<std::string>>(selection, "the names", call)) {
       selected.push_back(all.at(name, "parameter or buffer"));

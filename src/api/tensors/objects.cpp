@@ -4,13 +4,10 @@
 #include "api/tensors/members.h"
 #include "api/tensors/reports.h"
 #include "nn/kind.h"
+#include "io/exported.h"
 
 namespace kiln::api {
 namespace {
-
-bool holds_only_tensors(const Object& object) {
-  return !module_of(object) && !optimizer_of(object);
-}
 
 int64_t stored_elements(const Tensor& t) {
   if (!t.defined()) return 0;
@@ -65,6 +62,7 @@ Footprint footprint_of(const Object& object) {
 
 // A model counts as its module.
 Tensors leading_tensors(const Object& object) {
+  if (std::holds_alternative<ExportedPointer>(object)) return {};
   const nn::ModulePointer module = module_of(object);
   return module ? module->all_parameters().tensors() : tensors_of(object);
 }
@@ -75,6 +73,9 @@ Value object_size(const Object& object) {
 }
 
 Value object_device(const Object& object) {
+  if (const auto* exported = std::get_if<ExportedPointer>(&object)) {
+    return k::symbol((*exported)->device().str());
+  }
   Tensors tensors = leading_tensors(object);
   if (const auto module = module_of(object); module && tensors.empty())
     tensors = module->all_buffers().tensors();
@@ -91,6 +92,7 @@ std::pair<intptr_t, int64_t> object_identity(const Object& object) {
   if (const auto* module = std::get_if<nn::ModulePointer>(&object)) return of(*module);
   if (const auto* loss = std::get_if<nn::Loss>(&object)) return of(loss->module);
   if (const auto* model = std::get_if<train::ModelPointer>(&object)) return of(*model);
+  if (const auto* exported = std::get_if<ExportedPointer>(&object)) return of(*exported);
   return of(std::get<optim::OptimizerPointer>(object));
 }
 
@@ -131,13 +133,14 @@ Value object_type(Call& call, View x) {
   if (module && optimizer) call.mismatch("the argument", "a part of a model, or tensors", x);
   if (module) return k::symbol(module->kind().name);
   if (optimizer) return k::symbol(optimizer->rule().name);
+  if (!holds_only_tensors(object)) return k::symbol(class_name(object));
   const auto* named = std::get_if<TensorDictionary>(&object);
   return k::symbol(named ? named->role : "tensor");
 }
 
 Value object_result(const Object& object) {
   nn::ModulePointer module = module_of(object);
-  if (!module) fail("an optimizer has no result");
+  if (!module) fail(optimizer_of(object) ? "an optimizer has no result" : "an exported model does not declare its result");
   while (module->kind().name == "sequential" && !module->children().empty())
     module = module->children().back().module;
   return k::symbol(module->kind().result);
