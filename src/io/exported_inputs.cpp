@@ -149,7 +149,8 @@ void check_exported_shape(const ExportedInput& expected, const Tensor& input,
     if (symbol.empty()) continue;
     const int64_t agreed = symbols.emplace(symbol, sizes[i]).first->second;
     if (agreed != sizes[i]) {
-      fail("dimension ", i, " of ", name, " must be ", agreed, ", like one before it, got ", sizes[i]);
+      fail("dimension ", i, " of ", name, " must be ", agreed, ", like one before it, got ",
+           sizes[i]);
     }
   }
 }

@@ -134,8 +134,8 @@ class SavedTensors {
     const bool typed = function == typed_rebuilder;
     if (!typed && function != untyped_rebuilder) malformed();
     const Pickled& id = item(item(arguments, 0, Type::persistent), 0, Type::sequence);
-    const auto type =
-        pytorch_dtype_named((typed ? item(id, 1, Type::global) : item(arguments, 6, Type::global)).text);
+    const auto type = pytorch_dtype_named(
+        (typed ? item(id, 1, Type::global) : item(arguments, 6, Type::global)).text);
     const int64_t offset = count(arguments, 1);
     const auto sizes = counts(item(arguments, 2, Type::sequence));
     const auto strides = counts(item(arguments, 3, Type::sequence));

@@ -11,7 +11,8 @@ namespace kiln::io {
 class PytorchZip::Source final : public caffe2::serialize::ReadAdapterInterface {
  public:
   explicit Source(std::istream& stream)
-      : stream_(stream), size_(std::max<std::streamoff>(0, stream.seekg(0, std::ios::end).tellg())) {}
+      : stream_(stream),
+        size_(std::max<std::streamoff>(0, stream.seekg(0, std::ios::end).tellg())) {}
 
   size_t size() const override { return size_; }
 
@@ -59,6 +60,11 @@ uint32_t PytorchZip::recorded_crc(const std::string& name, size_t size) {
   constexpr uint16_t has_descriptor = 8;
   constexpr uint32_t descriptor_signature = 0x08074b50;
   const size_t header = reader_->getRecordHeaderOffset(name);
+  // A damaged directory can point at another record, whose own CRC would match.
+  constexpr size_t name_size_offset = 26, name_offset = 30;
+  std::string own_name(source_->number_at<uint16_t>(header + name_size_offset), '\0');
+  source_->read(header + name_offset, own_name.data(), own_name.size(), "");
+  if (!own_name.ends_with("/" + name)) fail("it is corrupt: its directory is wrong");
   if ((source_->number_at<uint16_t>(header + flags_offset) & has_descriptor) == 0) {
     return source_->number_at<uint32_t>(header + crc_offset);
   }

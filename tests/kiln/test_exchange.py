@@ -104,7 +104,7 @@ class Reading(Files):
         self.save(state)
         whole = (self.folder / "a.pt").read_bytes()
         self.script.let(state=dict(state))
-        self.script.do('read:{@[{.kiln.dict .kiln.load x};x;{`refused}]}')
+        self.script.do("read:{@[{.kiln.dict .kiln.load x};x;{`refused}]}")
         for i in range(400):
             (self.folder / f"cut{i}").write_bytes(whole[: chance.randrange(len(whole))])
             (self.folder / f"flip{i}").write_bytes(flipped(whole))
@@ -146,7 +146,9 @@ class LoadingInto(Files):
         self.script.do("names:`model.module.`model.module.head!(`;`$string 2)")
         load = ".kiln.loadinto[net;`:a.pt;`rename`extra!({};{})]"
         self.script.fails(load.format("names", "`opt"), "*1 extra (optimizer.step)*")
-        self.script.fails(load.format("`model.module.0`model.module.1!`a`a", "1b"), "*both*a.weight")
+        self.script.fails(
+            load.format("`model.module.0`model.module.1!`a`a", "1b"), "*both*a.weight"
+        )
         self.script.fails(".kiln.loadinto[net;`:a.pt;`missing`extra!11b]", "*no key*")
         self.script.match(load.format("names", "`optimizer") + "`name", ["optimizer.step"])
         self.agrees()

@@ -35,7 +35,7 @@ class Exported(harness.Case):
             "x": "the model takes 2 inputs, got 1",
             "x;s;s": "the model takes 2 inputs, got 3",
             "x 0;s": "input 1 must be (1 to 64) x 3, got 3",
-            "enlist each'[x];s": "input 1 must be * got 5 x 3 x 1",
+            "5 3 1#raze x;s": "input 1 must be * got 5 x 3 x 1",
             "x,'x;s": "input 1 must be * got 5 x 6",
             "65#x;65#s": "input 1 must be * got 65 x 3",
             "x;3#s": "dimension 0 of input 2 must be 5*got 3",

@@ -99,7 +99,8 @@ void save_object(Call& call, const io::Path& path, const Object& object) {
 }
 
 Checkpoint load_checkpoint(Call& call, const io::Path& path, const CallbackFunctions* callbacks) {
-  const io::Archive archive = io::is_pytorch_file(path) ? io::Archive{{}, io::read_pytorch(path)} : io::read_safetensors(path);
+  const io::Archive archive = io::is_pytorch_file(path) ? io::Archive{{}, io::read_pytorch(path)}
+                                                        : io::read_safetensors(path);
   return naming_checkpoint("load", path, [&] { return checkpoint_in(call, archive, callbacks); });
 }
 

@@ -61,8 +61,10 @@ struct LoadIntoOptions {
 const args::Signature& load_into_signature() {
   using O = LoadIntoOptions;
   static const args::Signature signature = args::describe<O>({
-      args::option("rename", &O::rename, "from the file's names or dotted prefixes to the module's"),
-      args::option("missing", &O::missing, "keys that the file may lack: 1b, or names and prefixes"),
+      args::option("rename", &O::rename,
+                   "from the file's names or dotted prefixes to the module's"),
+      args::option("missing", &O::missing,
+                   "keys that the file may lack: 1b, or names and prefixes"),
       args::option("extra", &O::extra, "keys that the module may lack: 1b, or names and prefixes"),
       args::option("check", &O::check, "only report the differences"),
   });
@@ -174,7 +176,8 @@ Value load_into(Call& call, View target) {
     // Such a tensor has never been given its initial values.
     for (const auto& [key, problem, own, values] : pairs) {
       if (problem == "missing" && own.numel() > 0 && unsized.contains(own.unsafeGetTensorImpl())) {
-        fail(path.string(), " lacks ", key, ", but sizes its layer; give that layer's sizes for 0N");
+        fail(path.string(), " lacks ", key,
+             ", but sizes its layer; give that layer's sizes for 0N");
       }
     }
     copy_paired_weights(pairs);

@@ -3,8 +3,8 @@
 #include "api/tensors/catalog.h"
 #include "api/tensors/members.h"
 #include "api/tensors/reports.h"
-#include "nn/kind.h"
 #include "io/exported.h"
+#include "nn/kind.h"
 
 namespace kiln::api {
 namespace {
@@ -140,7 +140,9 @@ Value object_type(Call& call, View x) {
 
 Value object_result(const Object& object) {
   nn::ModulePointer module = module_of(object);
-  if (!module) fail(optimizer_of(object) ? "an optimizer has no result" : "an exported model does not declare its result");
+  if (!module)
+    fail(optimizer_of(object) ? "an optimizer has no result"
+                              : "an exported model does not declare its result");
   while (module->kind().name == "sequential" && !module->children().empty())
     module = module->children().back().module;
   return k::symbol(module->kind().result);
