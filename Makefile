@@ -27,6 +27,7 @@ test: all
 		--no-tests=error $(if $(ONLY),--tests-regex '$(ONLY)')
 
 # `make bench ONLY=tables` runs one. KTORCH_SO=/path/to/ktorch.so adds ktorch as a peer.
+# `make bench ONLY=scoring CASES=lstm` runs the scoring cases whose names match.
 bench: all
 	@$(in_environment) "$$KILN_PYTHON" bench/run.py $(BUILD)/bin/kiln $(ONLY)
 

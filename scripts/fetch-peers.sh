@@ -1,15 +1,32 @@
 #!/usr/bin/env bash
-# Installs the Python packages that Kiln's files are checked against into <build>/peers, so that the
-# user's own Python is left as it is. With no network, the tests that need them are skipped.
+# `fetch-peers.sh <build>` installs the Python packages that Kiln's files are checked against into
+# <build>/peers, and `fetch-peers.sh <build> onnx` installs ONNX Runtime into <build>/onnx, so that
+# the user's own Python is left as it is. With no network, whatever needs them is skipped.
 set -euo pipefail
 
-folder=$1/peers
-packages=("safetensors==0.*" "tensorboard==2.*" "huggingface_hub==1.*")
+# shellcheck source=scripts/environment.sh
+source "$(dirname "$0")/environment.sh"
 
-[[ -f $folder/kiln-packages && $(<"$folder/kiln-packages") == "${packages[*]}" ]] && exit
-rm -rf "$folder"
-if "$KILN_PYTHON" -m pip install --target "$folder" "${packages[@]}" >"$folder.log" 2>&1; then
-  echo "${packages[*]}" >"$folder/kiln-packages"
+# install_packages FOLDER USERS PACKAGE..
+install_packages() {
+  local folder=$1 users=$2 packages=("${@:3}")
+  [[ -f $folder/kiln-packages && $(<"$folder/kiln-packages") == "${packages[*]}" ]] && return
+  rm -rf "$folder"
+  if "$KILN_PYTHON" -m pip install --target "$folder" "${packages[@]}" >"$folder.log" 2>&1; then
+    echo "${packages[*]}" >"$folder/kiln-packages"
+  else
+    echo "kiln: $users will be skipped: see $folder.log" >&2
+  fi
+}
+
+if [[ ${2:-} == onnx ]]; then
+  install_packages "$1/onnx" "ONNX Runtime" "onnxruntime==1.32.*" "onnx==1.*"
+  # The wheel has the C library but no headers. Older ones will do: the library serves each version.
+  headers=$(environment_root)/onnx
+  if (create_environment "$headers" "onnxruntime-cpp=1.24=*cpu" pip >&2); then
+    ln -sfn "$headers/include/onnxruntime/core/session" "$1/onnx-include"
+  fi
 else
-  echo "kiln: the tests against other programs will be skipped: see $folder.log" >&2
+  install_packages "$1/peers" "the tests against other programs" \
+    "safetensors==0.*" "tensorboard==2.*" "huggingface_hub==1.*"
 fi
