@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "api/settings.h"
+#include "tensor/linked.h"
 
 namespace kiln::api {
 namespace {
@@ -16,6 +17,7 @@ std::string plain_words(std::string_view message) {
       {"size calculation overflowed", "the size is too large"},
       {"INTERNAL ASSERT", "libtorch cannot do this with these arguments"},
       {"from the 'Sparse", "this is not available for sparse tensors"},
+      {"data pointer of Tensor (e.g. FakeTensor", tensor::linked_is_read_only},
   };
   for (const auto& [sign, words] : rewordings) {
     if (message.find(sign) != std::string_view::npos) return std::string(words);

@@ -2,6 +2,7 @@
 
 #include "api/lock.h"
 #include "tensor/dtype.h"
+#include "tensor/linked.h"
 
 namespace kiln::api {
 
@@ -135,6 +136,7 @@ size_t checked_index(int64_t index, size_t count) {
 
 void check_output(const Tensor& output, const Tensor& result) {
   if (!output.defined()) fail("out is an undefined tensor");
+  tensor::check_not_linked(output);
   if (at::GradMode::is_enabled() && (output.requires_grad() || result.requires_grad())) {
     fail("out cannot be used with tensors that need gradients");
   }

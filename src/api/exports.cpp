@@ -2,6 +2,7 @@
 #include <mutex>
 
 #include "api/boundary.h"
+#include "tensor/linked.h"
 
 namespace kiln::api {
 namespace {
@@ -13,6 +14,7 @@ struct Export {
 
 [[gnu::noinline]] kdb::K invoke(const Export& target, std::initializer_list<View> arguments) {
   return guard(*target.function, [&] {
+    tensor::release_dropped_links();
     const ObjectLock lock(target.function->access);
     Call call(target.ownership, {arguments.begin(), arguments.size()});
     Value result = target.function->run(call, *arguments.begin());

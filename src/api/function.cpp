@@ -25,6 +25,7 @@ const Functions& all_functions() {
     add_checkpoint_functions(functions);
     add_table_functions(functions);
     add_exchange_functions(functions);
+    add_layout_functions(functions);
     add_plot_functions(functions);
     return functions;
   }();

@@ -5,6 +5,7 @@
 
 #include "nn/inference.h"
 #include "nn/kind.h"
+#include "tensor/annotations.h"
 #include "tensor/memory.h"
 
 namespace kiln::nn {
@@ -69,7 +70,10 @@ struct Module::Copies {
     for (auto& [name, tensor] : originals) {
       if (!tensor.defined()) continue;
       Tensor& copy = tensors[tensor.unsafeGetTensorImpl()];
-      if (!copy.defined()) copy = tensor.detach().clone().set_requires_grad(tensor.requires_grad());
+      if (!copy.defined()) {
+        copy = tensor::annotated_like(tensor.detach().clone(), tensor);
+        copy.set_requires_grad(tensor.requires_grad());
+      }
       tensor = copy;
     }
     return originals;

@@ -6,6 +6,7 @@
 
 #include "optim/gradients.h"
 #include "tensor/dtype.h"
+#include "tensor/linked.h"
 
 namespace kiln::optim {
 namespace {
@@ -16,7 +17,7 @@ void check_updatable(const Tensor& parameter) {
     fail("a parameter of ", tensor::dtype_of(parameter.scalar_type()).name,
          "s cannot be optimized");
   }
-  at::assert_no_internal_overlap(as_reals(parameter));
+  tensor::check_writable(as_reals(parameter));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "k/error.h"
+#include "tensor/annotations.h"
 #include "tensor/dtype.h"
 #include "tensor/memory.h"
 
@@ -101,7 +102,7 @@ Tensor Properties::convert(Tensor tensor, bool async) const {
     fail("`grad needs a floating-point tensor, got ", dtype_of(type).name);
   }
   if (!tensor.is_sparse() || layout == at::kStrided) check_dense_fits(tensor.sizes(), type);
-  tensor = cast(tensor, type);
+  const Tensor original = std::exchange(tensor, cast(tensor, type));
   if (device) tensor = tensor.to(*device, type, async);
   if (layout == at::kSparse && !tensor.is_sparse()) tensor = tensor.to_sparse();
   if (layout == at::kStrided && tensor.is_sparse()) tensor = tensor.to_dense();
@@ -114,12 +115,12 @@ Tensor Properties::convert(Tensor tensor, bool async) const {
     tensor = tensor.pin_memory();
   }
   if (pinned == false && tensor.is_pinned()) tensor = tensor.clone();
-  return tensor;
+  return annotated_like(std::move(tensor), original);
 }
 
 Tensor Properties::flag(Tensor converted) const {
   if (!converted.defined() || !gradient || *gradient == converted.requires_grad()) return converted;
-  if (!converted.is_leaf()) converted = converted.detach();
+  if (!converted.is_leaf()) converted = annotated_like(converted.detach(), converted);
   converted.set_requires_grad(*gradient);
   return converted;
 }

@@ -174,6 +174,20 @@ class Loading(harness.Case):
         shape = ("kiln.tensors", "__kiln__.tensor", "sparse", "shape")
         self.refused([(saved.changed(shape, [3]), "loaded"), (saved.changed(shape, [2]), "index")])
 
+    def test_formats_and_scales_are_checked(self):
+        tensor = ".kiln.pack(.kiln.quantize(3 2#1e;`int8;0);`KC2k)"
+        saved = Saved(self.saved(f".kiln.save[`:good;{tensor}];"))
+        changes = [
+            (("blocking", "sizes"), [3, 2], "loaded"),
+            (("blocking", "sizes"), [5, 2], "holds 5 x 2 as 3 x 2 x 2"),
+            (("blocking", "sizes"), [4, 2], "the scale must be 4, got 3"),
+            (("blocking", "format"), "KC0k", "not a format"),
+            (("scale", "dim"), 2, "dimension 2 of 3 x 2"),
+            (("scale", "factors"), "tensor", "is missing"),
+        ]
+        details = ("kiln.tensors", "tensor")
+        self.refused([(saved.changed(details + at, value), why) for at, value, why in changes])
+
     def test_odd_values_anywhere_in_the_structure(self):
         saved = Saved(self.saved(*MODEL))
         odd = [None, True, -1, 0, 2**62, 0.5, "", "0.weight", [], [[0]], {}, {"$type": 11}]

@@ -7,6 +7,7 @@
 #include "nn/inference.h"
 #include "nn/kind.h"
 #include "tensor/dtype.h"
+#include "tensor/linked.h"
 
 namespace kiln::api {
 namespace {
@@ -108,7 +109,7 @@ class Restoration {
     };
     check_same(what, type(live), type(saved));
     check_same(what, tensor::shape_text(live.sizes()), tensor::shape_text(saved.sizes()));
-    if (!live.is_sparse()) at::assert_no_internal_overlap(live);
+    if (!live.is_sparse()) tensor::check_writable(live);
     tensors_.emplace_back(live, saved);
   }
 

@@ -70,6 +70,16 @@ void TensorRecorder::store(const std::string& key, const Tensor& tensor) {
     values = at::view_as_real(values.resolve_conj());
   }
   stored_.add(key, values);
+  const auto& [blocking, scale] = tensor::annotations_of(tensor);
+  if (blocking)
+    details["blocking"] = {{"format", blocking->layout.name()}, {"sizes", blocking->sizes}};
+  if (scale) {
+    const size_t prefix = key.starts_with(reserved_key_prefix) ? reserved_key_prefix.size() : 0;
+    const std::string factors = reserved_key(key.substr(prefix) + ".scale");
+    stored_.add(factors, scale->factors);
+    details["scale"]["factors"] = factors;
+    if (scale->dim) details["scale"]["dim"] = *scale->dim;
+  }
   if (!details.is_null()) details_[key] = std::move(details);
 }
 
@@ -110,6 +120,22 @@ Tensor TensorLoader::take_stored(const Json& key) {
   return entry.mapped();
 }
 
+tensor::Annotations TensorLoader::take_annotations(const Json& details) {
+  tensor::Annotations annotations;
+  if (details.contains("blocking")) {
+    const Json& blocking = details["blocking"];
+    annotations.blocking = {tensor::Layout(symbol_from_json(io::member_of(blocking, "format"))),
+                            io::integers_from_json(io::member_of(blocking, "sizes"))};
+  }
+  if (details.contains("scale")) {
+    const Json& scale = details["scale"];
+    std::optional<int64_t> dim;
+    if (scale.contains("dim")) dim = io::integer_from_json(scale["dim"]);
+    annotations.scale = {take_stored(io::member_of(scale, "factors")), dim};
+  }
+  return annotations;
+}
+
 Tensor TensorLoader::assemble(const std::string& key) {
   const Json details = details_.contains(key) ? details_[key] : Json();
   const auto says = [&](const char* flag) {
@@ -128,7 +154,7 @@ Tensor TensorLoader::assemble(const std::string& key) {
   if (says("gradient") && !can_have_gradient(values)) {
     fail("the tensor ", io::excerpt(key), " cannot have a gradient");
   }
-  return values.set_requires_grad(says("gradient"));
+  return tensor::annotated(values.set_requires_grad(says("gradient")), take_annotations(details));
 }
 
 std::string symbol_from_json(const Json& value) {

@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "io/json.h"
+#include "tensor/annotations.h"
 #include "tensor/named_tensors.h"
 
 namespace kiln::api {
@@ -54,6 +55,7 @@ class TensorLoader {
 
  private:
   Tensor take_stored(const Json& key);
+  tensor::Annotations take_annotations(const Json& details);
   Tensor assemble(const std::string& key);
 
   std::unordered_map<std::string, Tensor> stored_;

@@ -10,6 +10,7 @@
 #include "io/exported.h"
 #include "nn/inference.h"
 #include "tensor/dtype.h"
+#include "tensor/linked.h"
 
 namespace kiln::args {
 
@@ -134,6 +135,7 @@ void copy_paired_weights(const std::vector<WeightPair>& pairs) {
     if (own.is_sparse() || at::has_internal_overlap(own) == at::MemOverlap::Yes) {
       fail("the module's ", key, " is sparse or expanded, so it cannot be written");
     }
+    tensor::check_not_linked(own);
     copies.emplace_back(own, given.to_dense().to(own.options()).reshape(own.sizes()));
   }
   for (const auto& [own, values] : copies) own.copy_(values);

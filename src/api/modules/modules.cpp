@@ -3,6 +3,7 @@
 #include "api/modules/definition.h"
 #include "api/report.h"
 #include "api/settings.h"
+#include "tensor/annotations.h"
 
 namespace kiln::api {
 namespace {
@@ -84,7 +85,8 @@ Value pairs_to_tree(Call& call, View x) {
 Value clone_object(Call& call, View x) {
   const Object& object = call.need_object(x, "the argument");
   if (std::holds_alternative<Tensor>(object)) {
-    return call.handle(call.tensor(x, "the argument").detach().clone());
+    const Tensor original = call.tensor(x, "the argument");
+    return call.handle(tensor::annotated_like(original.detach().clone(), original));
   }
   if (!module_of(object) && !optimizer_of(object)) {
     call.mismatch("the argument", "a tensor, a module, a model or an optimizer", x);

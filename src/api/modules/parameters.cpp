@@ -6,6 +6,7 @@
 #include "api/modules/saved.h"
 #include "nn/composites/holders.h"
 #include "tensor/dtype.h"
+#include "tensor/linked.h"
 
 namespace kiln::api {
 namespace {
@@ -19,7 +20,7 @@ Tensor values_fitted_to(const Tensor& target, const Tensor& values, const std::s
          tensor::shape_text(values.sizes()));
   }
   if (values.is_complex() && !target.is_complex()) fail("`", name, " cannot hold complex values");
-  at::assert_no_internal_overlap(target);
+  tensor::check_writable(target);
   return tensor::cast(values.detach(), target.scalar_type()).clone();
 }
 

@@ -1,6 +1,7 @@
 // Reading and clearing gradients.
 #include "api/tensors/catalog.h"
 #include "api/tensors/members.h"
+#include "tensor/annotations.h"
 
 namespace kiln::api {
 namespace {
@@ -18,7 +19,8 @@ Value detach_tensors(Call& call, View x) {
   const auto* single = std::get_if<Tensor>(&object);
   if (single && !arguments.maybe<bool>().value_or(false)) {
     arguments.finish();
-    return call.handle(single->defined() ? single->detach() : Tensor());
+    return call.handle(single->defined() ? tensor::annotated_like(single->detach(), *single)
+                                         : Tensor());
   }
   std::optional<View> selection;
   if (!single && !arguments.done()) selection = arguments.next("the selection");
@@ -27,7 +29,8 @@ Value detach_tensors(Call& call, View x) {
   for (Tensor* tensor : member_slots(call, object, selection)) {
     if (!tensor->defined()) continue;
     // libtorch cannot detach a view in place.
-    *tensor = tensor->is_view() ? tensor->detach() : tensor->detach_();
+    *tensor =
+        tensor->is_view() ? tensor::annotated_like(tensor->detach(), *tensor) : tensor->detach_();
   }
   return k::null();
 }

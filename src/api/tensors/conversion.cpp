@@ -1,6 +1,7 @@
 // `to` and `copyto`: changes of device, dtype and layout.
 #include "api/tensors/catalog.h"
 #include "api/tensors/members.h"
+#include "tensor/annotations.h"
 #include "tensor/dtype.h"
 
 namespace kiln::api {
@@ -48,7 +49,10 @@ void convert_module(nn::Module& module, const Conversion& conversion) {
       if (tensor.is_leaf() && tensor.grad().defined()) plan(tensor.grad());
     }
   }
-  for (const auto& [tensor, converted] : changes) tensor.set_data(converted);
+  for (const auto& [tensor, converted] : changes) {
+    tensor.set_data(converted);
+    tensor::annotated_like(tensor, converted);
+  }
 }
 
 Value convert_in_place(Call& call, View x) {
@@ -78,7 +82,7 @@ Value convert_copy(Call& call, View x) {
   const Tensor converted = properties.convert(source, async);
   if (!converted.is_same(source)) return call.handle(properties.flag(converted));
   // A clone is never pinned, so it is converted again.
-  return call.handle(properties.apply(source.clone()));
+  return call.handle(properties.apply(tensor::annotated_like(source.clone(), source)));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <ATen/MemoryOverlap.h>
 
 #include "tensor/dtype.h"
+#include "tensor/linked.h"
 #include "tensor/memory.h"
 
 namespace kiln::api {
@@ -171,7 +172,7 @@ Overwrite::Overwrite(Tensor target, Tensor values) : target_(std::move(target)) 
          tensor::shape_text(values.sizes()));
   }
   if (values.is_complex() && !target_.is_complex()) fail("complex values do not fit a real tensor");
-  if (!target_.is_sparse() && target_.numel() > 0) at::assert_no_internal_overlap(target_);
+  if (!target_.is_sparse() && target_.numel() > 0) tensor::check_writable(target_);
   const at::NoGradGuard no_grad;
   if (!values.is_sparse() && values.is_alias_of(target_)) values = values.clone();
   values_ = tensor::Properties{.dtype = target_.scalar_type(), .layout = target_.layout()}.convert(

@@ -4,6 +4,7 @@
 
 #include "api/tensors/catalog.h"
 #include "api/tensors/members.h"
+#include "tensor/linked.h"
 #include "tensor/memory.h"
 
 namespace kiln::api {
@@ -22,6 +23,7 @@ int64_t storage_capacity(const Tensor& tensor) {
 void grow_storage(const Tensor& tensor, int64_t elements) {
   const int64_t capacity = storage_capacity(tensor);
   if (elements <= capacity) return;
+  tensor::check_not_linked(tensor);
   const Tensor whole = at::empty({0}, tensor.options()).set_(tensor.storage());
   whole.resize_({elements}).slice(0, capacity).zero_();
 }

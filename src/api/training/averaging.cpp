@@ -4,6 +4,7 @@
 #include "api/training/catalog.h"
 #include "nn/kind.h"
 #include "tensor/dtype.h"
+#include "tensor/linked.h"
 
 namespace kiln::api {
 namespace {
@@ -35,7 +36,7 @@ class PendingCopies {
     }
     if (value.is_complex() && !target.is_complex()) fail("`", name, " must not be complex");
     if (target.is_sparse()) fail("`", name, " must not be sparse");
-    at::assert_no_internal_overlap(target);
+    tensor::check_writable(target);
     // The value may share memory with a target.
     copies_.emplace_back(target, tensor::cast(value.to_dense(), target.scalar_type()).clone());
   }

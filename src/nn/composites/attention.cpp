@@ -6,6 +6,7 @@
 #include "nn/layers/layer_norm.h"
 #include "nn/layers/linear.h"
 #include "tensor/dtype.h"
+#include "tensor/linked.h"
 #include "tensor/memory.h"
 
 namespace kiln::nn {
@@ -43,8 +44,8 @@ Tensor attention_weights(const Tensor& query, const Tensor& key, const Tensor& m
 
 Tensor fused_attention(const Tensor& query, const Tensor& key, const Tensor& value,
                        const Tensor& mask) {
-  return at::scaled_dot_product_attention(query, key, value,
-                                          mask.defined() ? std::optional(mask) : std::nullopt);
+  return at::scaled_dot_product_attention(
+      query, key, value, mask.defined() ? std::optional(tensor::unlinked(mask)) : std::nullopt);
 }
 
 struct SelfAttention {

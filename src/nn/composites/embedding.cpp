@@ -2,6 +2,7 @@
 #include "nn/composites/catalog.h"
 #include "nn/composites/parts.h"
 #include "tensor/dtype.h"
+#include "tensor/linked.h"
 #include "tensor/memory.h"
 #include "tensor/weight_codecs.h"
 
@@ -87,7 +88,7 @@ struct Embedding {
                                  "the embedding");
     Tensor indices = checked_positions(x, table.size(0), "the indices of " + module.kind().name);
     if (maxnorm) at::embedding_renorm_(table, indices.contiguous(), *maxnorm, p);
-    return indices;
+    return sparse ? tensor::unlinked(indices) : indices;  // a sparse gradient holds them
   }
 
   Tensor forward(Module& module, const Tensor& x) const {

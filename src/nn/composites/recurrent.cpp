@@ -2,6 +2,7 @@
 #include "nn/composites/parts.h"
 #include "nn/layers/linear.h"
 #include "tensor/dtype.h"
+#include "tensor/linked.h"
 #include "tensor/memory.h"
 
 namespace kiln::nn {
@@ -68,7 +69,8 @@ struct Recurrent {
     Tensors state;
     state.reserve(states);
     for (size_t i = 0; i < states; ++i) {
-      const Tensor part = is_given ? optional_input(given, i + 1) : x.new_zeros(sizes);
+      const Tensor part =
+          is_given ? tensor::unlinked(optional_input(given, i + 1)) : x.new_zeros(sizes);
       check_operand(i == 0 ? "the hidden state" : "the cell state", part, sizes, x);
       state.push_back(x.dim() == 3 ? part : part.unsqueeze(1));
     }
@@ -92,7 +94,7 @@ struct Recurrent {
   }
 
   Tensors forward(Module& module, const Tensors& given) const {
-    const Tensor& x = given[0];
+    const Tensor x = tensor::unlinked(given[0]);
     check_floating(module, x);
     if (x.dim() < 2 || x.dim() > 3 || x.size(-1) != in || x.numel() == 0 || x.is_sparse()) {
       fail(module.kind().name, " needs a dense ", batchfirst ? "batch x length" : "length x batch",

@@ -1,0 +1,97 @@
+#include "tensor/annotations.h"
+
+#include "k/error.h"
+#include "tensor/dtype.h"
+
+namespace kiln::tensor {
+namespace {
+
+const Annotations no_annotations;
+
+struct AnnotationNote final : c10::BackendMeta {
+  Annotations annotations;
+  int64_t version = 0;
+  std::vector<int64_t> sizes;
+
+  bool holds_for(const Tensor& tensor) const {
+    return tensor._version() == version && tensor.sizes() == at::IntArrayRef(sizes);
+  }
+
+  // A shallow copy may count its versions afresh, which would revive an outdated note.
+  c10::intrusive_ptr<c10::BackendMeta> clone(
+      const c10::intrusive_ptr<c10::BackendMeta>&) const override {
+    return nullptr;
+  }
+};
+
+const AnnotationNote* annotation_note_on(const Tensor& tensor) {
+  return dynamic_cast<const AnnotationNote*>(tensor.unsafeGetTensorImpl()->get_backend_meta());
+}
+
+void check_scale_fits(const Scale& scale, at::ScalarType type, at::IntArrayRef sizes) {
+  if (type != at::kChar && type != at::kShort) {
+    fail("only int8 and int16 values can have a scale, got `", dtype_of(type).name);
+  }
+  std::vector<int64_t> shape;
+  if (const auto dim = scale.dim) {
+    if (*dim < 0 || *dim >= std::ssize(sizes)) {
+      fail("a scale is for dimension ", *dim, " of ", shape_text(sizes));
+    }
+    shape.push_back(sizes[*dim]);
+  }
+  const Tensor& factors = scale.factors;
+  if (factors.sizes() != at::IntArrayRef(shape)) {
+    fail("the scale must be ", shape_text(shape), ", got ", shape_text(factors.sizes()));
+  }
+  if ((factors.scalar_type() != at::kFloat && factors.scalar_type() != at::kDouble) ||
+      !(factors.isfinite() & (factors > 0)).all().item<bool>()) {
+    fail("a scale must be positive, finite floats or doubles");
+  }
+}
+
+void attach_annotations(const Tensor& tensor, Annotations annotations) {
+  if (!annotations.blocking && !annotations.scale && !annotation_note_on(tensor)) return;
+  auto note = c10::make_intrusive<AnnotationNote>();
+  note->annotations = std::move(annotations);
+  note->version = tensor._version();
+  note->sizes = tensor.sizes().vec();
+  tensor.unsafeGetTensorImpl()->set_backend_meta(std::move(note));
+}
+
+}  // namespace
+
+Tensor annotated(Tensor tensor, Annotations annotations) {
+  const auto& [blocking, scale] = annotations;
+  if (blocking) blocking->check_describes(tensor);
+  if (scale) {
+    if (tensor.layout() != at::kStrided) fail("a sparse tensor cannot have a scale");
+    check_scale_fits(*scale, tensor.scalar_type(),
+                     blocking ? at::IntArrayRef(blocking->sizes) : tensor.sizes());
+  }
+  attach_annotations(tensor, std::move(annotations));
+  return tensor;
+}
+
+Tensor annotated_like(Tensor copy, const Tensor& original) {
+  const AnnotationNote* note = annotation_note_on(original);
+  if (!note || !note->holds_for(original) || copy.is_same(original) ||
+      copy.layout() != at::kStrided || copy.sizes() != original.sizes()) {
+    return copy;
+  }
+  Annotations kept = note->annotations;
+  if (copy.scalar_type() != original.scalar_type()) kept.scale.reset();
+  attach_annotations(copy, std::move(kept));
+  return copy;
+}
+
+const Annotations& annotations_of(const Tensor& tensor) {
+  const AnnotationNote* note = annotation_note_on(tensor);
+  return note && note->holds_for(tensor) ? note->annotations : no_annotations;
+}
+
+const Annotations& outdated_annotations_of(const Tensor& tensor) {
+  const AnnotationNote* note = annotation_note_on(tensor);
+  return note && !note->holds_for(tensor) ? note->annotations : no_annotations;
+}
+
+}  // namespace kiln::tensor
