@@ -8,7 +8,7 @@
 namespace kiln::api {
 
 // From names, or their leading dotted parts, to what replaces them. The longest that fits is used.
-using Renaming = std::map<std::string, std::string>;
+struct Renaming : std::map<std::string, std::string> {};  // a type of its own, for its codec
 
 // Whether a name is this one, or lies under it. Every name lies under the empty one.
 bool lies_under(std::string_view name, std::string_view prefix);
