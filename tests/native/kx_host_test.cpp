@@ -19,6 +19,9 @@ extern "C" K kdb::dl(void* function, int64_t /*rank*/) {
   return kj(reinterpret_cast<int64_t>(function));
 }
 
+// Nor can it apply one, which no test here needs.
+extern "C" K kdb::dot(K /*function*/, K /*arguments*/) { return krr("nyi"); }
+
 // Nor can it read a mapped list. A general list under that type's number stands in for one.
 extern "C" K kdb::vi(K list, uint64_t index) { return r1(items<K>(list)[index]); }
 
