@@ -12,7 +12,9 @@ class LinkSweep(harness.Case):
         linked = 0
         for path in sorted(Path(oracle.__file__).parent.glob("check_*.py")):
             with self.subTest(path.stem):
-                lines = [f".check.attempt {oracle.quoted(x)};" for x in oracle.statements(path.stem)]
+                lines = [
+                    f".check.attempt {oracle.quoted(x)};" for x in oracle.statements(path.stem)
+                ]
                 script = self.write_script(
                     [r"\l library.q", r"\l follow_linked.q", *lines, ".linked.done[]"]
                 )

@@ -38,7 +38,10 @@ class Quantize(harness.Case):
         s = self.script
         ties = torch.tensor([-127, 0, 2, 2, -2], dtype=torch.int8)
         s.match("tensor quantize(-127 .5 1.5 2.5 -2.5;`int8)", ties)
-        s.match("tensor dequantize quantize((0 0e;127 1e);`int8;0)", [torch.zeros(2), torch.tensor([127.0, 1])])
+        s.match(
+            "tensor dequantize quantize((0 0e;127 1e);`int8;0)",
+            [torch.zeros(2), torch.tensor([127.0, 1])],
+        )
         s.match("size dequantize quantize(tensor(`zeros;0 3);`int8;1)", [0, 3])
         s.close("tensor dequantize quantize(2f;`int16)", 2.0)
         s.match("dtype dequantize quantize(tensor(x;`half);`int8)", "float")
@@ -63,7 +66,11 @@ class Quantize(harness.Case):
 
     def test_copies_keep_the_scale(self):
         s = self.script
-        for made in ["quantize(x;`int8)", "quantize(x;`int16;-1)", "pack(quantize(x;`int8;0);`KCRS4k)"]:
+        for made in [
+            "quantize(x;`int8)",
+            "quantize(x;`int16;-1)",
+            "pack(quantize(x;`int8;0);`KCRS4k)",
+        ]:
             s.do(f"t:{made}; y:tensor dequantize t; .kiln.save[`:file;t]")
             for copy in ["clone t", "detach t", "copyto(t;`cpu)", ".kiln.load`:file"]:
                 s.match(f"y~tensor dequantize {copy}", True)
