@@ -35,6 +35,13 @@ fit[m;t;`loss`quiet!({[o;t] .kiln.mse(o;t)};1b)];
 .kiln.run(m:fresh[`lbfgs;.1];"e"$t[`a],'0f;t`y);
 .check.match["count first weights[m]`1.weight";2]
 
+/ A recurrent layer that takes time first would read the batch as its sequence
+recurrent:{[batchfirst]
+  net:.kiln.module .kiln.seq(`sequential;(`gru;0N;4;enlist[`batchfirst]!enlist batchfirst);(`select;1;-1);(`linear;4;1));
+  .kiln.model(net;.kiln.loss`mse;.kiln.opt(`adam;net;.05))}
+.check.fails["fit[recurrent 0b;t;`window`quiet!(4;1b)]";"fit: the network mixes the rows of a batch*batchfirst*"]
+.check.true["{.2>last[x]%first x}exec loss from fit[recurrent 1b;t;`window`epochs!4 20]"]
+
 / A loss or gradient that is not finite changes nothing
 {[poison]
   m::fresh[`adam;.01]; fit[m;t;none]; before:(weights m;.kiln.state[m]`optimizer);

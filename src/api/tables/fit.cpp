@@ -142,6 +142,8 @@ Value fit_model(Call& call, View first) {
     holdout.table = table_argument(call, *table, "validate", " of validate");
   }
 
+  std::optional<io::ProgressDisplay> display;
+  if (!extras.quiet) display.emplace(job.settings.epochs);
   const InterruptCatcher interrupt;
   const auto stop_if_interrupted = [&] {
     if (interrupt.has_caught()) fail("interrupted; the model keeps what it has learnt so far");
@@ -149,11 +151,10 @@ Value fit_model(Call& call, View first) {
   if (auto* chunks = std::get_if<data::Chunks>(&data)) {
     chunks->read = [&, read = chunks->read](int64_t index) {
       stop_if_interrupted();
+      if (display) display->erase();
       return read(index);
     };
   }
-  std::optional<io::ProgressDisplay> display;
-  if (!extras.quiet) display.emplace(job.settings.epochs);
   int64_t epoch = 0;
   job.after_batch = [&](double fraction, double loss) {
     stop_if_interrupted();

@@ -22,7 +22,11 @@ struct Sequential {
     if (module.children().empty()) return {values.front()};
     for (size_t i = 0, count = module.children().size(); i < count; ++i) {
       if (i > 0 && values.size() > 1) {
-        fail(module.child(i - 1).kind().name, " gives several results, so it must come last");
+        const std::string& kind = module.child(i - 1).kind().name;
+        if (kind != "lstm" && kind != "gru" && kind != "rnn") {
+          fail(kind, " gives several results, so it must come last");
+        }
+        values.resize(1);  // its output goes on, and its state does not
       }
       values = module.child(i).forward(values);
     }

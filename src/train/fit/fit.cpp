@@ -3,6 +3,7 @@
 #include <chrono>
 #include <numeric>
 
+#include "nn/independence.h"
 #include "nn/inference.h"
 #include "nn/kind.h"
 #include "train/fit/step.h"
@@ -159,9 +160,9 @@ void Fit::prepare_network() {
   for (int64_t chunk = 0; sample.empty() && chunk < source_.chunk_count(Use::training); ++chunk) {
     const auto examples = source_.load(Use::training, chunk);
     training.count(*examples);
-    const data::Rows rows = examples->rows;
-    if (!rows.empty())
-      sample = examples->inputs->gather(rows.first(std::min<size_t>(rows.size(), 3)));
+    const std::vector<int32_t>& rows = examples->rows;
+    if (rows.empty()) continue;
+    sample = examples->inputs->gather(std::array{rows.front(), rows[rows.size() / 2], rows.back()});
   }
   training.check_has_rows("train");
   if (source_.validates() && !source_.is_chunked()) {
@@ -173,6 +174,7 @@ void Fit::prepare_network() {
   nn::size_atomically(*model_.module, [&] {
     if (encoding_->index_width() > 0) nn::size_embeddings(*model_.module, encoding_->index_codes());
     outputs_for(*model_.module, *encoding_, sample);
+    nn::check_rows_independent(*model_.module, sample);
   });
 }
 
