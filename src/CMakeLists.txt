@@ -4,6 +4,8 @@ set(layers_with_torch tensor ops nn optim data train io api)
 
 # A small call crosses into libtorch and the host dozens of times.
 add_compile_options(-fno-plt)
+# Lets the loops that encode columns be vectorised. It brings in no run-time library.
+add_compile_options(-fopenmp-simd)
 
 add_library(kiln MODULE)
 set_target_properties(kiln PROPERTIES PREFIX "" LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
@@ -27,9 +29,6 @@ foreach(layer IN LISTS layers_with_torch)
     target_precompile_headers(kiln_${layer} REUSE_FROM kiln_tensor)
   endif()
 endforeach()
-
-# Lets the loops that encode columns be vectorised. It brings in no run-time library.
-target_compile_options(kiln_data PRIVATE -fopenmp-simd)
 
 find_package(nlohmann_json 3.11 REQUIRED)
 target_link_libraries(kiln_io PRIVATE nlohmann_json::nlohmann_json)

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <charconv>
+#include <numeric>
 
 namespace kiln::data {
 namespace {
@@ -12,18 +13,24 @@ constexpr int64_t day_length = 86'400'000'000'000;
 
 int64_t modulo(int64_t value, int64_t divisor) { return (value % divisor + divisor) % divisor; }
 
-// The usual case, a column of floats with no flaw, as one loop that the compiler vectorises.
+// The usual case, a column of floats with no flaw, in a loop that the compiler vectorises.
 template <class Item>
-bool read_floats(const Item* items, double origin, std::span<double> numbers) {
-  double* target = numbers.data();
-  double flaws = 0;  // x - x is zero unless x is null or infinite
-#pragma omp simd reduction(+ : flaws) simdlen(8)
-  for (size_t i = 0; i < numbers.size(); ++i) {
-    const double number = items[i] - origin;
-    target[i] = number;
-    flaws += number - number;  // NOLINT(misc-redundant-expression)
+[[gnu::target_clones("avx2", "default")]] bool read_floats(const Item* items, double origin,
+                                                           std::span<double> numbers) {
+  constexpr size_t lanes = 8;
+  if (numbers.size() % lanes != 0) return false;
+  double* __restrict target = numbers.data();
+  std::array<double, lanes> flaws{};  // x * 0 is zero unless x is null or infinite
+  for (size_t i = 0; i < numbers.size(); i += lanes) {
+    // The processor does not look ahead by itself when many columns take turns.
+    __builtin_prefetch(items + i + numbers.size(), 0, 2);
+#pragma omp simd
+    for (size_t lane = 0; lane < lanes; ++lane) {
+      target[i + lane] = items[i + lane] - origin;
+      flaws[lane] += target[i + lane] * 0;
+    }
   }
-  return flaws == 0;
+  return std::accumulate(flaws.begin(), flaws.end(), 0.0) == 0;
 }
 
 }  // namespace

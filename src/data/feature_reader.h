@@ -20,6 +20,18 @@ enum class RowState : uint8_t {
 bool read_field(const Field& field, const Column& column, int64_t first_row, int64_t rows,
                 double* numbers, int64_t stride);
 
+// Scales the numbers of one place of a field, and writes them at intervals of `stride`.
+template <class Number>
+void write_scaled(const Field& field, int64_t place, std::span<const double> numbers,
+                  Number* target, int64_t stride) {
+  const double centre = field.centre(place);
+  const double factor = 1 / field.deviation[place];
+#pragma omp simd
+  for (int64_t i = 0; i < std::ssize(numbers); ++i) {
+    target[i * stride] = static_cast<Number>((numbers[i] - centre) * factor);
+  }
+}
+
 class FeatureReader {
  public:
   FeatureReader(const Encoding& encoding, const Table& table, const Groups& groups);
@@ -40,7 +52,7 @@ class FeatureReader {
 
  private:
   // Not a power of two, or every place would fall on the same few lines of the cache.
-  static constexpr int64_t block_rows = 504;
+  static constexpr int64_t block_rows = 136;
 
   void refuse_or_drop_nulls();
   void follow_groups(int64_t place, bool takes_change);

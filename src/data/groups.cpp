@@ -4,6 +4,7 @@
 #include <c10/util/hash.h>
 
 #include "data/cells.h"
+#include "tensor/memory.h"
 
 namespace kiln::data {
 
@@ -20,7 +21,7 @@ Groups::Groups(const Table& table, const Roles& roles) {
 void Groups::divide(const Column& column, int64_t rows, int64_t stride, int64_t offset) {
   using Key = std::pair<int32_t, int64_t>;
   ska::flat_hash_map<Key, int32_t, c10::hash<Key>> known;
-  ids_.resize(rows);
+  if (ids_.empty()) ids_ = tensor::large_vector<int32_t>(rows);
   Key last{-1, 0};
   int32_t id = 0;
   for (int64_t row = 0; row < rows; ++row) {

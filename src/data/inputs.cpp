@@ -9,7 +9,7 @@ namespace kiln::data {
 
 Inputs::Inputs(EncodingPointer encoding, const Table& table, const Groups& groups,
                at::ScalarType dtype)
-    : encoding_(std::move(encoding)), states_(table.rows()) {
+    : encoding_(std::move(encoding)), states_(tensor::large_vector<RowState>(table.rows())) {
   FeatureReader reader(*encoding_, table, groups);
   tensor::check_dense_fits({table.rows(), reader.places()}, dtype);
   numbers_ = at::empty({table.rows(), reader.places()}, dtype);
@@ -30,12 +30,7 @@ void Inputs::encode_numbers(FeatureReader& reader) {
         const std::span<double> numbers = reader.numbers(place++);
         const auto is_null = [](double number) { return std::isnan(number); };
         if (!reader.is_clean()) std::ranges::replace_if(numbers, is_null, field.mean[own]);
-        const double centre = field.centre(own);
-        const double factor = 1 / field.deviation[own];
-#pragma omp simd
-        for (int64_t i = 0; i < std::ssize(numbers); ++i) {
-          column[i * stride] = static_cast<Number>((numbers[i] - centre) * factor);
-        }
+        write_scaled(field, own, numbers, column, stride);
       }
     }
     for (int64_t i = 0; !reader.is_clean() && i < reader.size(); ++i) {
@@ -46,7 +41,7 @@ void Inputs::encode_numbers(FeatureReader& reader) {
 
 void Inputs::encode_categories(const Table& table) {
   code_width_ = std::ranges::count_if(encoding_->features, &Field::is_category);
-  codes_.resize(table.rows() * code_width_);
+  codes_ = tensor::large_vector<int32_t>(table.rows() * code_width_);
   int64_t place = 0;
   for (const Field& field : encoding_->features) {
     if (!field.is_category()) continue;
@@ -64,8 +59,8 @@ void Inputs::line_up(const Groups& groups) {
   std::vector<int32_t> starts(groups.count() + 1);
   for (int32_t row = 0; row < rows; ++row) starts[groups.of(row) + 1] += is_ready(row);
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  line_.resize(starts.back());
-  places_.resize(rows);
+  line_ = tensor::large_vector<int32_t>(starts.back());
+  places_ = tensor::large_vector<int32_t>(rows);
   std::vector<int32_t> next = starts;
   for (int32_t row = 0; row < rows; ++row) {
     if (!is_ready(row)) continue;
@@ -124,7 +119,24 @@ void Inputs::gather_indices(Rows rows, int64_t* target) const {
   }
 }
 
+// Shuffled rows are each a miss in the cache, and this lets the misses overlap.
+void Inputs::fetch_ahead(Rows rows) const {
+  if (!places_.empty()) {
+    for (const int32_t row : rows) __builtin_prefetch(&places_[row]);
+    for (const int32_t& row : rows) __builtin_prefetch(window_of(row).data());
+  }
+  const auto* numbers = static_cast<const char*>(numbers_.const_data_ptr());
+  const int64_t bytes = numbers_.size(1) * numbers_.element_size();
+  for (const int32_t& end : rows) {
+    for (const int64_t row : window_of(end)) {
+      __builtin_prefetch(numbers + row * bytes, 0, 2);
+      __builtin_prefetch(numbers + (row + 1) * bytes - 1, 0, 2);
+    }
+  }
+}
+
 Tensors Inputs::gather(Rows rows) const {
+  fetch_ahead(rows);
   Tensors inputs;
   const auto allocate = [&](int64_t width, at::ScalarType dtype) -> Tensor& {
     at::DimVector sizes{std::ssize(rows)};

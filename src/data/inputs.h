@@ -31,6 +31,7 @@ class Inputs {
   void line_up(const Groups& groups);
   template <class Number>
   void gather_floats(Rows rows, Number* target) const;
+  void fetch_ahead(Rows rows) const;
   void gather_indices(Rows rows, int64_t* target) const;
   // The rows of the window that ends at a row.
   Rows window_of(const int32_t& row) const;

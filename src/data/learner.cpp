@@ -51,9 +51,10 @@ void gather_moments(const Field& field, const Table& table, const Split& split,
   for (int64_t first = 0; first < table.rows(); first += std::ssize(block)) {
     const auto numbers = std::span(block).first(std::min(std::ssize(block), table.rows() - first));
     for (int64_t place = 0; place < field.numbers(); ++place) {
-      read_numbers(column, place, field.origin, first, numbers);
-      moments[place].add(
-          counted_numbers(numbers, [&](size_t i) { return split.of(first + i) == Use::training; }));
+      const bool all_count = read_numbers(column, place, field.origin, first, numbers) &&
+                             split.all_train(first, std::ssize(numbers));
+      const auto counts = [&](size_t i) { return split.of(first + i) == Use::training; };
+      moments[place].add(all_count ? numbers : counted_numbers(numbers, counts));
     }
   }
 }
@@ -74,7 +75,7 @@ void finish_numbers(Field& field, const std::vector<Moments>& all) {
 
 }  // namespace
 
-void Moments::add(std::span<const double> numbers) {
+[[gnu::target_clones("avx2", "default")]] void Moments::add(std::span<const double> numbers) {
   if (numbers.empty()) return;
   const double* items = numbers.data();
   const double shift = items[0];
@@ -135,10 +136,7 @@ void Learner::add_features(const Table& table, const Groups& groups, const Split
       return reader.state(i) == RowState::usable &&
              split.of(reader.first_row() + i) == Use::training;
     };
-    const auto rows = std::views::iota(int64_t{0}, reader.size());
-    const int64_t counted = std::ranges::count_if(rows, counts);
-    if (counted == 0) continue;
-    const bool all_count = reader.is_clean() && counted == reader.size();
+    const bool all_count = reader.is_clean() && split.all_train(reader.first_row(), reader.size());
     int64_t place = 0;
     for (Tally& tally : std::span(tallies_).first(encoding_.features.size())) {
       for (Moments& moments : tally.moments) {

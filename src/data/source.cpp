@@ -1,6 +1,7 @@
 #include "data/source.h"
 
 #include "data/learner.h"
+#include "tensor/memory.h"
 
 namespace kiln::data {
 
@@ -69,7 +70,7 @@ Examples Source::encoded(const Divided& divided) const {
 
 std::shared_ptr<const Examples> Source::selected(Examples all, const Divided& divided, Use use) {
   const auto rows = static_cast<int32_t>(divided.table->rows());
-  all.rows.reserve(rows);
+  tensor::reserve_large(all.rows, rows);
   for (int32_t row = 0; row < rows; ++row) {
     if (divided.split.of(row) != use) continue;
     if (!all.targets->is_known(row)) {

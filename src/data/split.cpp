@@ -1,5 +1,7 @@
 #include "data/split.h"
 
+#include "tensor/memory.h"
+
 namespace kiln::data {
 
 int64_t held_out(int64_t count, double fraction) {
@@ -29,7 +31,7 @@ Split::Split(const Table& table, const Roles& roles, const Groups& groups, doubl
 
 // Rows of one time stay together, so that no instant is on both sides.
 void Split::hold_out_by_time(const Table& table, const Column& time, int64_t held) {
-  std::vector<int64_t> times(table.rows());
+  auto times = tensor::large_vector<int64_t>(table.rows());
   for (int64_t row = 0; row < table.rows(); ++row) times[row] = time_at(table, time, row);
   const auto first = times.end() - held;
   std::ranges::nth_element(times, first);

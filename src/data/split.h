@@ -20,6 +20,10 @@ class Split {
   Split(const Table& table, const Roles& roles, const Groups& groups, double fraction, Gap gap);
 
   Use of(int64_t row) const { return uses_.empty() ? all_ : uses_[row]; }
+  bool all_train(int64_t first, int64_t count) const {
+    if (uses_.empty()) return all_ == Use::training;
+    return std::ranges::count(std::span(uses_).subspan(first, count), Use::training) == count;
+  }
 
  private:
   void hold_out_by_time(const Table& table, const Column& time, int64_t held);

@@ -4,6 +4,20 @@
 #include "tensor/memory.h"
 
 namespace kiln::data {
+namespace {
+
+void check_target(const Encoding& encoding, const Table& table, const Column& column, int64_t row,
+                  int64_t place, double number) {
+  if (std::isnan(number) && flaw_at(column, row, place) != std::string_view("a null")) {
+    fail("the target, ", table.name_of(column.name), ", has an infinity at row ", row);
+  }
+  if (encoding.is_binary() && (number < 0 || number > 1)) {
+    fail("the loss needs targets from 0 to 1, and ", table.name_of(column.name), " has ", number,
+         " at row ", row);
+  }
+}
+
+}  // namespace
 
 const Column& weight_column(const Table& table, const std::string& name) {
   const Column& column = table.column(name);
@@ -48,27 +62,19 @@ void Targets::encode(const Encoding& encoding, const Table& table) {
       continue;
     }
     const Column& column = field.column_in(table);
-    const int64_t width = field.numbers();
-    const bool is_binary = encoding.is_binary();
-    with_items(column, [&](const auto* items) {
-      for (int64_t row = 0; row < rows; ++row) {
-        for (int64_t place = 0; place < width; ++place) {
-          const double number = number_from(items[row * width + place], field.origin);
-          if (std::isnan(number)) {
-            unknown_[row] = true;
-            if (flaw_at(column, row, place) == std::string_view("a null")) continue;
-            fail("the target, ", table.name_of(field.column), ", has an infinity at row ", row);
-          }
-          if (is_binary && (number < 0 || number > 1)) {
-            fail("the loss needs targets from 0 to 1, and ", table.name_of(field.column), " has ",
-                 number, " at row ", row);
-          }
-          first[row * stride + place] =
-              static_cast<Number>((number - field.centre(place)) / field.deviation[place]);
+    std::array<double, 512> block{};
+    for (int64_t start = 0; start < rows; start += std::ssize(block)) {
+      const auto numbers = std::span(block).first(std::min(std::ssize(block), rows - start));
+      for (int64_t place = 0; place < field.numbers(); ++place) {
+        const bool all_known = read_numbers(column, place, field.origin, start, numbers);
+        for (int64_t i = 0; (!all_known || encoding.is_binary()) && i < std::ssize(numbers); ++i) {
+          check_target(encoding, table, column, start + i, place, numbers[i]);
+          if (std::isnan(numbers[i])) unknown_[start + i] = true;
         }
+        write_scaled(field, place, numbers, first + start * stride + place, stride);
       }
-    });
-    first += width;
+    }
+    first += field.numbers();
   }
 }
 
