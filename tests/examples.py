@@ -125,12 +125,19 @@ class Examples(unittest.TestCase):
         self.assertIn("quick brown fox", result.stdout)
 
     def test_the_manual(self):
-        pages = "".join((ROOT / page).read_text() for page in ("README.md", "docs/calling.md"))
-        blocks = re.findall(r"```q\n(.*?)```", pages, re.DOTALL)
-        self.assertTrue(blocks)
-        for block in blocks:
-            result = subprocess.run([sys.argv[1]], input=block, capture_output=True, text=True)
-            self.assertEqual((result.returncode, result.stderr), (0, ""))
+        """The q blocks of each page run in order, as one script."""
+        # These need an installation, or files from Python, and have tests of their own.
+        elsewhere = ("building.md", "pytorch.md")
+        for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+            script = "".join(re.findall(r"```q\n(.*?)```", page.read_text(), re.DOTALL))
+            if page.name in elsewhere or not script:
+                continue
+            with self.subTest(page.name), tempfile.TemporaryDirectory() as folder:
+                Path(folder, "examples").symlink_to(ROOT / "examples")
+                result = subprocess.run(
+                    [sys.argv[1]], input=script, cwd=folder, capture_output=True, text=True
+                )
+                self.assertEqual((result.returncode, result.stderr), (0, ""))
 
 
 if __name__ == "__main__":

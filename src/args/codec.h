@@ -134,7 +134,7 @@ bool is_absent(View value);
 
 template <class T>
 struct Codec<std::optional<T>> {
-  static std::string expected() { return Codec<T>::expected() + " or null"; }
+  static std::string expected() { return text(Codec<T>::expected(), " or null"); }
   static std::optional<std::optional<T>> read(View value, Objects& objects) {
     if (is_absent(value)) return std::make_optional(std::optional<T>());
     auto item = Codec<T>::read(value, objects);
