@@ -15,15 +15,14 @@ int64_t modulo(int64_t value, int64_t divisor) { return (value % divisor + divis
 
 // The usual case, a column of floats with no flaw, in a loop that the compiler vectorises.
 template <class Item>
-[[gnu::target_clones("avx2", "default")]] bool read_floats(const Item* items, double origin,
-                                                           std::span<double> numbers) {
+[[gnu::always_inline]] inline bool read_floats_of(const Item* items, double origin, std::span<double> numbers) {
   constexpr size_t lanes = 8;
   if (numbers.size() % lanes != 0) return false;
   double* __restrict target = numbers.data();
   std::array<double, lanes> flaws{};  // x * 0 is zero unless x is null or infinite
   for (size_t i = 0; i < numbers.size(); i += lanes) {
     // The processor does not look ahead by itself when many columns take turns.
-    __builtin_prefetch(items + i + numbers.size(), 0, 2);
+    __builtin_prefetch(items + i + 192, 0, 2);
 #pragma omp simd
     for (size_t lane = 0; lane < lanes; ++lane) {
       target[i + lane] = items[i + lane] - origin;
@@ -31,6 +30,15 @@ template <class Item>
     }
   }
   return std::accumulate(flaws.begin(), flaws.end(), 0.0) == 0;
+}
+
+// A template cannot have clones.
+[[gnu::target_clones("avx2", "default")]] bool read_floats(const double* items, double origin, std::span<double> numbers) {
+  return read_floats_of(items, origin, numbers);
+}
+
+[[gnu::target_clones("avx2", "default")]] bool read_floats(const float* items, double origin, std::span<double> numbers) {
+  return read_floats_of(items, origin, numbers);
 }
 
 }  // namespace

@@ -34,6 +34,11 @@ bool read_field(const Field& field, const Column& column, int64_t first_row, int
   return all_known;
 }
 
+void refuse_null(const std::string& column, const char* flaw, int64_t row) {
+  fail(column, " has ", flaw, " at row ", row,
+       ": to allow that, fit with the option nulls set to `drop, `mean or `fill");
+}
+
 FeatureReader::FeatureReader(const Encoding& encoding, const Table& table, const Groups& groups)
     : encoding_(encoding),
       table_(table),
@@ -84,8 +89,7 @@ void FeatureReader::refuse_or_drop_nulls() {
         states_[i] = RowState::null_feature;
         if (drops_) continue;
         const Column& column = *columns_[field];
-        fail(table_.name_of(column.name), " has ", flaw_at(column, first_ + i, own), " at row ",
-             first_ + i, ": to allow that, fit with the option nulls set to `drop, `mean or `fill");
+        refuse_null(table_.name_of(column.name), flaw_at(column, first_ + i, own), first_ + i);
       }
     }
   }
@@ -95,16 +99,8 @@ void FeatureReader::follow_groups(int64_t place, bool takes_change) {
   const std::span<double> values = numbers(place);
   for (int64_t i = 0; i < size_; ++i) {
     if (drops_ && states_[i] == RowState::null_feature) continue;
-    double& latest = latest_[groups_.of(first_ + i) * places_ + place];
-    const double value = fills_ && std::isnan(values[i]) ? latest : values[i];
-    values[i] = takes_change ? value - latest : value;
-    if (fills_ && std::isnan(value)) {
-      states_[i] = RowState::null_feature;
-    } else if (takes_change && std::isnan(latest) && states_[i] == RowState::usable) {
-      states_[i] = RowState::first;
-    }
+    follow_number(values[i], latest_[groups_.of(first_ + i) * places_ + place], fills_, takes_change, states_[i]);
     is_clean_ &= states_[i] == RowState::usable;
-    if (!std::isnan(value)) latest = value;
   }
 }
 

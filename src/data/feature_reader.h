@@ -2,6 +2,7 @@
 // features as they are before scaling: with changes taken, and nulls treated as `nulls` says.
 #pragma once
 
+#include <cmath>
 #include <span>
 
 #include "data/encoding.h"
@@ -20,20 +21,27 @@ enum class RowState : uint8_t {
 bool read_field(const Field& field, const Column& column, int64_t first_row, int64_t rows,
                 double* numbers, int64_t stride);
 
-// Scales the numbers of one place of a field, and writes them at intervals of `stride`.
-template <class Number>
-void write_scaled(const Field& field, int64_t place, std::span<const double> numbers,
-                  Number* target, int64_t stride) {
-  const double centre = field.centre(place);
-  const double factor = 1 / field.deviation[place];
-#pragma omp simd
-  for (int64_t i = 0; i < std::ssize(numbers); ++i) {
-    target[i * stride] = static_cast<Number>((numbers[i] - centre) * factor);
+// "column `px has a null at row 3: ..."
+[[noreturn]] void refuse_null(const std::string& column, const char* flaw, int64_t row);
+
+// Fills a null, or takes a change, from the `latest` number at this place in the row's group.
+inline void follow_number(double& number, double& latest, bool fills, bool takes_change,
+                          RowState& state) {
+  const double value = fills && std::isnan(number) ? latest : number;
+  number = takes_change ? value - latest : value;
+  if (fills && std::isnan(value)) {
+    state = RowState::null_feature;
+  } else if (takes_change && std::isnan(latest) && state == RowState::usable) {
+    state = RowState::first;
   }
+  if (!std::isnan(value)) latest = value;
 }
 
 class FeatureReader {
  public:
+  // Not a power of two, or every place would fall on the same few lines of the cache.
+  static constexpr int64_t block_rows = 136;
+
   FeatureReader(const Encoding& encoding, const Table& table, const Groups& groups);
 
   // Moves to the next block of rows, if there is one.
@@ -51,9 +59,6 @@ class FeatureReader {
   RowState state(int64_t index) const { return states_[index]; }
 
  private:
-  // Not a power of two, or every place would fall on the same few lines of the cache.
-  static constexpr int64_t block_rows = 136;
-
   void refuse_or_drop_nulls();
   void follow_groups(int64_t place, bool takes_change);
 

@@ -3,6 +3,7 @@
 #include "data/categories.h"
 #include "data/feature_reader.h"
 #include "data/targets.h"
+#include "tensor/memory.h"
 
 namespace kiln::data {
 namespace {
@@ -44,19 +45,26 @@ void gather_categories(const Field& field, const Table& table, const Split& spli
   }
 }
 
-void gather_moments(const Field& field, const Table& table, const Split& split,
+// Says whether every number was known.
+bool gather_moments(const Field& field, const Table& table, const Split& split,
                     std::vector<Moments>& moments) {
+  constexpr int64_t block_rows = 512;
   const Column& column = field.column_in(table);
-  std::array<double, 512> block{};
-  for (int64_t first = 0; first < table.rows(); first += std::ssize(block)) {
-    const auto numbers = std::span(block).first(std::min(std::ssize(block), table.rows() - first));
+  tensor::check_dense_fits({block_rows, field.numbers()}, at::kDouble);
+  std::vector<double> block(block_rows * field.numbers());
+  bool all_known = true;
+  for (int64_t first = 0; first < table.rows(); first += block_rows) {
+    const int64_t rows = std::min(block_rows, table.rows() - first);
+    const bool known = read_field(field, column, first, rows, block.data(), block_rows);
+    const bool all_count = known && split.all_train(first, rows);
+    const auto counts = [&](size_t i) { return split.of(first + i) == Use::training; };
     for (int64_t place = 0; place < field.numbers(); ++place) {
-      const bool all_count = read_numbers(column, place, field.origin, first, numbers) &&
-                             split.all_train(first, std::ssize(numbers));
-      const auto counts = [&](size_t i) { return split.of(first + i) == Use::training; };
+      const auto numbers = std::span(block).subspan(place * block_rows, rows);
       moments[place].add(all_count ? numbers : counted_numbers(numbers, counts));
     }
+    all_known &= known;
   }
+  return all_known;
 }
 
 void finish_numbers(Field& field, const std::vector<Moments>& all) {
@@ -127,7 +135,20 @@ void Learner::add(const Table& table, const Groups& groups, const Split& split) 
     }
     if (i >= encoding_.features.size()) gather_moments(field, table, split, tally.moments);
   }
-  add_features(table, groups, split);
+  if (!add_clean_features(table, split)) add_features(table, groups, split);
+}
+
+// With no change to take and no null, columns have no bearing on one another, and reading each from
+// end to end is twice as fast.
+bool Learner::add_clean_features(const Table& table, const Split& split) {
+  const std::vector<Field>& features = encoding_.features;
+  if (std::ranges::count(features, Method::change, &Field::method) > 0) return false;
+  std::vector<std::vector<Moments>> moments;
+  for (size_t i = 0; i < features.size(); ++i) {
+    if (!gather_moments(features[i], table, split, moments.emplace_back(tallies_[i].moments))) return false;
+  }
+  for (size_t i = 0; i < features.size(); ++i) tallies_[i].moments = std::move(moments[i]);
+  return true;
 }
 
 void Learner::add_features(const Table& table, const Groups& groups, const Split& split) {

@@ -34,6 +34,7 @@ class Learner {
     std::unordered_set<std::string> categories;
   };
 
+  bool add_clean_features(const Table& table, const Split& split);
   void add_features(const Table& table, const Groups& groups, const Split& split);
   void finish_classes(Field& target) const;
 

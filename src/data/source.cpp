@@ -70,17 +70,21 @@ Examples Source::encoded(const Divided& divided) const {
 
 std::shared_ptr<const Examples> Source::selected(Examples all, const Divided& divided, Use use) {
   const auto rows = static_cast<int32_t>(divided.table->rows());
-  tensor::reserve_large(all.rows, rows);
+  const Inputs* inputs = all.inputs.get();
+  const Targets* targets = all.targets.get();
+  all.rows = tensor::large_vector<int32_t>(rows);
+  size_t kept = 0;
   for (int32_t row = 0; row < rows; ++row) {
     if (divided.split.of(row) != use) continue;
-    if (!all.targets->is_known(row)) {
+    if (!targets->is_known(row)) {
       ++all.skipped;
-    } else if (all.inputs->is_ready(row)) {
-      all.rows.push_back(row);
+    } else if (inputs->is_ready(row)) {
+      all.rows[kept++] = row;
     } else {
-      ++(all.inputs->has_null(row) ? all.dropped : all.early);
+      ++(inputs->has_null(row) ? all.dropped : all.early);
     }
   }
+  all.rows.resize(kept);
   return std::make_shared<Examples>(std::move(all));
 }
 

@@ -28,7 +28,7 @@ const Column& weight_column(const Table& table, const std::string& name) {
 }
 
 Targets::Targets(const Encoding& encoding, const Table& table, at::ScalarType dtype)
-    : unknown_(table.rows()) {
+    : unknown_(tensor::large_vector<uint8_t>(table.rows())) {
   const bool has_classes = encoding.output == Output::class_scores;
   const std::array sizes{table.rows(),
                          has_classes ? std::ssize(encoding.targets) : encoding.output_width()};
@@ -71,7 +71,11 @@ void Targets::encode(const Encoding& encoding, const Table& table) {
           check_target(encoding, table, column, start + i, place, numbers[i]);
           if (std::isnan(numbers[i])) unknown_[start + i] = true;
         }
-        write_scaled(field, place, numbers, first + start * stride + place, stride);
+        const double centre = field.centre(place);
+        const double factor = 1 / field.deviation[place];
+        for (int64_t i = 0; i < std::ssize(numbers); ++i) {
+          first[(start + i) * stride + place] = static_cast<Number>((numbers[i] - centre) * factor);
+        }
       }
     }
     first += field.numbers();

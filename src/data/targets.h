@@ -28,7 +28,7 @@ class Targets {
   void read_weights(const Table& table, const std::string& name, double mean, at::ScalarType dtype);
 
   Tensor values_, weights_;
-  std::vector<bool> unknown_;
+  std::vector<uint8_t> unknown_;
 };
 
 // Encoded targets or, after `activated`, outputs, in the targets' own units, less their origins.

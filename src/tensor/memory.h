@@ -21,17 +21,12 @@ void check_dense_fits(at::IntArrayRef sizes, at::ScalarType type);
 // Page faults are most of the cost of filling a fresh block, and huge pages need far fewer.
 void prefer_huge_pages(void* block, size_t bytes);
 
-// Makes room in a vector that is to hold something for each row of a table.
-template <class Item>
-void reserve_large(std::vector<Item>& items, size_t count) {
-  items.reserve(count);
-  prefer_huge_pages(items.data(), count * sizeof(Item));
-}
-
+// A vector of zeros that is to hold something for each row of a table.
 template <class Item>
 std::vector<Item> large_vector(size_t count) {
   std::vector<Item> items;
-  reserve_large(items, count);
+  items.reserve(count);
+  prefer_huge_pages(items.data(), count * sizeof(Item));
   items.resize(count);
   return items;
 }

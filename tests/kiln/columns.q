@@ -26,6 +26,9 @@ ticks:([]a:2024.06.03D12+1000*til 1000;y:1f)
 long:([]a:1e9+sin til 2000;b:"e"$cos til 2000;y:1f)
 .check.close["encoded[long;none]";"e"$flip(standard long[`a]-1e9;standard"f"$long`b)]
 
+wide:flip(`$'7#.Q.a)!1e3*(7 301)#sin til 2107
+.check.close["encoded[update y:1f from wide;none]";"e"$flip standard each value flip wide]
+
 / Only the training rows count
 t:([]a:1 2 3 4 100f;s:`x`y`x`y`z;y:1 2 3 4 5f)
 m:learnt[t;one[`validate;.2]]
