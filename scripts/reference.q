@@ -28,5 +28,5 @@ settings:{[name] enlist(code string name;describeOptions[`model;name])}
 -1 table["Modules";("Type";"In PyTorch";"Options, in order");kinds`module];
 -1 table["Losses";("Type";"In PyTorch";"Options, in order");kinds`loss];
 -1 table["Optimizers";("Type";"In PyTorch";"Options, in order");kinds`optimizer];
--1 table["Training and testing";("Function";"Options");raze settings each`train`test`fit];
+-1 table["Training and testing";("Function";"Options");raze settings each`train`test`fit`compile];
 exit 0

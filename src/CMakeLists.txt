@@ -1,6 +1,6 @@
 # Each layer may include only those before it.
 set(layers_without_torch k args)
-set(layers_with_torch tensor ops nn optim data train io api)
+set(layers_with_torch tensor ops nn optim data train plan io api)
 
 # A small call crosses into libtorch and the host dozens of times.
 add_compile_options(-fno-plt)
@@ -14,6 +14,7 @@ target_link_libraries(kiln PRIVATE libtorch)
 
 foreach(layer IN LISTS layers_without_torch layers_with_torch)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX /plan/kernels/)
   add_library(kiln_${layer} OBJECT ${sources})
   target_include_directories(kiln_${layer} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(kiln_${layer} PRIVATE warnings)
@@ -29,6 +30,33 @@ foreach(layer IN LISTS layers_with_torch)
     target_precompile_headers(kiln_${layer} REUSE_FROM kiln_tensor)
   endif()
 endforeach()
+
+# Each file of kernels is for one instruction set, so none may share a batch or a header with another.
+add_library(kiln_kernels OBJECT plan/kernels/avx512.cpp plan/kernels/avx2.cpp plan/kernels/baseline.cpp)
+set_target_properties(kiln_kernels PROPERTIES UNITY_BUILD OFF)
+target_include_directories(kiln_kernels PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_options(kiln_kernels PRIVATE -O2 -ffp-contract=fast -fno-math-errno)
+target_link_libraries(kiln_kernels PRIVATE warnings)
+target_link_libraries(kiln PRIVATE kiln_kernels)
+set_source_files_properties(plan/kernels/avx2.cpp PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
+set_source_files_properties(plan/kernels/avx512.cpp PROPERTIES COMPILE_OPTIONS
+                            "-mavx512f;-mavx512vl;-mavx512bw;-mavx512dq;-mfma")
+
+# Version 1 alone: the second has another interface.
+find_library(KILN_XSMM_LIBRARY libxsmm.so.1 xsmm)
+find_path(KILN_XSMM_HEADERS libxsmm_dnn.h)
+if(KILN_XSMM_LIBRARY AND KILN_XSMM_HEADERS)
+  target_compile_definitions(kiln_plan PRIVATE KILN_HAS_LIBXSMM)
+  target_include_directories(kiln_plan SYSTEM PRIVATE ${KILN_XSMM_HEADERS})
+  target_link_libraries(kiln PRIVATE ${KILN_XSMM_LIBRARY})
+  # Its stand-ins for BLAS stay private only in a static library. Shared, they would take libtorch's calls.
+  if(KILN_XSMM_LIBRARY MATCHES "\\.a$")
+    find_library(KILN_XSMM_NO_BLAS libxsmmnoblas.a REQUIRED)
+    target_link_libraries(kiln PRIVATE ${KILN_XSMM_NO_BLAS})
+  endif()
+else()
+  message(NOTICE "kiln: plans are slower without libxsmm; for that, install libxsmm-dev (1.17)")
+endif()
 
 find_package(nlohmann_json 3.11 REQUIRED)
 target_link_libraries(kiln_io PRIVATE nlohmann_json::nlohmann_json)

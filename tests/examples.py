@@ -102,6 +102,15 @@ class Examples(unittest.TestCase):
             self.assertEqual(result.returncode, 1)
             self.assertIn(message, result.stderr)
 
+    def test_replay_gives_what_predict_gives(self):
+        result = run("replay.q")
+        rows = len(WEATHER.read_text().splitlines()) - 1
+        (difference,) = self.figures(result, rf"\n{rows} ticks, within (\S+) degrees")
+        self.assertLess(abs(difference), 1e-3)
+        percentiles = self.figures(result, r"\n(?:p\d+|max) *\| ([\d.]+)")
+        self.assertEqual((len(percentiles), percentiles), (5, sorted(percentiles)))
+        self.assertEqual(sum(self.figures(result, r"\n +\d+\.\d\d +(\d+) #*(?=\n)")), rows)
+
     def test_fashion(self):
         with tempfile.TemporaryDirectory(suffix=" it's $HOME") as folder:
             self.assertIn("there is no file", run("fashion.q", folder).stderr)

@@ -10,7 +10,7 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-LAYERS = ["k", "args", "tensor", "ops", "nn", "optim", "data", "train", "io", "api"]
+LAYERS = ["k", "args", "tensor", "ops", "nn", "optim", "data", "train", "plan", "io", "api"]
 
 
 def sources(folder):

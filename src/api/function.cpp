@@ -24,6 +24,7 @@ const Functions& all_functions() {
     for (Function& function : functions) function.in_ktorch = true;
     add_checkpoint_functions(functions);
     add_table_functions(functions);
+    add_plan_functions(functions);
     add_exchange_functions(functions);
     add_layout_functions(functions);
     add_plot_functions(functions);

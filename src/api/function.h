@@ -38,6 +38,7 @@ void add_training_functions(Functions& functions);
 void add_checkpoint_functions(Functions& functions);
 void add_exchange_functions(Functions& functions);
 void add_layout_functions(Functions& functions);
+void add_plan_functions(Functions& functions);
 void add_plot_functions(Functions& functions);
 void add_table_functions(Functions& functions);
 

@@ -7,6 +7,7 @@
 #include "api/tensors/reports.h"
 #include "api/training/backward.h"
 #include "nn/kind.h"
+#include "plan/compile.h"
 #include "tensor/dtype.h"
 
 namespace kiln::api {
@@ -84,6 +85,7 @@ Value option_table() {
   for (const auto signature : {data::roles_signature, train::fit_signature, fit_extras_signature}) {
     add_rows("model", "fit", signature());
   }
+  add_rows("model", "compile", plan::settings_signature());
   return std::move(table).finish();
 }
 

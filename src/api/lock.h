@@ -6,7 +6,8 @@
 
 namespace kiln::api {
 
-enum class Access { changes, reads };
+// `none` is for a function that touches only objects with locks of their own.
+enum class Access { changes, reads, none };
 
 class ObjectLock {
  public:

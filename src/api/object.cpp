@@ -4,8 +4,14 @@ namespace kiln::api {
 
 const char* class_name(const Object& object) {
   constexpr std::array<const char*, std::variant_size_v<Object>> names{
-      "tensor", "vector", "dictionary", "module", "loss", "optimizer", "model", "exported"};
+      "tensor", "vector", "dictionary", "module", "loss", "optimizer", "model", "exported", "plan"};
   return names[object.index()];
+}
+
+void check_not_compiled(const Object& object, std::string_view what) {
+  if (holds_only_tensors(object) || module_of(object) || optimizer_of(object)) return;
+  fail(std::holds_alternative<PlanPointer>(object) ? "a plan" : "an exported model",
+       " can only be run, and has no ", what);
 }
 
 bool holds_only_tensors(const Object& object) {
@@ -18,8 +24,8 @@ Tensors tensors_of(const Object& object) {
   if (const auto* vector = std::get_if<Tensors>(&object)) return *vector;
   if (const auto* named = std::get_if<TensorDictionary>(&object)) return named->tensors.tensors();
   if (const auto optimizer = optimizer_of(object)) return optimizer->parameters();
-  if (const auto module = module_of(object)) return module->all_parameters().tensors();
-  fail("an exported model can only be run: its tensors are part of its code");
+  check_not_compiled(object, "tensors");
+  return module_of(object)->all_parameters().tensors();
 }
 
 nn::ModulePointer module_of(const Object& object) {

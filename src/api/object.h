@@ -10,9 +10,14 @@ namespace kiln::io {
 class Exported;
 }
 
+namespace kiln::plan {
+class Plan;
+}
+
 namespace kiln::api {
 
 using ExportedPointer = std::shared_ptr<io::Exported>;
+using PlanPointer = std::shared_ptr<plan::Plan>;
 
 struct TensorDictionary {
   NamedTensors tensors;
@@ -20,11 +25,15 @@ struct TensorDictionary {
   std::string role = "tensor";
 };
 
-using Object = std::variant<Tensor, Tensors, TensorDictionary, nn::ModulePointer, nn::Loss,
-                            optim::OptimizerPointer, train::ModelPointer, ExportedPointer>;
+using Object =
+    std::variant<Tensor, Tensors, TensorDictionary, nn::ModulePointer, nn::Loss,
+                 optim::OptimizerPointer, train::ModelPointer, ExportedPointer, PlanPointer>;
 
 // The name that `class` gives.
 const char* class_name(const Object& object);
+
+// An exported model or a plan can only be run. Fails for those, and says that it has no `what`.
+void check_not_compiled(const Object& object, std::string_view what);
 
 // Whether it is a tensor, a vector or a dictionary.
 bool holds_only_tensors(const Object& object);

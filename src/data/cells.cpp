@@ -15,7 +15,8 @@ int64_t modulo(int64_t value, int64_t divisor) { return (value % divisor + divis
 
 // The usual case, a column of floats with no flaw, in a loop that the compiler vectorises.
 template <class Item>
-[[gnu::always_inline]] inline bool read_floats_of(const Item* items, double origin, std::span<double> numbers) {
+[[gnu::always_inline]] inline bool read_floats_of(const Item* items, double origin,
+                                                  std::span<double> numbers) {
   constexpr size_t lanes = 8;
   if (numbers.size() % lanes != 0) return false;
   double* __restrict target = numbers.data();
@@ -33,11 +34,13 @@ template <class Item>
 }
 
 // A template cannot have clones.
-[[gnu::target_clones("avx2", "default")]] bool read_floats(const double* items, double origin, std::span<double> numbers) {
+[[gnu::target_clones("avx2", "default")]] bool read_floats(const double* items, double origin,
+                                                           std::span<double> numbers) {
   return read_floats_of(items, origin, numbers);
 }
 
-[[gnu::target_clones("avx2", "default")]] bool read_floats(const float* items, double origin, std::span<double> numbers) {
+[[gnu::target_clones("avx2", "default")]] bool read_floats(const float* items, double origin,
+                                                           std::span<double> numbers) {
   return read_floats_of(items, origin, numbers);
 }
 

@@ -44,6 +44,13 @@ bool is_known(Item item) {
   return std::is_unsigned_v<Item> || (item < infinity && item > -infinity);
 }
 
+// With q's nulls as NaN, and its infinities as a double's.
+template <class Item>
+double number_as_is(Item item) {
+  if (std::is_floating_point_v<Item> || is_known(item)) return static_cast<double>(item);
+  return item == std::numeric_limits<Item>::min() ? NAN : std::copysign(HUGE_VAL, item);
+}
+
 // item - origin, or NaN. Integers are subtracted first, as a double cannot hold a timestamp.
 template <class Item>
 double number_from(Item item, int64_t origin) {

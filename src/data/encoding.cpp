@@ -114,15 +114,14 @@ int64_t Field::numbers() const {
   return is_category() ? 0 : std::max<int64_t>(width, 1);
 }
 
+void Field::refuse(const Column& found, const std::string& name) const {
+  fail(name, " holds ", contents(found.type, found.width), ", and the model was fitted on ",
+       contents(type, width));
+}
+
 const Column& Field::column_in(const Table& table) const {
   const Column& found = table.column(column);
-  // Other temporal types have other units.
-  const bool alike = found.type == type || (is_number(found.type) && is_number(type)) ||
-                     (is_text(found.type) && is_text(type));
-  if (table.rows() > 0 && (!alike || found.width != width)) {
-    fail(table.name_of(column), " holds ", contents(found.type, found.width),
-         ", and the model was fitted on ", contents(type, width));
-  }
+  if (table.rows() > 0 && !accepts(found)) refuse(found, table.name_of(column));
   return found;
 }
 
@@ -187,6 +186,15 @@ int64_t Encoding::outputs(const Field& target) const {
 
 int64_t Encoding::output_width() const {
   return total_over(targets, [this](const Field& target) { return outputs(target); });
+}
+
+int64_t Encoding::prediction_width() const {
+  return output == Output::class_scores ? std::ssize(targets) : output_width();
+}
+
+void Encoding::check_has_probabilities() const {
+  if (is_binary() || output == Output::class_scores) return;
+  fail("the model predicts numbers, which have no probabilities");
 }
 
 }  // namespace kiln::data

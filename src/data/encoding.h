@@ -46,7 +46,14 @@ struct Field {
   // What is taken from a number before it is divided by its deviation.
   double centre(size_t place) const { return is_scaled() ? mean[place] : 0; }
 
-  // The table's column, or an error if it is not of the sort that the field was learnt from.
+  // Whether a column is of the sort that the field was learnt from. Temporal types differ in units.
+  bool accepts(const Column& found) const {
+    return found.width == width &&
+           (found.type == type || (is_number(found.type) && is_number(type)) ||
+            (is_text(found.type) && is_text(type)));
+  }
+  [[noreturn]] void refuse(const Column& found, const std::string& name) const;
+  // The table's column, if the field accepts it.
   const Column& column_in(const Table& table) const;
 };
 
@@ -69,6 +76,9 @@ struct Encoding {
   bool is_binary() const { return output == Output::logit || output == Output::probability; }
   int64_t outputs(const Field& target) const;
   int64_t output_width() const;
+  // The numbers in a row's prediction, where a class takes one.
+  int64_t prediction_width() const;
+  void check_has_probabilities() const;
   // Whether some rows can be left without a prediction.
   bool leaves_gaps() const { return roles.looks_back() || roles.nulls == "drop"; }
 

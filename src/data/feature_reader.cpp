@@ -99,7 +99,8 @@ void FeatureReader::follow_groups(int64_t place, bool takes_change) {
   const std::span<double> values = numbers(place);
   for (int64_t i = 0; i < size_; ++i) {
     if (drops_ && states_[i] == RowState::null_feature) continue;
-    follow_number(values[i], latest_[groups_.of(first_ + i) * places_ + place], fills_, takes_change, states_[i]);
+    follow_number(values[i], latest_[groups_.of(first_ + i) * places_ + place], fills_,
+                  takes_change, states_[i]);
     is_clean_ &= states_[i] == RowState::usable;
   }
 }

@@ -48,7 +48,7 @@ void Groups::check_order(const Table& table, const Column& time, bool has_by) co
 
 const Column& time_column(const Table& table, const std::string& name) {
   const Column& column = table.column(name);
-  if (column.width > 0 || !(is_number(column.type) || is_temporal(column.type))) {
+  if (!has_order(column)) {
     fail("time needs temporal or numeric atoms, and ", table.name_of(name), " has none");
   }
   return column;

@@ -14,7 +14,8 @@ struct Scaling {
 
 // Scales a block of FeatureReader's and turns it into rows, four places of four rows at a time.
 template <class Number>
-[[gnu::always_inline]] inline void write_rows_of(const double* block, int64_t rows, const Scaling& scaling, Number* target) {
+[[gnu::always_inline]] inline void write_rows_of(const double* block, int64_t rows,
+                                                 const Scaling& scaling, Number* target) {
   using Doubles [[gnu::vector_size(4 * sizeof(double))]] = double;
   using Four [[gnu::vector_size(4 * sizeof(Number))]] = Number;
   const int64_t places = std::ssize(scaling.centres);
@@ -28,8 +29,10 @@ template <class Number>
 #pragma GCC unroll 4
       for (int64_t i = 0; i < 4; ++i) {
         Doubles numbers;
-        std::memcpy(&numbers, block + (first + i) * FeatureReader::block_rows + row, sizeof numbers);
-        columns[i] = __builtin_convertvector((numbers - centres[first + i]) * factors[first + i], Four);
+        std::memcpy(&numbers, block + (first + i) * FeatureReader::block_rows + row,
+                    sizeof numbers);
+        columns[i] =
+            __builtin_convertvector((numbers - centres[first + i]) * factors[first + i], Four);
       }
       const Four pairs[]{__builtin_shufflevector(columns[0], columns[1], 0, 4, 1, 5),
                          __builtin_shufflevector(columns[0], columns[1], 2, 6, 3, 7),
@@ -47,13 +50,16 @@ template <class Number>
   for (; row < rows; ++row) {
     for (int64_t place = 0; place < places; ++place) {
       const double number = block[place * FeatureReader::block_rows + row];
-      target[row * places + place] = static_cast<Number>((number - centres[place]) * factors[place]);
+      target[row * places + place] =
+          static_cast<Number>((number - centres[place]) * factors[place]);
     }
   }
 }
 
 // A template cannot have clones.
-[[gnu::target_clones("avx2", "default")]] void write_as_rows(const double* block, int64_t rows, const Scaling& scaling, float* target) {
+[[gnu::target_clones("avx2", "default")]] void write_as_rows(const double* block, int64_t rows,
+                                                             const Scaling& scaling,
+                                                             float* target) {
   write_rows_of(block, rows, scaling, target);
 }
 

@@ -145,7 +145,8 @@ bool Learner::add_clean_features(const Table& table, const Split& split) {
   if (std::ranges::count(features, Method::change, &Field::method) > 0) return false;
   std::vector<std::vector<Moments>> moments;
   for (size_t i = 0; i < features.size(); ++i) {
-    if (!gather_moments(features[i], table, split, moments.emplace_back(tallies_[i].moments))) return false;
+    if (!gather_moments(features[i], table, split, moments.emplace_back(tallies_[i].moments)))
+      return false;
   }
   for (size_t i = 0; i < features.size(); ++i) tallies_[i].moments = std::move(moments[i]);
   return true;

@@ -54,6 +54,10 @@ struct Column {
   int64_t width = 0;            // of a cell that is a vector, and 0 for atoms
 };
 
+inline bool has_order(const Column& column) {
+  return column.width == 0 && (is_number(column.type) || is_temporal(column.type));
+}
+
 class Table {
  public:
   // Rows are numbered with 32 bits.

@@ -30,8 +30,7 @@ const Column& weight_column(const Table& table, const std::string& name) {
 Targets::Targets(const Encoding& encoding, const Table& table, at::ScalarType dtype)
     : unknown_(tensor::large_vector<uint8_t>(table.rows())) {
   const bool has_classes = encoding.output == Output::class_scores;
-  const std::array sizes{table.rows(),
-                         has_classes ? std::ssize(encoding.targets) : encoding.output_width()};
+  const std::array sizes{table.rows(), encoding.prediction_width()};
   tensor::check_dense_fits(sizes, at::kLong);
   values_ = at::empty(sizes, has_classes ? at::kLong : dtype);
   tensor::prefer_huge_pages(values_.mutable_data_ptr(), values_.nbytes());
@@ -102,49 +101,53 @@ Tensor Targets::picked_rows(const Tensor& all, Rows rows) {
   return all.index_select(0, indices);
 }
 
-Tensor unscaled(const Encoding& encoding, const Tensor& encoded) {
-  Tensor values = encoded.detach().to(at::kCPU, at::kDouble, false, /*copy=*/true).contiguous();
-  if (encoding.output != Output::value) return values;
-  double* number = values.mutable_data_ptr<double>();
-  for (int64_t row = 0; row < values.size(0); ++row) {
-    for (const Field& target : encoding.targets) {
-      for (int64_t place = 0; place < target.numbers(); ++place, ++number) {
-        *number = *number * target.deviation[place] + target.centre(place);
-      }
+void unscale_row(const Encoding& encoding, double* values) {
+  if (encoding.output != Output::value) return;
+  for (const Field& target : encoding.targets) {
+    for (size_t place = 0; place < target.mean.size(); ++place, ++values) {
+      *values = *values * target.deviation[place] + target.centre(place);
     }
   }
-  return values;
 }
 
-Tensor activated(const Encoding& encoding, const Tensor& outputs) {
-  Tensor values = unscaled(encoding, outputs);
-  if (encoding.output == Output::log_value) values.exp_();
-  if (encoding.output == Output::logit) values.sigmoid_();
-  if (encoding.output != Output::class_scores) return values;
-  int64_t first = 0;
+void activate_row(const Encoding& encoding, double* values) {
+  if (encoding.output == Output::value) return unscale_row(encoding, values);
   for (const Field& target : encoding.targets) {
-    const Tensor scores = values.narrow(1, first, encoding.outputs(target));
-    scores.copy_(scores.softmax(1));
-    first += scores.size(1);
-  }
-  return values;
-}
-
-Tensor decided(const Encoding& encoding, const Tensor& outputs) {
-  Tensor values = activated(encoding, outputs);
-  if (std::ranges::none_of(encoding.targets, &Field::is_category)) return values;
-  Tensors parts;
-  int64_t first = 0;
-  for (const Field& target : encoding.targets) {
-    Tensor part = values.narrow(1, first, encoding.outputs(target));
-    first += part.size(1);
-    if (target.is_category()) {
-      const Tensor choice = encoding.is_binary() ? part > 0.5 : part.argmax(1, /*keepdim=*/true);
-      part = choice.to(at::kDouble).masked_fill_(part.isnan().any(1, /*keepdim=*/true), NAN);
+    const std::span own(values, encoding.outputs(target));
+    values += own.size();
+    for (double& value : own) {
+      if (encoding.output == Output::log_value) value = std::exp(value);
+      if (encoding.output == Output::logit) value = 1 / (1 + std::exp(-value));
     }
-    parts.push_back(std::move(part));
+    if (encoding.output != Output::class_scores) continue;
+    const double highest = std::ranges::max(own);
+    double total = 0;
+    for (double& value : own) total += value = std::exp(value - highest);
+    for (double& value : own) value /= total;
   }
-  return at::cat(parts, 1);
+}
+
+void decide_row(const Encoding& encoding, const double* values, double* prediction) {
+  for (const Field& target : encoding.targets) {
+    const std::span own(values, encoding.outputs(target));
+    values += own.size();
+    if (!target.is_category()) {
+      prediction = std::ranges::copy(own, prediction).out;
+    } else if (std::isnan(own[0])) {
+      *prediction++ = NAN;
+    } else {
+      *prediction++ =
+          encoding.is_binary() ? own[0] > 0.5 : std::ranges::max_element(own) - own.begin();
+    }
+  }
+}
+
+Tensor rows_after(void (*change)(const Encoding&, double*), const Encoding& encoding,
+                  const Tensor& batch) {
+  Tensor values = batch.detach().to(at::kCPU, at::kDouble, false, /*copy=*/true).contiguous();
+  double* first = values.mutable_data_ptr<double>();
+  for (int64_t row = 0; row < values.size(0); ++row) change(encoding, first + row * values.size(1));
+  return values;
 }
 
 }  // namespace kiln::data

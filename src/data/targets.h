@@ -31,13 +31,19 @@ class Targets {
   std::vector<uint8_t> unknown_;
 };
 
-// Encoded targets or, after `activated`, outputs, in the targets' own units, less their origins.
-Tensor unscaled(const Encoding& encoding, const Tensor& encoded);
+// These work on one row, of Encoding::output_width numbers.
 
-// Outputs, batch x output, as doubles on the CPU: logits and class scores become probabilities.
-Tensor activated(const Encoding& encoding, const Tensor& outputs);
+// Puts encoded targets in their own units, less their origins.
+void unscale_row(const Encoding& encoding, double* values);
+// The same for outputs, where logits and class scores become probabilities.
+void activate_row(const Encoding& encoding, double* values);
+// From those, Encoding::prediction_width numbers: for classes, the likeliest one's position, or
+// NaN.
+void decide_row(const Encoding& encoding, const double* values, double* prediction);
 
-// The same, but with the position of the likeliest class, or NaN, for a target that has classes.
-Tensor decided(const Encoding& encoding, const Tensor& outputs);
+// A copy of a batch of targets or outputs as doubles on the CPU, with one of those done to each
+// row.
+Tensor rows_after(void (*change)(const Encoding&, double*), const Encoding& encoding,
+                  const Tensor& batch);
 
 }  // namespace kiln::data

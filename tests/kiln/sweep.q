@@ -9,6 +9,7 @@ table:([]sym:12#`a`b;time:2024.01.01D+til 12;px:12?1f;ret:12?1f)
 options:`by`time`window`epochs`quiet`validate!(`sym;`time;2;1;1b;.3)
 unfitted:{[] net:module seq(`sequential;`flatten;(`linear;0N;1)); model(net;loss`mse;opt(`adam;net))}
 fitted:{[] .kiln.fit[m:unfitted[];table;options]; m}
+plans:{[] (.kiln.compile[fitted[];::];.kiln.compile[module enlist(`linear;2;2);`size,2])}
 pick:{x rand count x}
 
 / The complaints about one call.
@@ -18,7 +19,7 @@ attempt:{[name;arguments]
   $[(0=count message)or .odd.isReadable[name;message];();enlist message]}
 
 oddCalls:{[name;arity]
-  handles:.odd.handles[],(fitted[];unfitted[]);
+  handles:.odd.handles[],(fitted[];unfitted[]),plans[];
   values:.odd.data,(table;`:saved);
   .kiln.save[`:saved;fitted[]];
   argument:{[handles;values;chance] pick$[chance>rand 1f;handles;values]}[handles;values];
@@ -33,7 +34,13 @@ oddColumns:{[name]
   m:fitted[];
   raze{[m;name;item]
     t:flip withEntry[flip table;name;12#$[0h<=type item;enlist item;item]];
-    attempt[`fit;(unfitted[];t;options)],attempt[`predict;(m;t)]}[m;name]each .odd.data}
+    attempt[`fit;(unfitted[];t;options)],attempt[`predict;(m;t)],raze{attempt[`score;(.kiln.compile[x;::];y)]}[m]each(t;t 0;value t 0)}[m;name]each .odd.data}
+
+oddPlans:{[]
+  scored:raze{[plan] raze{attempt[`score;(x;y)],attempt[`forget;enlist(x;y)]}[plan]each .odd.data}each plans[];
+  net:module enlist(`linear;2;2);
+  names:exec option from .kiln.help[`option]where owner=`compile;
+  scored,raze raze names{[net;name;item] attempt[`compile;(net;withEntry[`size`carry!(2;0b);name;item])]}[net]/:\:.odd.data}
 
 leaked:{[sweep]
   before:.runner.objects[]; before:.runner.objects[];
@@ -45,5 +52,6 @@ expectClean:{[sweep] .check.match["leaked\"",sweep,"\"";0]}
 {expectClean"oddCalls[`",string[x`function],";",string[x`arity],"]"}each select from .kiln.help[`function]where not ktorch;
 {expectClean"oddOptions`",string x}each(exec option from .kiln.help[`option]where owner=`fit)except`quiet;
 {expectClean"oddColumns`",string x}each cols table;
+expectClean"oddPlans[]"
 .odd.leaveScratch[]
 .check.done[]

@@ -8,7 +8,7 @@
 #include <thread>
 #include <vector>
 
-#include "k/capi.h"
+#include "kx_api.h"
 
 using namespace kdb;
 
@@ -21,9 +21,6 @@ extern "C" K kdb::dl(void* function, int64_t /*rank*/) {
 
 // Nor can it apply one, which no test here needs.
 extern "C" K kdb::dot(K /*function*/, K /*arguments*/) { return krr("nyi"); }
-
-// Nor can it read a mapped list. A general list under that type's number stands in for one.
-extern "C" K kdb::vi(K list, uint64_t index) { return r1(items<K>(list)[index]); }
 
 namespace {
 
@@ -56,13 +53,6 @@ std::string serialised(K value) {
   std::string result(items<char>(bytes), bytes->n);
   r0(bytes);
   r0(value);
-  return result;
-}
-
-template <class Item>
-K vector_of(int type, const std::vector<Item>& values) {
-  K result = ktn(type, static_cast<int64_t>(values.size()));
-  std::memcpy(items<Item>(result), values.data(), values.size() * sizeof(Item));
   return result;
 }
 
@@ -108,49 +98,6 @@ TEST(KxHost, EveryTypeComesBackAsItWent) {
 TEST(KxHost, ComputesFromAListOfArguments) {
   K sum = call("add", knk(2, vector_of<float>(type::real, {1, 2}), kf(0.5)));
   EXPECT_EQ(serialised(sum), serialised(vector_of<float>(type::real, {1.5, 2.5})));
-}
-
-K names_of(const std::vector<const char*>& names) {
-  K list = ktn(type::symbol, 0);
-  for (const char* name : names) js(&list, ss(name));
-  return list;
-}
-
-// A linear model of the last column on the others, with only its encoding learnt.
-K fit_new_model(K table, K& model) {
-  static const auto functions = load("api");
-  K net = call("module", knk(3, ks("linear"), kj(null_long), kj(1)));
-  K optimizer = call("opt", knk(2, ks("sgd"), r1(net)));
-  model = call("model", knk(3, net, call("loss", ks("mse")), optimizer));
-  K options = xD(names_of({"epochs", "quiet"}), knk(2, kj(0), kb(1)));
-  void* fit = reinterpret_cast<void*>(functions.at("fit"));
-  K result = ee(reinterpret_cast<K (*)(K, K, K)>(fit)(model, table, options));
-  r0(options);
-  return result;
-}
-
-TEST(KxHost, FitsAMappedNestedColumn) {
-  K cells = knk(2, vector_of<float>(type::real, {1, 10}), vector_of<float>(type::real, {3, 30}));
-  K table = xT(xD(names_of({"a", "y"}), knk(2, cells, vector_of<double>(type::float64, {0, 1}))));
-  cells->t = type::anymap;
-  K model = nullptr;
-  ASSERT_EQ(fit_new_model(table, model)->t, type::table);
-  cells->t = type::list;
-  EXPECT_EQ(items<K>(cells)[0]->r, 0);
-
-  K encoding = load("api").at("encoding")(model);
-  K means = items<K>(items<K>(encoding->k)[1])[5];
-  EXPECT_EQ(serialised(r1(items<K>(means)[0])),
-            serialised(vector_of<double>(type::float64, {2, 20})));
-}
-
-TEST(KxHost, RefusesToFitASplayedTable) {
-  K table = xT(xD(names_of({"a"}), knk(1, vector_of<double>(type::float64, {0}))));
-  items<K>(table->k)[1] = ks(":trade/");
-  K model = nullptr;
-  K error = fit_new_model(table, model);
-  ASSERT_EQ(error->t, type::error);
-  EXPECT_STREQ(error->s, "fit: this table is on disk: select from it first");
 }
 
 TEST(KxHost, SignalsErrors) {

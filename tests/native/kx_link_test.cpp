@@ -1,29 +1,14 @@
 // Which thread releases a linked vector, on KX's own allocator.
-#include <dlfcn.h>
 #include <gtest/gtest.h>
 
 #include <string_view>
 #include <thread>
 
-#include "k/capi.h"
+#include "kx_api.h"
 
 using namespace kdb;
 
 namespace {
-
-// Borrows the argument.
-K kiln(std::string_view name, K argument) {
-  using Function = K (*)(K);
-  static void* const library = dlopen(KILN_LIBRARY, RTLD_NOW);
-  if (!library) throw std::runtime_error("the library does not load");
-  static K table = reinterpret_cast<Function>(dlsym(library, "api"))(nullptr);
-  K names = items<K>(table)[0];
-  for (int64_t i = 0; i < names->n; ++i) {
-    if (items<const char*>(names)[i] != name) continue;
-    return ee(items<Function>(items<K>(table)[1])[i](argument));
-  }
-  throw std::runtime_error("no such function");
-}
 
 K counting_to(int64_t count) {
   K vector = ktn(type::int64, count);

@@ -159,6 +159,7 @@ Json record_object(const Object& object, TensorRecorder& tensors, ModuleRecorder
         return record_optimizer(*optimizer, tensors, modules);
       },
       [](const ExportedPointer&) -> Json { fail("an exported model is code; keep its .pt2 file"); },
+      [](const PlanPointer&) -> Json { fail("a plan is for this process: save its model"); },
       [&](const train::ModelPointer& model) { return record_model(*model, tensors, modules); }};
   return {{"class", class_name(object)}, {"value", std::visit(record, object)}};
 }

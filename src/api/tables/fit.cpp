@@ -6,6 +6,7 @@
 #include "api/tables/fit_options.h"
 #include "api/tables/interrupt.h"
 #include "api/tables/q_table.h"
+#include "args/option_values.h"
 #include "io/event_log.h"
 #include "io/progress.h"
 #include "nn/kind.h"
@@ -32,8 +33,8 @@ data::Output output_of_loss(const nn::Module& loss) {
   for (const auto& [name, output] : outputs) {
     if (name == kind.name) return output;
   }
-  const bool is_log = kind.name == "poissonloss" &&
-                      kind.signature.field("log").write(loss.options()).view().boolean() == true;
+  const bool is_log =
+      kind.name == "poissonloss" && args::OptionValues(kind.signature, loss.options()).flag("log");
   return is_log ? Output::log_value : Output::raw_value;
 }
 

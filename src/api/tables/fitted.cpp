@@ -23,9 +23,7 @@ Value predict_rows(Call& call, View first) {
   const train::ModelPointer model = call.need<train::ModelPointer>(first, "the first argument");
   if (model->module->writes_when_evaluated()) ObjectLock::switch_to(Access::changes);
   const data::EncodingPointer encoding = train::encoding_of(*model);
-  if (probabilities && !encoding->is_binary() && encoding->output != data::Output::class_scores) {
-    fail("the model predicts numbers, which have no probabilities");
-  }
+  if (probabilities) encoding->check_has_probabilities();
   const QTable table(call, call.argument(1), "the second argument");
   const Tensor values = train::predict(*model, table, probabilities);
   return (probabilities ? probabilities_to_q : predictions_to_q)(

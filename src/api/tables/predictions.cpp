@@ -64,17 +64,22 @@ k::Value classes_to_q(const data::Field& target, bool has_gaps, Strided position
   const bool lacks_null = target.type == Type::boolean || target.type == Type::byte;
   const Type type = lacks_null && has_gaps ? Type::int16 : target.type;
   return filled_list(type, count, [&]<class Item>(Item* items) {
+    // Naming every class at once pays only if there are many rows.
     std::vector<Item> classes;
-    classes.reserve(target.categories.size());
-    for (const std::string& name : target.categories)
-      classes.push_back(class_item<Item>(type, name));
+    for (size_t i = 0; count > 1 && i < target.categories.size(); ++i) {
+      classes.push_back(class_item<Item>(type, target.categories[i]));
+    }
+    const auto item_at = [&](size_t position) {
+      return classes.empty() ? class_item<Item>(type, target.categories.at(position))
+                             : classes.at(position);
+    };
     const Item null = class_item<Item>(type, "");
     for (int64_t i = 0; i < count; ++i) {
       if (std::isnan(positions[i]) && lacks_null && !has_gaps) {
         fail("the network gives a null for row ", i, ", which a ", data::type_name(type),
              " cannot hold");
       }
-      items[i] = std::isnan(positions[i]) ? null : classes.at(static_cast<size_t>(positions[i]));
+      items[i] = std::isnan(positions[i]) ? null : item_at(static_cast<size_t>(positions[i]));
     }
   });
 }
@@ -114,14 +119,17 @@ class ResultColumns {
 k::Value predictions_to_q(const data::Encoding& encoding, std::span<const double> values,
                           int64_t rows) {
   Strided next{values.data(), rows == 0 ? 0 : std::ssize(values) / rows};
+  const auto column_for = [&](const data::Field& target) {
+    return target.is_category() ? classes_to_q(target, encoding.leaves_gaps(), next, rows)
+                                : cells_to_q(target, next, rows);
+  };
+  if (encoding.targets.size() == 1) return column_for(encoding.targets.front());
   ResultColumns result;
   for (const data::Field& target : encoding.targets) {
-    result.add(target.column, target.is_category()
-                                  ? classes_to_q(target, encoding.leaves_gaps(), next, rows)
-                                  : cells_to_q(target, next, rows));
+    result.add(target.column, column_for(target));
     if (rows > 0) next.first += std::max<int64_t>(target.width, 1);
   }
-  return std::move(result).finish(false);
+  return std::move(result).finish(true);
 }
 
 k::Value probabilities_to_q(const data::Encoding& encoding, std::span<const double> values,

@@ -8,12 +8,13 @@
 
 namespace kiln::api {
 
-// `values` is row x value, as data::decided gives. A list for one target, and a table for several.
+// `values` is row x value, as data::decide_row gives. A list for one target, and a table for
+// several.
 k::Value predictions_to_q(const data::Encoding& encoding, std::span<const double> values,
                           int64_t rows);
 
-// `values` is as data::activated gives. A table with a column for each class of each target, or a
-// list for a single target that is only yes or no.
+// `values` is as data::activate_row gives. A table with a column for each class of each target, or
+// a list for a single target that is only yes or no.
 k::Value probabilities_to_q(const data::Encoding& encoding, std::span<const double> values,
                             int64_t rows);
 

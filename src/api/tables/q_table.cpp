@@ -9,11 +9,6 @@
 namespace kiln::api {
 namespace {
 
-bool is_enumerated(View value) {
-  return std::abs(value.type()) >= k::type::enumeration &&
-         std::abs(value.type()) <= k::type::last_enumeration;
-}
-
 bool is_mapped_list(View value) {
   return value.type() >= k::type::anymap && value.type() < k::type::table;
 }
@@ -37,6 +32,16 @@ Value list_item(View list, int64_t index) {
 data::Type type_of_items(View items) { return static_cast<data::Type>(std::abs(items.type())); }
 
 }  // namespace
+
+// No function of the C API gives an enumeration's domain.
+Value enumerated_values(View enumeration) {
+  return result_from_q(kdb::k(0, "value", Value::retain(enumeration).release(), kdb::K{}),
+                       "an enumeration");
+}
+
+void refuse_strings(const std::string& column) {
+  fail(column, " holds strings: cast them to symbols with `$, or to numbers with \"F\"$");
+}
 
 bool is_any_table(View value) {
   return value.is_table() ||
@@ -77,11 +82,7 @@ const data::Column& QTable::column(const std::string& name) const {
 }
 
 data::Column QTable::read_column(const std::string& name, View items) const {
-  if (is_enumerated(items)) {
-    // No function of the C API gives an enumeration's domain.
-    const kdb::K values = kdb::k(0, "value", Value::retain(items).release(), kdb::K{});
-    items = resolved_.emplace_back(result_from_q(values, name_of(name)));
-  }
+  if (is_enumerated(items)) items = resolved_.emplace_back(enumerated_values(items));
   const bool is_nested = items.is_general_list() || is_mapped_list(items);
   if ((!is_nested && !items.is_simple_list()) || items.raw()->n != rows_) {
     fail(name_of(name), " cannot be read: it is ", k::describe(items));
@@ -97,10 +98,7 @@ data::Column QTable::read_cells(const std::string& name, View list) const {
   for (int64_t row = 0; row < rows_; ++row) {
     const Value held = list_item(list, row);
     const View cell = held;
-    if (cell.type() == k::type::character) {
-      fail(name_of(name),
-           " holds strings: cast them to symbols with `$, or to numbers with \"F\"$");
-    }
+    if (cell.type() == k::type::character) refuse_strings(name_of(name));
     const bool is_plain = cell.type() != 0 && std::abs(cell.type()) <= k::type::time;
     const data::Type type = is_plain ? type_of_items(cell) : data::Type::guid;
     const int64_t width = cell.is_atom() ? 0 : cell.count();
@@ -128,10 +126,9 @@ data::Column QTable::read_cells(const std::string& name, View list) const {
     const Value cell = list_item(list, row);
     if (is_mixed) {
       const data::Column own{.type = type_of_items(cell), .items = cell.view().data()};
-      data::with_items(own, [&](const auto* items) {
-        std::transform(items, items + count, reinterpret_cast<double*>(target), [&](auto item) {
-          return data::is_known(item) ? static_cast<double>(item) : item > 0 ? HUGE_VAL : NAN;
-        });
+      data::with_items(own, [&]<class Item>(const Item* items) {
+        std::transform(items, items + count, reinterpret_cast<double*>(target),
+                       data::number_as_is<Item>);
       });
     } else {
       std::memcpy(target, cell.view().data(), bytes);

@@ -10,6 +10,14 @@ namespace kiln::api {
 
 bool is_any_table(View value);
 
+inline bool is_enumerated(View value) {
+  return std::abs(value.type()) >= k::type::enumeration &&
+         std::abs(value.type()) <= k::type::last_enumeration;
+}
+Value enumerated_values(View enumeration);
+
+[[noreturn]] void refuse_strings(const std::string& column);
+
 class QTable final : public data::Table {
  public:
   // `name` is the argument's, for errors.

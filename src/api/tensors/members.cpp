@@ -18,7 +18,7 @@ Value map_by_name(const NamedTensors& tensors, TensorReader read, int type_if_em
 // Parameters come first, so that they hide buffers of the same name.
 NamedTensors parameters_and_buffers_of(const Object& object) {
   const nn::ModulePointer own = module_of(object);
-  if (!own && !optimizer_of(object)) fail("an exported model has no named tensors");
+  check_not_compiled(object, "named tensors");
   NamedTensors all;
   if (const nn::ModulePointer module = own ? own : optimizer_of(object)->source()) {
     for (const auto& [name, tensor] : module->all_parameters()) all.add(name, tensor);

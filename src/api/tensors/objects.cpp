@@ -62,7 +62,9 @@ Footprint footprint_of(const Object& object) {
 
 // A model counts as its module.
 Tensors leading_tensors(const Object& object) {
-  if (std::holds_alternative<ExportedPointer>(object)) return {};
+  if (std::holds_alternative<ExportedPointer>(object) ||
+      std::holds_alternative<PlanPointer>(object))
+    return {};
   const nn::ModulePointer module = module_of(object);
   return module ? module->all_parameters().tensors() : tensors_of(object);
 }
@@ -93,6 +95,7 @@ std::pair<intptr_t, int64_t> object_identity(const Object& object) {
   if (const auto* loss = std::get_if<nn::Loss>(&object)) return of(loss->module);
   if (const auto* model = std::get_if<train::ModelPointer>(&object)) return of(*model);
   if (const auto* exported = std::get_if<ExportedPointer>(&object)) return of(*exported);
+  if (const auto* plan = std::get_if<PlanPointer>(&object)) return of(*plan);
   return of(std::get<optim::OptimizerPointer>(object));
 }
 
@@ -140,9 +143,8 @@ Value object_type(Call& call, View x) {
 
 Value object_result(const Object& object) {
   nn::ModulePointer module = module_of(object);
-  if (!module)
-    fail(optimizer_of(object) ? "an optimizer has no result"
-                              : "an exported model does not declare its result");
+  check_not_compiled(object, "declared result");
+  if (!module) fail("an optimizer has no result");
   while (module->kind().name == "sequential" && !module->children().empty())
     module = module->children().back().module;
   return k::symbol(module->kind().result);

@@ -22,9 +22,8 @@ Tensor predict(const Model& model, const data::Table& table, bool probabilities)
   const Model own = model;
   const data::Encoding& encoding = *encoding_of(own);
   const data::Inputs inputs = encoded_inputs(own, table);
-  const bool has_classes = encoding.output == data::Output::class_scores && !probabilities;
   const std::array sizes{table.rows(),
-                         has_classes ? std::ssize(encoding.targets) : encoding.output_width()};
+                         probabilities ? encoding.output_width() : encoding.prediction_width()};
   tensor::check_dense_fits(sizes, at::kDouble);
   Tensor result = at::full(sizes, NAN, at::kDouble);
 
@@ -35,8 +34,14 @@ Tensor predict(const Model& model, const data::Table& table, bool probabilities)
     if (inputs.is_ready(row)) rows.push_back(row);
     if (rows.empty() || (std::ssize(rows) < batch && row + 1 < table.rows())) continue;
     const Tensor outputs = outputs_for(*own.module, encoding, inputs.gather(rows));
-    result.index_copy_(0, at::tensor(rows).to(at::kLong),
-                       (probabilities ? data::activated : data::decided)(encoding, outputs));
+    const Tensor activated = data::rows_after(data::activate_row, encoding, outputs);
+    const double* values = activated.const_data_ptr<double>();
+    for (const int32_t ready : rows) {
+      double* target = result.mutable_data_ptr<double>() + ready * sizes[1];
+      probabilities ? void(std::copy_n(values, sizes[1], target))
+                    : data::decide_row(encoding, values, target);
+      values += activated.size(1);
+    }
     rows.clear();
   }
   return result;

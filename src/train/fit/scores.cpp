@@ -79,15 +79,14 @@ Scores::Scores(const std::vector<std::string>& names, const data::Encoding& enco
     check_applies(score, encoding);
     ranks_ |= score.needs == Score::two_classes;
   }
-  const bool has_classes = encoding.output == data::Output::class_scores;
-  tallies_.resize(has_classes ? encoding.targets.size() : encoding.output_width());
+  tallies_.resize(encoding.prediction_width());
 }
 
 void Scores::add(const Tensor& outputs, const Tensor& targets, const Tensor& weights) {
   if (scores_.empty()) return;
   const bool has_classes = encoding_.output == data::Output::class_scores;
-  const Tensor all_values = data::activated(encoding_, outputs);
-  const Tensor all_targets = data::unscaled(encoding_, targets);
+  const Tensor all_values = data::rows_after(data::activate_row, encoding_, outputs);
+  const Tensor all_targets = data::rows_after(data::unscale_row, encoding_, targets);
   const Tensor all_weights = weights.defined() ? weights.to(at::kDouble) : weights;
   const double* value = all_values.const_data_ptr<double>();
   const double* target = all_targets.const_data_ptr<double>();

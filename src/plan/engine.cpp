@@ -1,0 +1,56 @@
+// The only file that knows libxsmm, whose interface changes in version 2.
+#include "plan/engine.h"
+
+#include <ATen/Version.h>
+
+#include <mutex>
+
+#ifdef KILN_HAS_LIBXSMM
+#include <libxsmm.h>
+#endif
+
+namespace kiln::plan {
+
+const Kernels& kernels() {
+  static const Kernels& chosen = []() -> const Kernels& {
+    const std::string capability = at::get_cpu_capability();
+    if (capability == "AVX512") return avx512_kernels;
+    return capability == "AVX2" ? avx2_kernels : baseline_kernels;
+  }();
+  return chosen;
+}
+
+bool uses_libxsmm() { return is_built_with_libxsmm() && &kernels() != &baseline_kernels; }
+
+#ifdef KILN_HAS_LIBXSMM
+
+bool is_built_with_libxsmm() { return true; }
+
+Product::Product(ProductShape shape) : shape_(shape) {
+  // Its kernels address their operands with 32 bits.
+  const int64_t reach =
+      std::max(int64_t{shape.k} * shape.lda, int64_t{shape.n} * std::max(shape.ldb, shape.ldc));
+  if (!uses_libxsmm() || reach > (1 << 28)) return;
+  static std::once_flag started;
+  std::call_once(started, [] {
+    libxsmm_init();
+    libxsmm_set_target_archid(&kernels() == &avx2_kernels ? LIBXSMM_X86_AVX2
+                                                          : LIBXSMM_X86_AVX512_CORE);
+  });
+  const float alpha = 1;
+  const float beta = 0;
+  const int flags = LIBXSMM_GEMM_FLAG_NONE;
+  const int prefetch = LIBXSMM_GEMM_PREFETCH_NONE;
+  jitted_ = libxsmm_smmdispatch(shape.m, shape.n, shape.k, &shape.lda, &shape.ldb, &shape.ldc,
+                                &alpha, &beta, &flags, &prefetch);
+}
+
+#else
+
+bool is_built_with_libxsmm() { return false; }
+
+Product::Product(ProductShape shape) : shape_(shape) {}
+
+#endif
+
+}  // namespace kiln::plan

@@ -1,0 +1,3 @@
+#include "plan/kernels/products.h"
+
+const kiln::plan::Kernels kiln::plan::baseline_kernels = kernels_named("baseline");

@@ -1,0 +1,48 @@
+// A frozen network, ready to score rows. Any number of threads may use one: if it has state, they
+// take turns, and a call that fails leaves it as it was.
+#pragma once
+
+#include <c10/util/FunctionRef.h>
+
+#include "plan/compile.h"
+#include "plan/row_encoder.h"
+
+namespace kiln::plan {
+
+class Plan {
+ public:
+  // `encoding` is null for a module that was not fitted to a table.
+  Plan(nn::Module& module, data::EncodingPointer encoding, const Settings& settings, Intern intern);
+
+  const Compiled& compiled() const { return compiled_; }
+  const data::Encoding* encoding() const { return encoding_.get(); }
+  bool gives_probabilities() const { return gives_probabilities_; }
+  std::vector<StepReport> explain() const;
+
+  // Without an encoding. `read` writes an input, as floats or as int32_t indices. `write` is given
+  // each result in turn, which is null until the window has filled.
+  void score_arrays(int64_t count, c10::function_ref<void(int64_t, float*)> read,
+                    c10::function_ref<void(const float*)> write);
+
+  // With an encoding. `results` is row x `result_width`, as train::predict gives it.
+  void score_rows(int64_t count, c10::function_ref<Row(int64_t)> row_at, double* results);
+  const std::vector<const char*>& column_names() const { return encoder_->names(); }
+  int64_t result_width() const { return result_width_; }
+
+  void forget_all();
+  void forget(const std::vector<GroupKey>& groups);
+
+ private:
+  class Batch;
+
+  const data::EncodingPointer encoding_;
+  const Compiled compiled_;
+  const bool gives_probabilities_;
+  const bool has_state_;
+  const std::unique_ptr<const RowEncoder> encoder_;
+  Streams streams_;
+  int64_t largest_batch_;
+  int64_t input_floats_ = 0, input_indices_ = 0, result_width_ = 0;
+};
+
+}  // namespace kiln::plan

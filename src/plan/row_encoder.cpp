@@ -1,0 +1,161 @@
+#include "plan/row_encoder.h"
+
+#include "data/categories.h"
+
+namespace kiln::plan {
+
+using data::Method;
+using data::RowState;
+
+RowEncoder::RowEncoder(data::EncodingPointer encoding, bool has_state, Intern intern)
+    : encoding_(std::move(encoding)),
+      fills_(encoding_->roles.nulls == "fill"),
+      drops_(encoding_->roles.nulls == "drop"),
+      refuses_(encoding_->roles.nulls == "error"),
+      remembers_(fills_) {
+  const auto column_named = [&](const std::string& name) -> size_t {
+    const char* symbol = intern(name.c_str());
+    if (!std::ranges::count(names_, symbol)) names_.push_back(symbol);
+    return std::ranges::find(names_, symbol) - names_.begin();
+  };
+  for (const data::Field& field : encoding_->features) {
+    Feature& feature = features_.emplace_back(Feature{field, column_named(field.column)});
+    for (int32_t code = 0; data::is_text(field.type) && code < std::ssize(field.categories);
+         ++code) {
+      feature.codes[intern(field.categories[code].c_str())] = code + 1;
+    }
+    for (const double deviation : field.deviation) feature.factors.push_back(1 / deviation);
+    places_ += field.numbers();
+    remembers_ |= field.method == Method::change;
+  }
+  if (!has_state) return;
+  for (const std::string& name : encoding_->roles.by) by_.push_back(column_named(name));
+  if (const auto& name = encoding_->roles.time) time_ = column_named(*name);
+}
+
+RowState RowEncoder::read(Row row, double* numbers) const {
+  RowState state = RowState::usable;
+  for (const Feature& feature : features_) {
+    const data::Field& field = feature.field;
+    const data::Column& column = row.columns[feature.column];
+    if (!field.accepts(column)) field.refuse(column, "column `" + field.column);
+    bool is_known = true;
+    if (field.method <= Method::change && field.width == 0) {
+      *numbers = data::with_items(column, [&](const auto* items) {
+        return data::number_from(items[row.index], field.origin);
+      });
+      is_known = !std::isnan(*numbers);
+    } else if (!field.is_category()) {
+      is_known = data::read_field(field, column, row.index, 1, numbers, 1);
+    }
+    if (!is_known && refuses_) {
+      const int64_t place =
+          std::find_if(numbers, numbers + field.numbers(), [](double x) { return std::isnan(x); }) -
+          numbers;
+      data::refuse_null("column `" + field.column, data::flaw_at(column, row.index, place),
+                        row.position);
+    }
+    if (!is_known && drops_) state = RowState::null_feature;
+    numbers += field.mean.size();
+  }
+  return state;
+}
+
+void add_to_key(GroupKey& key, const data::Column& column, int64_t row) {
+  if (column.type == data::Type::guid) {
+    key.append({data::key_at(column, 2 * row), data::key_at(column, 2 * row + 1)});
+    return;
+  }
+  key.push_back(data::with_items(column, [&]<class Item>(const Item* items) -> int64_t {
+    const Item item = items[row];
+    if constexpr (std::is_floating_point_v<Item>) {
+      if (std::isnan(item)) return INT64_MIN;
+      if (item != std::trunc(item) || std::abs(item) > 1e18) return data::key_at(column, row);
+    } else if (std::is_signed_v<Item> && item == std::numeric_limits<Item>::min()) {
+      return INT64_MIN;
+    }
+    return static_cast<int64_t>(item);
+  }));
+}
+
+GroupKey RowEncoder::group_of(Row row) const {
+  GroupKey key;
+  for (const size_t column : by_) {
+    if (row.columns[column].width > 0)
+      fail("by needs atoms, and column `", names_[column], " holds vectors");
+    add_to_key(key, row.columns[column], row.index);
+  }
+  return key;
+}
+
+std::optional<int64_t> RowEncoder::check_time(Row row, const Group* group) const {
+  if (!time_) return std::nullopt;
+  const data::Column& column = row.columns[*time_];
+  const char* name = names_[*time_];
+  if (!data::has_order(column))
+    fail("time needs temporal or numeric atoms, and column `", name, " has none");
+  const auto time = data::ticks_at(column, row.index);
+  if (!time) {
+    fail("column `", name, " gives the order of the rows, and has ",
+         data::flaw_at(column, row.index, 0), " at row ", row.position);
+  }
+  if (!group || !group->time_type) return time;
+  const data::Type earlier = *group->time_type;
+  const bool alike =
+      earlier == column.type || (data::is_number(earlier) && data::is_number(column.type) &&
+                                 data::is_floating(earlier) == data::is_floating(column.type));
+  if (!alike)
+    fail("column `", name, " holds a ", data::type_name(column.type),
+         ", and earlier rows of its group a ", data::type_name(earlier));
+  if (*time < group->time)
+    fail("column `", name, " is out of order at row ", row.position,
+         ": its group has had a later time");
+  return time;
+}
+
+RowState RowEncoder::follow(Row row, std::optional<int64_t> time, RowState state, double* numbers,
+                            Group& group) const {
+  if (time && time_) {
+    group.time = *time;
+    group.time_type = row.columns[*time_].type;
+  }
+  if (!remembers_ || state == RowState::null_feature) return state;
+  double* latest = group.latest.data();
+  for (const Feature& feature : features_) {
+    const bool takes_change = feature.field.method == Method::change;
+    for (size_t own = 0; own < feature.factors.size(); ++own) {
+      data::follow_number(*numbers++, *latest++, fills_, takes_change, state);
+    }
+  }
+  return state;
+}
+
+int32_t RowEncoder::code_of(const Feature& feature, Row row) const {
+  const data::Column& column = row.columns[feature.column];
+  if (column.type != data::Type::symbol) {
+    return data::category_position(feature.field, data::category_at(column, row.index)) + 1;
+  }
+  const auto found = feature.codes.find(static_cast<const char* const*>(column.items)[row.index]);
+  return found == feature.codes.end() ? 0 : found->second;
+}
+
+void RowEncoder::write(Row row, const double* numbers, float* floats, int32_t* indices) const {
+  int64_t offset = 0;
+  for (const Feature& feature : features_) {
+    const data::Field& field = feature.field;
+    if (field.method == Method::index) {
+      *indices++ = static_cast<int32_t>(offset + code_of(feature, row));
+      offset += field.codes();
+    } else if (field.method == Method::onehot) {
+      std::fill_n(floats, field.codes(), 0);
+      floats[code_of(feature, row)] = 1;
+      floats += field.codes();
+    }
+    for (size_t own = 0; own < feature.factors.size(); ++own, ++numbers) {
+      const double number = std::isnan(*numbers) ? field.mean[own] : *numbers;
+      *floats++ = static_cast<float>((number - field.centre(own)) * feature.factors[own]);
+    }
+  }
+}
+
+}  // namespace kiln::plan

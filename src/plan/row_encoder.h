@@ -1,0 +1,64 @@
+// A model's column encoding, for one row at a time.
+#pragma once
+
+#include <c10/util/flat_hash_map.h>
+
+#include "data/feature_reader.h"
+#include "plan/streams.h"
+
+namespace kiln::plan {
+
+// Gives the host's one copy of a symbol, so that symbols can be compared by address.
+using Intern = const char* (*)(const char*);
+
+// A row of the columns that RowEncoder::names lists.
+struct Row {
+  const data::Column* columns;
+  int64_t index;     // within those
+  int64_t position;  // among the rows of the call, for errors
+};
+
+class RowEncoder {
+ public:
+  RowEncoder(data::EncodingPointer encoding, bool has_state, Intern intern);
+
+  // The features, and then the groups and the time if there is state. They are interned.
+  const std::vector<const char*>& names() const { return names_; }
+  int64_t places() const { return places_; }
+  // How many numbers a group keeps.
+  int64_t remembered() const { return remembers_ ? places_ : 0; }
+
+  // These may fail, and change nothing.
+  data::RowState read(Row row, double* numbers) const;
+  GroupKey group_of(Row row) const;
+  // The row's time. `group` is null for a new one.
+  std::optional<int64_t> check_time(Row row, const Group* group) const;
+
+  // Takes changes and fills nulls, and moves the group on.
+  data::RowState follow(Row row, std::optional<int64_t> time, data::RowState state, double* numbers,
+                        Group& group) const;
+  void write(Row row, const double* numbers, float* floats, int32_t* indices) const;
+
+ private:
+  struct Feature {
+    const data::Field& field;
+    size_t column;
+    ska::flat_hash_map<const char*, int32_t> codes;  // of symbols
+    std::vector<double> factors;
+  };
+
+  int32_t code_of(const Feature& feature, Row row) const;
+
+  data::EncodingPointer encoding_;
+  std::vector<const char*> names_;
+  std::vector<Feature> features_;
+  std::vector<size_t> by_;
+  std::optional<size_t> time_;
+  int64_t places_ = 0;
+  bool fills_, drops_, refuses_, remembers_;
+};
+
+// Adds one column's part of a group's key. Equal numbers of different types give the same.
+void add_to_key(GroupKey& key, const data::Column& column, int64_t row);
+
+}  // namespace kiln::plan

@@ -1,0 +1,252 @@
+"""A plan gives what its module gives, for seeded random networks of odd sizes."""
+
+import os
+import random
+import subprocess
+import unittest.mock
+
+import harness
+
+# The module itself is checked against PyTorch elsewhere.
+PRELUDE = r"""
+flat:{"f"$(raze/)x,()}
+close:{[tolerance;x;y]
+  x:flat x; y:flat y;
+  $[null[x]~null y;all tolerance>=0^abs[x-y]%1+abs y;0b]}
+noise:{[array] .kiln.tensor .kiln.tensor(`rand;.kiln.tensor array)}
+/ Initial values hide mistakes: scales are one, and shifts and means are zero.
+stir:{[net]
+  move:{[access;net;name]
+    old:.kiln.tensor access(net;name);
+    if[8h=type(raze/)old,();access(net;name;old+.1e*noise old)]};
+  move[.kiln.parm;net]each .kiln.parmnames net;
+  move[.kiln.buffer;net]each .kiln.buffernames net;
+  net}
+inputs:{[size;n] .kiln.tensor .kiln.tensor(`randn;n,size)}
+/ One input, batches that fill every size of tile, and an input with a null.
+agrees:{[net;x;size;opts;tolerance]
+  plan:.kiln.compile[net;(enlist[`size]!enlist size),opts];
+  expected:{$[count[x]=count y;y;first y]}[x].kiln.evaluate(net;x);
+  spoilt:$[7h=type(raze/)x;x 0;.[x 0;(count size,())#0;:;0Ne]];
+  all(close[tolerance;.kiln.score[plan;x];expected];
+    close[tolerance;.kiln.score[plan]each 2#x;2#expected];
+    close[tolerance;.kiln.score[plan;23#x];23#expected];
+    null[flat .kiln.score[plan;spoilt]]~null flat 1#.kiln.evaluate(net;(spoilt;x 1)))}
+engines:{[net;size] distinct .kiln.explain[.kiln.compile[net;(`size;size)]]`engine}
+""".strip().splitlines()
+
+ACTIVATIONS = [
+    *("relu", "relu6", "selu", "gelu", "silu", "mish", "sigmoid", "tanh", "softsign"),
+    *("logsigmoid", "tanhshrink", "rrelu", "prelu"),
+    *("elu;.7", "celu;1.3", "leakyrelu;.2", "hardtanh;-.3;.8", "softplus;2.;3.", "softshrink;.2"),
+    *("identity", "drop;.5"),
+]
+
+
+def node(definition, *children):
+    return f"({definition};{';'.join(children)})" if children else f"enlist {definition}"
+
+
+def layer(text):
+    return node(f"(`{text})")
+
+
+def sequence(*children):
+    return node("`sequential", *children)
+
+
+def named(**options):
+    values = [str(value) for value in options.values()]
+    return f"(`{'`'.join(options)})!({';'.join(values)})"
+
+
+class Networks:
+    """Each method gives a tree and the size of one input."""
+
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+
+    def width(self):
+        return self.random.choice([2, 3, 5, 7, 16, 17, 31, 33, 48, 65, 100, 131])
+
+    def activation(self):
+        return layer(self.random.choice(ACTIVATIONS))
+
+    def maybe(self, *layers):
+        return layers if self.random.random() < 0.5 else ()
+
+    def dense(self):
+        size = width = self.width()
+        layers = []
+        for _ in range(self.random.randint(1, 4)):
+            layers += [layer(f"linear;0N;{(width := self.width())};{self.random.randint(0, 1)}b")]
+            layers += self.maybe(layer("batchnorm1d;0N"))
+            layers += [self.random.choice([self.activation(), layer("relu")])]
+            layers += self.maybe(layer(self.random.choice(["batchnorm1d;0N", f"prelu;{width}"])))
+            if width > 3:
+                layers += self.maybe(layer("layernorm;0N"))
+            inner = sequence(layer("linear;0N;37"), self.activation(), layer(f"linear;0N;{width}"))
+            second = self.maybe(sequence(layer(f"linear;0N;{width}")))
+            layers += self.maybe(node("`residual", inner, *second, *self.maybe(self.activation())))
+        layers += self.maybe(layer("linear;0N;6"), layer("glu"))
+        layers += [layer(f"linear;0N;{self.random.choice([1, 2, 3, 19])}")]
+        layers += self.maybe(layer(self.random.choice(["softmax;1", "logsoftmax;-1", "softmin;1"])))
+        return sequence(*layers), [size]
+
+    def convolution(self, rank):
+        choose, groups = self.random.choice, self.random.choice([1, 1, 2, 3])
+        size = [groups * choose([1, 3, 6]), *(choose([13, 16, 19]) for _ in range(rank))]
+        layers = []
+        for _ in range(2):
+            pad = choose([0, 1, 2, "`same"])
+            options = named(
+                stride=1 if pad == "`same" or layers else choose([1, 2]),
+                pad=pad,
+                dilate=1 if layers else choose([1, 2]),
+                groups=groups,
+                padmode="`" + choose(["zeros", "zeros", "reflect", "replicate", "circular"]),
+            )
+            kernel = " ".join(str(choose([1, 2, 3])) for _ in range(rank))
+            layers += [
+                layer(f"conv{rank}d;0N;{(width := groups * choose([1, 5, 17]))};{kernel};{options}")
+            ]
+            layers += [*self.maybe(layer(f"batchnorm{rank}d;0N")), self.activation()]
+        same = layer(f"conv{rank}d;0N;{width};3;{named(pad=1, groups=groups)}")
+        layers += self.maybe(node("`residual", sequence(same), layer("relu")))
+        layers += self.maybe(layer(f"pad{rank}d;{'2 0' if rank == 1 else '1 0 2 1'}"))
+        ceiling, counts = choose(["0b", "1b"]), choose(["0b", "1b"])
+        pools = [
+            f"maxpool{rank}d;2;{named(stride=2, pad=1, ceiling=ceiling)}",
+            f"avgpool{rank}d;3;{named(stride=2, pad=1, ceiling=ceiling, countpad=counts)}",
+            f"adaptavg{rank}d;{choose([1, 2])}",
+            f"adaptmax{rank}d;{choose([1, 2])}",
+        ]
+        layers += [layer(choose(pools)), *self.maybe(layer("flatten"), layer("linear;0N;3"))]
+        return sequence(*layers), size
+
+    def recurrent(self):
+        choose = self.random.choice
+        first = choose("01")
+        options = named(
+            layers=choose([1, 2]),
+            bi=choose("001") + "b",
+            bias=choose("01") + "b",
+            batchfirst=first + "b",
+        )
+        core = [layer(f"{choose(['lstm', 'gru', 'rnn'])};0N;{self.width()};{options}")]
+        if first == "0":
+            core = [layer("transpose;0;1"), *core, layer("transpose;0;1")]
+        last = self.maybe(layer(f"select;1;{choose([-1, 0])}"))
+        return sequence(*core, *last, layer("linear;0N;2")), [choose([1, 5, 18]), self.width()]
+
+    def attention(self):
+        choose = self.random.choice
+        heads = choose([1, 2, 3])
+        width = heads * choose([4, 7, 16])
+        block = node(
+            "`residual", sequence(layer(f"selfattention;{width};{heads};0.;{choose('01')}b"))
+        )
+        stack = layer(f"encoder;({width};{heads};41;.1;`{choose(['relu', 'gelu'])});2")
+        turn = layer("transpose;0;1")
+        layers = choose([[block, layer("layernorm;0N")], [turn, stack, turn]])
+        return sequence(layer(f"linear;0N;{width}"), *layers), [choose([1, 6, 17, 33]), 5]
+
+    def conv1d(self):
+        return self.convolution(1)
+
+    def conv2d(self):
+        return self.convolution(2)
+
+
+class Plans(harness.Case):
+    def add(self, tree, size, options="()!()", tolerance=1e-4, lowered=True, inputs=None):
+        size = " ".join(map(str, size))
+        self.script.do(f"x:{inputs or f'inputs[{size};87]'}; net:.kiln.module {tree}")
+        self.script.do(".kiln.evaluate(net;x); stir net")
+        self.script.match(f"agrees[net;x;{size};{options};{tolerance}] / {tree}", True)
+        self.script.match(f"`aten in engines[net;{size}] / {tree}", not lowered)
+
+    def check_on(self, *capabilities):
+        lines = self.script.lines
+        for capability in capabilities:
+            self.script.lines = [*PRELUDE, ".kiln.seed 1;", *lines]
+            with (
+                self.subTest(capability),
+                unittest.mock.patch.dict(os.environ, ATEN_CPU_CAPABILITY=capability),
+            ):
+                self.check()
+
+    def capabilities(self):
+        """The baseline also stands for a build without libxsmm."""
+        flags = subprocess.check_output(["grep", "-m1", "^flags", "/proc/cpuinfo"], text=True)
+        needs = {"default": "sse2", "avx2": "avx2", "avx512": "avx512bw"}
+        return [name for name, flag in needs.items() if flag in flags.split()]
+
+    def test_random_networks(self):
+        networks = Networks(int(os.environ.get("KILN_SEED", 1)))
+        for kind in ("dense", "dense", "conv1d", "conv2d", "recurrent", "attention"):
+            for _ in range(12):
+                self.add(*getattr(networks, kind)())
+        self.check_on(*self.capabilities())
+
+    def test_each_activation_over_a_wide_range(self):
+        wide = '"e"$87 19#-100 100 -20 20 0 1e-6,-6+12*(til 997)%996'
+        for name in (
+            *ACTIVATIONS,
+            "hardshrink;.3",
+            "threshold;.1;-2.",
+            "softmax;1",
+            "logsoftmax;1",
+        ):
+            self.add(sequence(layer(name)), [19], tolerance=2e-6, inputs=wide)
+        self.check_on(*self.capabilities())
+
+    def test_embeddings(self):
+        tail = layer("flatten"), layer("linear;0N;3")
+        self.add(sequence(layer("embed;11;7"), *tail), [5], inputs="87 5#435?11")
+        self.add(sequence(layer("embedseq;11;7;9"), *tail), [5], inputs="87 5#435?11")
+        self.script.do("plan:.kiln.compile[net;`size,5]")
+        self.script.fails(
+            ".kiln.score[plan;0 1 2 3 11]", "score: embed has 11 rows, and got the index 11"
+        )
+        self.script.fails(".kiln.score[plan;0 1 2 3 0N]", "score: an index is null*")
+        self.script.fails(".kiln.score[plan;5#1f]", "score: an input must be 5 longs*")
+        self.check_on(*self.capabilities())
+
+    def test_other_modules_run_through_aten(self):
+        linear = layer("linear;0N;12")
+        overwrites = node("`residual", sequence(layer("relu;1b"), linear))
+        merges_batch = sequence(layer("reshape;-1 4"), layer("linear;4;4"), layer("reshape;-1 12"))
+        for middle in (layer("groupnorm;3;12"), layer("normalize"), overwrites, merges_batch):
+            self.add(sequence(linear, middle, layer("tanh"), linear), [7], lowered=False)
+            self.script.match("`aten=first engines[net;7]", False)
+        self.add(
+            sequence(layer("convtranspose1d;2;3;2"), layer("relu"), layer("conv1d;3;5;2")),
+            [2, 6],
+            lowered=False,
+        )
+        self.check_on(self.capabilities()[-1])
+
+    def test_narrow_weights(self):
+        """Against a module whose weights have been rounded in q, so the tolerance stays tight."""
+        rounded = {
+            "int8": "{.kiln.dequantize .kiln.quantize(x;`int8;0)}",
+            "bfloat16": '{w:"f"$.kiln.tensor x; unit:2 xexp -7+floor 2 xlog abs w;'
+            ' "e"$unit*floor .5+w%unit}',
+        }
+        tree = sequence(layer("linear;45;131"), layer("relu"), layer("linear;131;33"))
+        for weights, rounding in rounded.items():
+            self.script.do(f"x:inputs[45;87]; net:.kiln.module {tree}")
+            self.script.do(f"plan:.kiln.compile[net;`size`weights!(45;`{weights})]")
+            self.script.match("close[1e-5;.kiln.score[plan;x];.kiln.evaluate(net;x)]", False)
+            for name in ("0.weight", "2.weight"):
+                self.script.do(
+                    f".kiln.parm(net;`{name};{rounding}[.kiln.detach .kiln.parm(net;`{name})])"
+                )
+            self.script.match("close[1e-4;.kiln.score[plan;x];.kiln.evaluate(net;x)]", True)
+            self.script.match("close[1e-4;.kiln.score[plan]each x;.kiln.evaluate(net;x)]", True)
+        self.check_on(*self.capabilities())
+
+
+if __name__ == "__main__":
+    harness.main()
