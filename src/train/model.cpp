@@ -2,50 +2,55 @@
 
 #include <c10/util/ScopeExit.h>
 
-#include "nn/inference.h"
 #include "nn/kind.h"
 #include "optim/gradients.h"
+#include "train/step.h"
 
 namespace kiln::train {
 namespace {
 
-BatchResult module_result(const Model& model, const data::Batch& batch) {
-  BatchResult result{nn::run(*model.module, batch.inputs), batch.targets};
-  if (result.outputs.empty() || !std::ranges::all_of(result.outputs, &Tensor::defined)) {
+Tensors module_outputs(const Model& model, const data::Batch& batch) {
+  Tensors outputs = nn::run(*model.module, batch.inputs);
+  if (outputs.empty() || !std::ranges::all_of(outputs, &Tensor::defined)) {
     fail("the module gave an undefined output");
   }
-  return result;
+  return outputs;
 }
 
-// Adds the loss to a result that has its outputs and targets, and returns it with its graph.
-Tensor measure_loss(nn::Module& loss, int64_t rows, BatchResult& result) {
-  if (result.targets.empty()) fail("the loss needs targets, and the data has none");
-  Tensors inputs{result.outputs.front()};
-  for (const Tensor& target : result.targets) {
+BatchLoss measure_loss(const Model& model, const data::Batch& batch, const Tensors& outputs) {
+  if (batch.targets.empty()) fail("the loss needs targets, and the data has none");
+  Tensors inputs{outputs.front()};
+  for (const Tensor& target : batch.targets) {
     inputs.push_back(target.defined() ? target.to(inputs.front().device()) : target);
   }
+  nn::Module& loss = *model.loss.module;
   Tensor value = loss.forward(inputs).front();
   if (value.dim() > 0) value = value.mean();
 
   const nn::Kind& kind = loss.kind();
-  result.loss = value.detach();
-  if (!kind.sums || !kind.sums(loss)) {
-    result.weight = kind.batch_weight ? kind.batch_weight(loss, inputs) : static_cast<double>(rows);
-  }
-  return value;
+  if (kind.sums && kind.sums(loss)) return {value, std::nullopt};
+  return {value,
+          kind.batch_weight ? kind.batch_weight(loss, inputs) : static_cast<double>(batch.rows)};
+}
+
+Step::Job model_job(const Model& model, decltype(Step::Job::observe) observe) {
+  return {.forward = std::bind_front(module_outputs, std::cref(model)),
+          .loss = std::bind_front(measure_loss, std::cref(model)),
+          .observe = std::move(observe),
+          .options = model.train.settings.step()};
 }
 
 // Gives `visit` each of this task's batches, with the state that it returned for the one before if
 // `hidden` is set. Meanwhile `shown` has that batch selected, for callbacks to read.
 void for_each_batch(Phase phase, Phase& shown,
-                    const std::function<Tensors(const data::Batch&)>& visit) {
+                    const std::function<Tensors(const data::Batch&, bool is_last)>& visit) {
   const auto put_back = c10::make_scope_exit([&shown, kept = shown.data] { shown.data = kept; });
   Tensors state;
   for (phase.data.select_all(); phase.advance();) {
     shown.data = phase.data;
     data::Batch batch = phase.current();
     batch.inputs.insert(batch.inputs.end(), state.begin(), state.end());
-    const Tensors outputs = visit(batch);
+    const Tensors outputs = visit(batch, phase.is_at_last_batch());
     if (!phase.settings.hidden) continue;
     state.clear();
     for (const Tensor& part : outputs | std::views::drop(1)) state.push_back(part.detach());
@@ -63,15 +68,20 @@ void Model::check() const {
   }
 }
 
+at::Device Model::device() const {
+  const Tensor sample = module->sample_tensor();
+  return sample.defined() ? sample.device() : at::Device(at::kCPU);
+}
+
 BatchResult backward(const Model& model, const data::Batch& batch) {
   const at::AutoGradMode gradients(true);
-  BatchResult result = module_result(model, batch);
-  const Tensor loss = measure_loss(*model.loss.module, batch.rows, result);
+  Tensors outputs = module_outputs(model, batch);
+  const auto [loss, weight] = measure_loss(model, batch, outputs);
   if (!loss.requires_grad()) fail("the module has no parameter that can be trained");
   loss.backward();
   // A copy to the host waits for all that was queued before it.
-  if (model.train.settings.sync) result.loss.cpu();
-  return result;
+  if (model.train.settings.sync) loss.cpu();
+  return {std::move(outputs), batch.targets, loss.detach(), weight};
 }
 
 Tensors clip(const optim::Optimizer& optimizer, const Settings& settings) {
@@ -88,20 +98,13 @@ Tensors clip(const optim::Optimizer& optimizer, const Settings& settings) {
   return norms;
 }
 
-void train_step(const Model& model, const data::Batch& batch, const Observer& observe) {
-  // A line search lays all the parameters end to end before it first runs the module.
-  if (model.optimizer->rule().minimize && nn::has_unknown_sizes(*model.module)) {
-    const nn::ForcedMode mode(false, false);
-    nn::run(*model.module, batch.inputs);
-  }
-  bool observed = false;
-  model.optimizer->step([&] {
-    model.optimizer->drop_gradients();
-    const BatchResult result = backward(model, batch);
-    if (!std::exchange(observed, true)) observe(result);
-    clip(*model.optimizer, model.train.settings);
-    return result.loss;
-  });
+Tensor train_step(const Model& model, const data::Batch& batch) {
+  Tensor loss;
+  Step::Job job =
+      model_job(model, [&](const data::Batch&, const BatchResult& result) { loss = result.loss; });
+  job.options = {.precision = job.options.precision};
+  Step(model, std::move(job))(batch, {.is_last = true});
+  return loss;
 }
 
 NamedTensors run_pass(Model& model, PhaseOf which, std::optional<data::Dataset> data) {
@@ -114,24 +117,26 @@ NamedTensors run_pass(Model& model, PhaseOf which, std::optional<data::Dataset> 
 
   const nn::ForcedMode mode(phase.training, phase.training);
   Metrics metrics(phase.settings.metrics);
-  for_each_batch(phase, model.*which, [&](const data::Batch& batch) {
-    Tensors outputs;
-    const auto observe = [&](const BatchResult& result) {
-      if (phase.settings.hidden && result.outputs.size() < 2) {
-        fail("hidden is set, but the module gives no state after its output");
-      }
-      metrics.add(result);
-      outputs = result.outputs;
-    };
-    if (phase.training) {
-      train_step(own, batch, observe);
-    } else {
-      BatchResult result = module_result(own, batch);
-      if (metrics.need_loss()) measure_loss(*own.loss.module, batch.rows, result);
-      observe(result);
+  const auto observe = [&](const data::Batch&, const BatchResult& result) {
+    if (phase.settings.hidden && result.outputs.size() < 2) {
+      fail("hidden is set, but the module gives no state after its output");
     }
-    return outputs;
-  });
+    metrics.add(result);
+  };
+  if (phase.training) {
+    Step step(own, model_job(own, observe));
+    for_each_batch(phase, model.*which, [&](const data::Batch& batch, bool is_last) {
+      return step(batch, {.is_last = is_last});
+    });
+    step.finish();
+  } else {
+    for_each_batch(phase, model.*which, [&](const data::Batch& batch, bool) {
+      Tensors outputs = module_outputs(own, batch);
+      const BatchLoss loss = metrics.need_loss() ? measure_loss(own, batch, outputs) : BatchLoss();
+      observe(batch, {outputs, batch.targets, loss.value, loss.weight});
+      return outputs;
+    });
+  }
   NamedTensors results = metrics.finish();
   (model.*which).data = std::move(phase.data);
   (model.*which).generator = std::move(phase.generator);
@@ -143,7 +148,7 @@ void forward_pass(Model& model) {
   own.train.check_has_batches();
   const nn::ForcedMode mode(true, false);
   for_each_batch(own.train, model.train,
-                 [&](const data::Batch& batch) { return module_result(own, batch).outputs; });
+                 [&](const data::Batch& batch, bool) { return module_outputs(own, batch); });
 }
 
 }  // namespace kiln::train

@@ -8,6 +8,7 @@
 #include "optim/optimizer.h"
 #include "train/metrics.h"
 #include "train/phase.h"
+#include "train/precision.h"
 
 namespace kiln::data {
 struct Encoding;
@@ -17,9 +18,16 @@ namespace kiln::train {
 
 struct Progress;
 
+struct BatchLoss {
+  Tensor value;  // one number, to be minimised
+  // What the batch counts for in a mean over several. Empty if losses add up.
+  std::optional<double> weight;
+};
+
 struct Model {
   // Fails if training could change nothing.
   void check() const;
+  at::Device device() const;
 
   nn::ModulePointer module;
   nn::Loss loss;
@@ -29,6 +37,8 @@ struct Model {
   // Both are null until `fit` has run.
   std::shared_ptr<const data::Encoding> encoding;
   std::shared_ptr<Progress> progress;
+  // For the precision half. It is not saved.
+  std::shared_ptr<LossScale> scale = std::make_shared<LossScale>();
 };
 
 using ModelPointer = std::shared_ptr<Model>;
@@ -41,10 +51,8 @@ BatchResult backward(const Model& model, const data::Batch& batch);
 // each group, or none if the options do not clip by norm.
 Tensors clip(const optim::Optimizer& optimizer, const Settings& settings);
 
-// One step of the optimizer. `observe` sees the result from before the step, and may stop it by
-// failing.
-using Observer = std::function<void(const BatchResult&)>;
-void train_step(const Model& model, const data::Batch& batch, const Observer& observe);
+// One step of the optimizer on one batch. Returns the loss from before it.
+Tensor train_step(const Model& model, const data::Batch& batch);
 
 // One pass over a phase's data, or over data that replaces it, with an optimizer step for each
 // batch when training. The phase is as it was if the pass fails.

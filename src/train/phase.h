@@ -31,6 +31,9 @@ struct Phase {
   void restart();
   // Selects this task's next batch, or after its last all the rows, and says which.
   bool advance();
+  bool is_at_last_batch() const {
+    return settings.tasks >= batch_count() - data.selected().value_or(0);
+  }
 };
 
 }  // namespace kiln::train

@@ -33,6 +33,7 @@ args::Signature settings_signature(bool training) {
   add(option("tensor", &Settings::tensor, "return metrics as handles"));
   add(option("dictionary", &Settings::dictionary, "return metrics by name"));
   add(option("metrics", &Settings::metrics, "what a pass returns").one_of(metric_names()));
+  if (training) add_step_fields<Settings>(fields);
   return args::describe<Settings>(std::move(fields));
 }
 

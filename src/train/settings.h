@@ -5,6 +5,34 @@
 
 namespace kiln::train {
 
+// How a step is taken: options of both `train` and `fit`.
+struct StepOptions {
+  std::optional<std::string> precision;
+  std::optional<int64_t> accumulate;
+  std::optional<bool> graph;
+
+  // These options, with the others' where they are not set.
+  StepOptions over(const StepOptions& others) const {
+    return {precision ? precision : others.precision, accumulate ? accumulate : others.accumulate,
+            graph ? graph : others.graph};
+  }
+};
+
+// Their fields, for a struct that has them under the same names.
+template <class Struct>
+void add_step_fields(std::vector<args::Field>& fields) {
+  using args::option;
+  for (args::Field field :
+       {option("precision", &Struct::precision, "what the training computes in; by default float")
+            .one_of({"float", "tf32", "bfloat16", "half"}),
+        option("accumulate", &Struct::accumulate, "batches to each step of the optimizer")
+            .at_least(1)
+            .at_most(1e9),
+        option("graph", &Struct::graph, "capture the step as a CUDA graph, and replay it")}) {
+    fields.push_back(std::move(field).shown_when_set());
+  }
+}
+
 // Testing has a part of training's options, so one struct serves both, through two signatures.
 struct Settings {
   int64_t batchsize = 32;
@@ -22,7 +50,11 @@ struct Settings {
   bool tensor = false;
   bool dictionary = false;
   std::vector<std::string> metrics{"loss"};
+  std::optional<std::string> precision;
+  std::optional<int64_t> accumulate;
+  std::optional<bool> graph;
 
+  StepOptions step() const { return {precision, accumulate, graph}; }
   void finish();
 };
 

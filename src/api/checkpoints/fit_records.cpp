@@ -73,7 +73,8 @@ Json record_progress(const train::Progress& progress, TensorRecorder& tensors) {
           {"history", tensors.add("fit.history", history)},
           {"best", tensors.add("fit.best", progress.best)},
           {"latest", tensors.add("fit.latest", progress.latest)},
-          {"random", tensors.add("fit.random", progress.random)}};
+          {"random", tensors.add("fit.random", progress.random)},
+          {"cudarandom", tensors.add("fit.cudarandom", progress.cuda_random)}};
 }
 
 train::Progress load_progress(const Json& record, TensorLoader& tensors) {
@@ -84,6 +85,7 @@ train::Progress load_progress(const Json& record, TensorLoader& tensors) {
                            .best = tensors.get_named(member_of(record, "best")),
                            .latest = tensors.get_named(member_of(record, "latest")),
                            .random = tensors.get(member_of(record, "random"))};
+  if (record.contains("cudarandom")) progress.cuda_random = tensors.get(record["cudarandom"]);
   const Tensor history = tensors.get(member_of(record, "history"));
   if (!history.defined() || history.is_sparse() || history.scalar_type() != at::kDouble ||
       history.dim() != 2 || history.size(1) != std::ssize(progress.columns) ||

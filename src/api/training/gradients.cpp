@@ -51,9 +51,7 @@ Value backward_and_step(Call& call, View x) {
   const train::Model model = *next_model(call, arguments);
   const data::Batch batch = given_or_current_batch(call, arguments, model);
   model.check();
-  Tensor loss;
-  train::train_step(model, batch, [&](const train::BatchResult& result) { loss = result.loss; });
-  return tensor::to_q(loss);
+  return tensor::to_q(train::train_step(model, batch));
 }
 
 double next_clip_limit(Reader& arguments, const char* name) {

@@ -27,7 +27,13 @@ Value change_phase_options(Call& call, train::Phase& phase, const std::vector<k:
 
 Value report_phase_options(const train::Phase& phase, bool all) {
   k::Dictionary result;
+  const std::vector<bool> is_changed = phase.signature().shown(phase.settings, false);
+  size_t position = 0;
   for (const args::Field& field : phase.signature().fields()) {
+    // Those that ktorch lacks are left out of its report until they are set.
+    const bool is_added =
+        field.name == "precision" || field.name == "accumulate" || field.name == "graph";
+    if (!is_changed[position++] && is_added) continue;
     Value value = phase_option(phase, field);
     if (all || !value.view().is_null()) result.add(field.name, std::move(value));
   }

@@ -6,7 +6,7 @@
 #include "nn/independence.h"
 #include "nn/inference.h"
 #include "nn/kind.h"
-#include "train/fit/step.h"
+#include "train/step.h"
 
 namespace kiln::train {
 namespace {
@@ -63,6 +63,26 @@ bool normalizes_by_batch(nn::Module& module) {
   });
 }
 
+Tensor random_state(at::Device device) {
+  at::Generator generator = at::globalContext().defaultGenerator(device);
+  const std::scoped_lock lock(generator.mutex());
+  return generator.get_state();
+}
+
+void set_random_state(at::Device device, const Tensor& state) {
+  if (!state.defined()) return;
+  at::Generator generator = at::globalContext().defaultGenerator(device);
+  const std::scoped_lock lock(generator.mutex());
+  generator.set_state(state);
+}
+
+// Its targets are the values, and the rows' weights or an undefined tensor.
+data::Batch batch_of_rows(const data::Examples& examples, data::Rows rows) {
+  return {examples.inputs->gather(rows),
+          {examples.targets->values(rows), examples.targets->weights(rows)},
+          std::ssize(rows)};
+}
+
 }  // namespace
 
 // The totals of one pass over the training or the validation rows.
@@ -74,9 +94,13 @@ struct Fit::Pass {
     early += examples.early;
   }
 
-  void add(const BatchLoss& loss, double value) {
-    if (loss.factor > 0) total += value * loss.factor;
-    weight += loss.weight;
+  void add(const data::Batch& batch, const Tensor& outputs, const BatchLoss& loss) {
+    const Tensor& weights = batch.targets[1];
+    const double factor = loss.weight.value_or(1);
+    if (factor > 0) total += loss.value.item<double>() * factor;
+    weight += weights.defined() ? weights.sum().item<double>()
+                                : loss.weight.value_or(static_cast<double>(batch.rows));
+    scores.add(outputs, batch.targets[0], weights);
   }
 
   void check_has_rows(std::string_view purpose) const {
@@ -109,11 +133,8 @@ Fit::Fit(Model& model, data::Source& source, Job job)
   if (!progress_->latest.empty()) {
     restore_snapshot(*model_.module, std::exchange(progress_->latest, {}));
   }
-  if (progress_->random.defined()) {
-    at::Generator generator = at::globalContext().defaultGenerator(at::kCPU);
-    const std::scoped_lock lock(generator.mutex());
-    generator.set_state(progress_->random);
-  }
+  set_random_state(at::kCPU, progress_->random);
+  if (model_.device().is_cuda()) set_random_state(model_.device(), progress_->cuda_random);
   model.encoding = encoding_;
   model.progress = progress_;
 }
@@ -194,7 +215,24 @@ std::vector<data::Rows> Fit::batches_of(data::Rows rows) const {
 
 void Fit::train(Pass& pass) {
   const nn::ForcedMode mode(true, true);
-  GuardedStep step(model_);
+  Step step(model_,
+            {.forward =
+                 [&](const data::Batch& batch) {
+                   return Tensors{outputs_for(*model_.module, *encoding_, batch.inputs)};
+                 },
+             .loss =
+                 [&](const data::Batch& batch, const Tensors& outputs) {
+                   return objective_(outputs[0], batch.targets[0], batch.targets[1]);
+                 },
+             .observe =
+                 [&](const data::Batch& batch, const BatchResult& result) {
+                   pass.add(batch, result.outputs[0], {result.loss, result.weight});
+                 },
+             .options = job_.settings.step().over(model_.train.settings.step()),
+             .loss_calls_q = !job_.output,
+             .not_finite = text("the loss or its gradient is not finite in epoch ", epoch() + 1,
+                                "; the weights are as they were before that batch. ",
+                                "A lower learning rate may help")});
   std::vector<int32_t> chunks(source_.chunk_count(Use::training));
   std::iota(chunks.begin(), chunks.end(), 0);
   if (job_.settings.shuffle && chunks.size() > 1) chunks = shuffled(chunks);
@@ -206,35 +244,20 @@ void Fit::train(Pass& pass) {
         job_.settings.shuffle ? shuffled(examples->rows) : examples->rows;
     const std::vector<data::Rows> batches = batches_of(order);
     // Each chunk has an equal share of a schedule, since their sizes are not known in advance.
-    Position position{epoch(), done * std::ssize(batches),
-                      std::ssize(chunks) * std::ssize(batches)};
-    for (const data::Rows rows : batches) {
-      const Tensors inputs = examples->inputs->gather(rows);
-      const Tensor targets = examples->targets->values(rows);
-      const Tensor weights = examples->targets->weights(rows);
-      std::optional<BatchLoss> first;
-      const auto measure = [&] {
-        // A module may overwrite its input, and a line search runs it again.
-        const Tensor outputs = outputs_for(*model_.module, *encoding_,
-                                           first ? examples->inputs->gather(rows) : inputs);
-        BatchLoss loss = objective_(outputs, targets, weights);
-        if (!first) pass.scores.add(outputs, targets, weights);
-        if (!first) first = loss;
-        return loss.value;
-      };
+    const int64_t steps = data::batches_in(std::ssize(batches), step.batches_in_step());
+    for (int64_t i = 0; i < std::ssize(batches); ++i) {
+      const Position position{epoch(), done * steps + i / step.batches_in_step(),
+                              std::ssize(chunks) * steps};
       const double factor = monitor_->rate_factor(position);
-      const std::optional<double> value = step(measure, factor);
-      if (!value || !first) {
-        fail("the loss or its gradient is not finite in epoch ", epoch() + 1,
-             "; the weights are as they were before that batch. A lower learning rate may help");
-      }
-      pass.add(*first, *value);
+      step(batch_of_rows(*examples, batches[i]),
+           {.is_last = i + 1 == std::ssize(batches), .rate_factor = factor});
       pass.rate =
           factor * model_.optimizer->rule().learning_rate(model_.optimizer->groups.at(0).options);
-      job_.after_batch(static_cast<double>(++position.step) / static_cast<double>(position.steps),
+      job_.after_batch(static_cast<double>(position.step + 1) / static_cast<double>(position.steps),
                        pass.total / pass.weight);
     }
   }
+  step.finish();
   pass.check_has_rows("train");
 }
 
@@ -247,13 +270,9 @@ void Fit::validate(Pass& pass) {
       const data::Rows rows =
           left.first(std::min(std::ssize(left), examples->inputs->evaluation_batch()));
       left = left.subspan(rows.size());
-      const Tensor outputs =
-          outputs_for(*model_.module, *encoding_, examples->inputs->gather(rows));
-      const Tensor targets = examples->targets->values(rows);
-      const Tensor weights = examples->targets->weights(rows);
-      const BatchLoss loss = objective_(outputs, targets, weights);
-      pass.add(loss, loss.value.item<double>());
-      pass.scores.add(outputs, targets, weights);
+      const data::Batch batch = batch_of_rows(*examples, rows);
+      const Tensor outputs = outputs_for(*model_.module, *encoding_, batch.inputs);
+      pass.add(batch, outputs, objective_(outputs, batch.targets[0], batch.targets[1]));
       job_.after_batch(1, pass.total / pass.weight);
     }
   }
@@ -284,9 +303,8 @@ void Fit::run_epoch() {
 }
 
 void Fit::note_random_state() {
-  at::Generator generator = at::globalContext().defaultGenerator(at::kCPU);
-  const std::scoped_lock lock(generator.mutex());
-  progress_->random = generator.get_state();
+  progress_->random = random_state(at::kCPU);
+  if (model_.device().is_cuda()) progress_->cuda_random = random_state(model_.device());
 }
 
 bool Fit::finish() {

@@ -20,12 +20,12 @@ BatchLoss Objective::of_part(const Tensor& output, const Tensor& target,
     }
     const Tensor weighted =
         value.reshape({output.size(0), -1}) * weights.to(value.options()).unsqueeze(1);
-    return {sums ? weighted.sum() : weighted.mean(), sums ? 1 : rows, weights.sum().item<double>()};
+    return sums ? BatchLoss{weighted.sum(), std::nullopt} : BatchLoss{weighted.mean(), rows};
   }
-  if (sums) return {value, 1, rows};
+  if (sums) return {value, std::nullopt};
   const auto batch_weight = module ? module->kind().batch_weight : nullptr;
   const double weight = batch_weight ? batch_weight(*module, inputs) : rows;
-  return {value.dim() > 0 ? value.mean() : value, weight, weight};
+  return {value.dim() > 0 ? value.mean() : value, weight};
 }
 
 BatchLoss Objective::operator()(const Tensor& outputs, const Tensor& targets,

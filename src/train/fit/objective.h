@@ -2,18 +2,12 @@
 #pragma once
 
 #include "data/encoding.h"
-#include "nn/module.h"
+#include "train/model.h"
 
 namespace kiln::train {
 
 // Gives one number, or some for each row.
 using LossFunction = std::function<Tensor(const Tensor& output, const Tensor& target)>;
-
-struct BatchLoss {
-  Tensor value;  // what to minimise
-  // The mean over an epoch is the sum of value * factor, over the sum of weight.
-  double factor, weight;
-};
 
 struct Objective {
   // `weights` may be undefined.

@@ -16,8 +16,8 @@ struct Progress {
   // With `patience`: the parameters and buffers of the best epoch and, once the model has been put
   // back to those, the ones that training had reached.
   NamedTensors best, latest;
-  // The CPU generator's state after the last epoch.
-  Tensor random;
+  // The state of the CPU's generator after the last epoch, and of the GPU's if one was used.
+  Tensor random, cuda_random;
 };
 
 }  // namespace kiln::train

@@ -10,10 +10,10 @@ void FitSettings::finish() const {
   }
 }
 
-const args::Signature& fit_signature() {
+static std::vector<args::Field> fit_fields() {
   using args::option;
   using Fit = FitSettings;
-  static const args::Signature signature = args::describe<Fit>({
+  std::vector<args::Field> fields{
       option("epochs", &Fit::epochs, "passes over the data; 0 only learns the encoding")
           .at_least(0)
           .at_most(1e9),
@@ -42,7 +42,13 @@ const args::Signature& fit_signature() {
       option("factor", &Fit::factor, "what a step or a cut multiplies the rate by")
           .above(0)
           .at_most(1),
-  });
+  };
+  add_step_fields<Fit>(fields);
+  return fields;
+}
+
+const args::Signature& fit_signature() {
+  static const args::Signature signature = args::describe<FitSettings>(fit_fields());
   return signature;
 }
 

@@ -3,6 +3,7 @@
 
 #include "args/signature.h"
 #include "data/split.h"
+#include "train/settings.h"
 
 namespace kiln::train {
 
@@ -20,7 +21,11 @@ struct FitSettings {
   double warmup = 0;
   int64_t period = 10;
   double factor = 0.1;
+  std::optional<std::string> precision;
+  std::optional<int64_t> accumulate;
+  std::optional<bool> graph;
 
+  StepOptions step() const { return {precision, accumulate, graph}; }
   void finish() const;
 };
 

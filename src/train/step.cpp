@@ -1,0 +1,216 @@
+#include "train/step.h"
+
+#include <c10/util/ScopeExit.h>
+
+#include "nn/inference.h"
+#include "train/upload.h"
+
+namespace kiln::train {
+namespace {
+
+Tensors gradients_held_by(const optim::Optimizer& optimizer) {
+  Tensors gradients;
+  for (const Tensor& parameter : optimizer.parameters()) {
+    if (parameter.grad().defined()) gradients.push_back(parameter.grad());
+  }
+  return gradients;
+}
+
+void scale_gradients(const optim::Optimizer& optimizer, double factor) {
+  const at::NoGradGuard no_grad;
+  const Tensors gradients = gradients_held_by(optimizer);
+  if (factor != 1 && !gradients.empty()) at::_foreach_mul_(gradients, factor);
+}
+
+// A sum is not finite if any of its terms is not.
+bool is_all_finite(const Tensors& tensors) {
+  Tensors sums;
+  sums.reserve(tensors.size());
+  for (const Tensor& part : tensors) {
+    const Tensor sum = part.element_size() < 4 ? part.sum(at::kFloat) : part.sum();
+    sums.push_back(sum.to(tensors.front().device()));
+  }
+  return sums.empty() ||
+         std::isfinite(std::abs(at::stack(sums).sum().item<c10::complex<double>>()));
+}
+
+void copy_each(const Tensors& targets, const Tensors& sources) {
+  const at::NoGradGuard no_grad;
+  for (size_t i = 0; i < targets.size(); ++i) targets[i].copy_(sources[i]);
+}
+
+// A module may overwrite its input, and a line search runs it again.
+data::Batch with_copied_inputs(data::Batch batch) {
+  const at::AutoGradMode gradients(true);
+  for (Tensor& input : batch.inputs) {
+    if (input.defined()) input = input.clone();
+  }
+  return batch;
+}
+
+void with_rates_scaled(optim::Optimizer& optimizer, double factor, c10::function_ref<void()> run) {
+  if (factor == 1) return run();
+  const auto rate_of = [&](size_t group) -> double& {
+    return optimizer.rule().learning_rate(optimizer.groups[group].options);
+  };
+  c10::SmallVector<double, 4> rates;
+  for (size_t group = 0; group < optimizer.groups.size(); ++group) {
+    rates.push_back(std::exchange(rate_of(group), rate_of(group) * factor));
+  }
+  const auto put_back = c10::make_scope_exit([&] {
+    for (size_t group = 0; group < rates.size(); ++group) rate_of(group) = rates[group];
+  });
+  run();
+}
+
+}  // namespace
+
+Step::Step(const Model& model, Job job)
+    : model_(model),
+      job_(std::move(job)),
+      device_(model.device()),
+      precision_(job_.options.precision.value_or("float"), device_),
+      accumulate_(job_.options.accumulate.value_or(1)) {
+  const optim::Rule& rule = model.optimizer->rule();
+  if (rule.minimize && (accumulate_ > 1 || precision_.scales_loss())) {
+    fail(rule.name, " measures the loss as it goes, so it cannot be used with ",
+         accumulate_ > 1 ? "accumulate" : "the precision half");
+  }
+  if (!job_.not_finite) return;
+  // Only a running statistic changes as the module runs, and other buffers can be large.
+  for (const auto& [name, buffer] : model.module->all_buffers()) {
+    if (name.ends_with("running_mean") || name.ends_with("running_var") ||
+        name.ends_with("num_batches_tracked")) {
+      exposed_.push_back(buffer);
+      copies_.push_back(at::empty_like(buffer));
+    }
+  }
+}
+
+Step::~Step() = default;
+
+void Step::begin() {
+  model_.optimizer->drop_gradients();
+  weight_ = divisor_ = 0;
+  loss_.reset();
+}
+
+void Step::undo() {
+  batches_ = 0;
+  copy_each(exposed_, copies_);
+}
+
+BatchResult Step::add_gradients(const data::Batch& batch, double factor, bool ends,
+                                const data::Batch* observed) {
+  const at::AutoGradMode gradients(true);
+  BatchResult result;
+  Tensor loss;
+  if (!batch.inputs.empty()) {
+    result.outputs = precision_.forward([&] { return job_.forward(batch); });
+    const BatchLoss measured = job_.loss(batch, result.outputs);
+    loss = measured.value;
+    if (!loss.requires_grad()) {
+      fail(job_.not_finite ? "the loss depends on no parameter that can be trained"
+                           : "the module has no parameter that can be trained");
+    }
+    result = {std::move(result.outputs), batch.targets, loss.detach(), measured.weight};
+    if (observed) job_.observe(*observed, result);
+  }
+
+  // The gradients are kept as a mean, so the last backward pass leaves nothing to divide.
+  const bool is_shared = accumulate_ > 1 || job_.before_backward;
+  weight_ += result.weight.value_or(0);
+  const double divisor = ends && job_.before_backward ? job_.before_backward(weight_) : weight_;
+  if (divisor_ != 0 && divisor != divisor_) {
+    scale_gradients(*model_.optimizer, divisor_ / divisor);
+    if (loss_.defined()) loss_ = loss_ * (divisor_ / divisor);
+  }
+  if (weight_ != 0) divisor_ = divisor;
+
+  // A batch whose targets are all ignored has a mean of 0%0, and adds nothing to the others.
+  if (loss.defined() && !(is_shared && result.weight == 0)) {
+    if (is_shared && result.weight) factor *= *result.weight / divisor;
+    if (factor != 1) loss = loss * factor;
+    loss_ = loss_.defined() ? loss_ + loss.detach() : loss.detach();
+    (precision_.scales_loss() ? loss * model_.scale->factor : loss).backward();
+    // A copy to the host waits for all that was queued before it.
+    if (model_.train.settings.sync) loss_.cpu();
+  }
+  if (!ends) return result;
+  if (!loss_.defined()) loss_ = at::zeros({}, device_);
+  if (job_.after_backward) job_.after_backward(loss_ = loss_.to(at::kDouble, false, true));
+  return result;
+}
+
+// Unscales, checks and clips. Says whether the optimizer may use the gradients.
+bool Step::settle_gradients() {
+  optim::Optimizer& optimizer = *model_.optimizer;
+  LossScale& scale = *model_.scale;
+  const bool is_scaled = precision_.scales_loss();
+  if (is_scaled) scale_gradients(optimizer, 1 / scale.factor);
+  if (is_scaled || job_.not_finite) {
+    Tensors numbers = gradients_held_by(optimizer);
+    numbers.push_back(loss_);
+    const bool is_finite = is_all_finite(numbers);
+    // Below 1, the scale is not what overflowed.
+    const bool may_mend = is_scaled && scale.factor > 1;
+    if (!is_finite && job_.not_finite && !(may_mend && is_all_finite({loss_}))) {
+      optimizer.drop_gradients();
+      fail(*job_.not_finite);
+    }
+    if (is_scaled && (is_finite || may_mend)) scale.update(!is_finite);
+    if (!is_finite) return false;
+  }
+  clip(optimizer, model_.train.settings);
+  return true;
+}
+
+Tensors Step::take(const data::Batch& given, Place place, bool ends) {
+  optim::Optimizer& optimizer = *model_.optimizer;
+  const data::Batch batch = uploaded(given, device_);
+  if (!optimizer.rule().minimize) {
+    if (batches_ == 0) begin();
+    BatchResult result = add_gradients(batch, place.loss_factor, ends, &given);
+    if (ends && settle_gradients()) {
+      with_rates_scaled(optimizer, place.rate_factor, [&] { optimizer.step(); });
+    }
+    return std::move(result.outputs);
+  }
+
+  // A line search lays all the parameters end to end before it first runs the module.
+  if (!batch.inputs.empty() && nn::has_unknown_sizes(*model_.module)) {
+    const nn::ForcedMode mode(false, false);
+    job_.forward(with_copied_inputs(batch));
+  }
+  Tensors outputs;
+  const data::Batch* unobserved = &given;
+  with_rates_scaled(optimizer, place.rate_factor, [&] {
+    optimizer.step([&] {
+      begin();
+      BatchResult result =
+          add_gradients(with_copied_inputs(batch), place.loss_factor, true, unobserved);
+      if (std::exchange(unobserved, nullptr)) outputs = std::move(result.outputs);
+      settle_gradients();
+      return loss_;
+    });
+  });
+  return outputs;
+}
+
+Tensors Step::operator()(const data::Batch& batch, Place place) {
+  const bool ends = place.is_last || batches_ + 1 == accumulate_;
+  if (batches_ == 0) copy_each(copies_, exposed_);
+  Tensors outputs;
+  try {
+    precision_.with_kernels([&] { outputs = take(batch, place, ends); });
+  } catch (...) {
+    undo();
+    throw;
+  }
+  batches_ = ends ? 0 : batches_ + 1;
+  return outputs;
+}
+
+void Step::finish() {}
+
+}  // namespace kiln::train

@@ -1,0 +1,77 @@
+// The one way to train on a batch, which `run`, `backstep` and `fit` share.
+#pragma once
+
+#include "train/model.h"
+
+namespace kiln::train {
+
+// One object serves one pass over the data.
+class Step {
+ public:
+  struct Job {
+    // Run the module, and the loss. Both are given the batch on the module's device. A replayed
+    // graph skips them, so they must change nothing on the host.
+    std::function<Tensors(const data::Batch&)> forward;
+    std::function<BatchLoss(const data::Batch&, const Tensors& outputs)> loss;
+    // Sees each batch once, as it was given, with its result from before the step.
+    std::function<void(const data::Batch&, const BatchResult&)> observe;
+
+    StepOptions options;
+    bool loss_calls_q = false;
+    // If set, the error for a loss or gradient that is not finite. Any failed step then leaves the
+    // module's running statistics as they were, as well as its weights.
+    std::optional<std::string> not_finite;
+
+    // For several processes. They surround the backward pass that ends an optimizer step, even
+    // if the batch is empty; a line search has several such passes.
+    //
+    // Is given the weight of the step's batches here, and returns what their weighted losses are
+    // to be divided by. That is ignored if losses add up.
+    std::function<double(double weight)> before_backward;
+    // The gradients are yet to be unscaled, checked and clipped. `loss` is this process's share
+    // of the step's, as a double. What is left in it is checked, and guides a line search.
+    std::function<void(Tensor& loss)> after_backward;
+  };
+
+  struct Place {
+    // Ends the optimizer's step, even if fewer than `accumulate` batches have gone into it.
+    bool is_last = false;
+    // Multiplies the optimizer's rates, if this batch ends a step.
+    double rate_factor = 1;
+    double loss_factor = 1;
+  };
+
+  Step(const Model& model, Job job);
+  ~Step();
+
+  // Returns the module's outputs. A batch with no inputs is empty: it runs nothing, but counts.
+  Tensors operator()(const data::Batch& batch, Place place);
+  // To be called after the last batch.
+  void finish();
+
+  int64_t batches_in_step() const { return accumulate_; }
+
+ private:
+  Tensors take(const data::Batch& batch, Place place, bool ends);
+  BatchResult add_gradients(const data::Batch& batch, double factor, bool ends,
+                            const data::Batch* observed);
+  bool settle_gradients();
+  void begin();
+  void undo();
+
+  const Model& model_;
+  const Job job_;
+  const at::Device device_;
+  const Precision precision_;
+  const int64_t accumulate_;
+
+  // Of the step under way. The gradients are those of `loss_`, which is the sum of the weighted
+  // losses over `divisor_`.
+  int64_t batches_ = 0;
+  double weight_ = 0, divisor_ = 0;
+  Tensor loss_;
+  // What running the module changes before the loss is known, and copies of it.
+  Tensors exposed_, copies_;
+};
+
+}  // namespace kiln::train
