@@ -22,8 +22,9 @@ template <class Item>
   double* __restrict target = numbers.data();
   std::array<double, lanes> flaws{};  // x * 0 is zero unless x is null or infinite
   for (size_t i = 0; i < numbers.size(); i += lanes) {
-    // The processor does not look ahead by itself when many columns take turns.
-    __builtin_prefetch(items + i + 192, 0, 2);
+    // Short runs are of many columns taking turns, where the processor does not look ahead itself.
+    constexpr size_t ahead = 192;
+    if (numbers.size() < ahead) __builtin_prefetch(items + i + ahead, 0, 2);
 #pragma omp simd
     for (size_t lane = 0; lane < lanes; ++lane) {
       target[i + lane] = items[i + lane] - origin;

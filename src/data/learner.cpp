@@ -87,10 +87,24 @@ void finish_numbers(Field& field, const std::vector<Moments>& all) {
   if (numbers.empty()) return;
   const double* items = numbers.data();
   const double shift = items[0];
-  double sum = 0;
-  double sum_of_squares = 0;
-#pragma omp simd reduction(+ : sum, sum_of_squares) simdlen(8)
-  for (size_t i = 0; i < numbers.size(); ++i) {
+  constexpr size_t lanes = 4;
+  using Lanes [[gnu::vector_size(lanes * sizeof(double))]] = double;
+  Lanes sums{};
+  Lanes all_squares{};
+  size_t i = 0;
+  for (; i + 2 * lanes <= numbers.size(); i += 2 * lanes) {
+    Lanes first;
+    Lanes second;
+    std::memcpy(&first, items + i, sizeof first);
+    std::memcpy(&second, items + i + lanes, sizeof second);
+    first -= shift;
+    second -= shift;
+    sums += first + second;
+    all_squares += first * first + second * second;
+  }
+  double sum = sums[0] + sums[1] + sums[2] + sums[3];
+  double sum_of_squares = all_squares[0] + all_squares[1] + all_squares[2] + all_squares[3];
+  for (; i < numbers.size(); ++i) {
     sum += items[i] - shift;
     sum_of_squares += (items[i] - shift) * (items[i] - shift);
   }

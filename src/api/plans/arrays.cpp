@@ -112,6 +112,7 @@ Value score_numeric_table(plan::Plan& plan, const InputReader& reader, View tabl
 Value score_arrays(Call& call, plan::Plan& plan, View x) {
   const plan::Compiled& compiled = plan.compiled();
   const InputReader reader(call, compiled);
+  if (x.is_boxed_long()) reader.refuse(x);
   if (x.is_table()) return score_numeric_table(plan, reader, x);
   if (x.is_dictionary() && x.keys().type() == k::type::symbol) x = x.values();
   if (x.is_general_list() && (x.count() == 0 || depth_of_first(x) > compiled.size.size())) {
