@@ -58,9 +58,13 @@ else()
   message(NOTICE "kiln: plans are slower without libxsmm; for that, install libxsmm-dev (1.17)")
 endif()
 
-find_package(nlohmann_json 3.11 REQUIRED)
-target_link_libraries(kiln_io PRIVATE nlohmann_json::nlohmann_json)
-target_link_libraries(kiln_api PRIVATE nlohmann_json::nlohmann_json)
+# Its wheel has the headers alone, beside the torch package.
+find_path(KILN_JSON_HEADERS nlohmann/json_fwd.hpp HINTS ${KILN_LIBTORCH}/../nlohmann_json/include)
+if(NOT KILN_JSON_HEADERS)
+  message(FATAL_ERROR "nlohmann's JSON library was not found: install nlohmann-json3-dev")
+endif()
+target_include_directories(kiln_io SYSTEM PRIVATE ${KILN_JSON_HEADERS})
+target_include_directories(kiln_api SYSTEM PRIVATE ${KILN_JSON_HEADERS})
 
 find_package(ZLIB REQUIRED)
 target_link_libraries(kiln_io PRIVATE ZLIB::ZLIB)
