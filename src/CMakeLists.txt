@@ -66,6 +66,8 @@ endif()
 target_include_directories(kiln_io SYSTEM PRIVATE ${KILN_JSON_HEADERS})
 target_include_directories(kiln_api SYSTEM PRIVATE ${KILN_JSON_HEADERS})
 
+include(${PROJECT_SOURCE_DIR}/cmake/distributed.cmake)
+
 find_package(ZLIB REQUIRED)
 target_link_libraries(kiln_io PRIVATE ZLIB::ZLIB)
 

@@ -26,6 +26,7 @@ const Functions& all_functions() {
     add_table_functions(functions);
     add_plan_functions(functions);
     add_exchange_functions(functions);
+    add_distributed_functions(functions);
     add_layout_functions(functions);
     add_plot_functions(functions);
     return functions;

@@ -1,0 +1,36 @@
+# c10d's backends, which only one file of the layer `train` sees.
+include(CheckLibraryExists)
+set(group_source train/distributed/group.cpp)
+
+# c10d::ProcessGroupGloo::createDefaultDevice(bool)
+set(CMAKE_REQUIRED_LINK_OPTIONS LINKER:--allow-shlib-undefined)
+check_library_exists(${KILN_LIBTORCH}/lib/libtorch_cpu.so
+                     _ZN4c10d16ProcessGroupGloo19createDefaultDeviceEb "" KILN_HAS_GLOO)
+unset(CMAKE_REQUIRED_LINK_OPTIONS)
+if(NOT KILN_HAS_GLOO)
+  message(NOTICE "kiln: distributed training is left out; for that, install a PyTorch that has Gloo")
+  return()
+endif()
+set_property(SOURCE ${group_source} APPEND PROPERTY COMPILE_DEFINITIONS USE_C10D_GLOO)
+set_property(SOURCE ${group_source} APPEND PROPERTY INCLUDE_DIRECTORIES
+             ${CMAKE_CURRENT_SOURCE_DIR}/train/distributed/declarations)
+
+if(NOT EXISTS ${KILN_LIBTORCH}/lib/libtorch_cuda.so)
+  return()
+endif()
+# PyPI's packages put these beside torch, and Triton has the compiler's headers that they lack.
+file(GLOB nvidia_headers ${KILN_LIBTORCH}/../nvidia/*/include)
+list(APPEND nvidia_headers /usr/local/cuda/include ${KILN_LIBTORCH}/../triton/backends/nvidia/include)
+set(nccl_options "")
+foreach(header nccl.h cuda_runtime.h cusparse.h cublas_v2.h cusolverDn.h crt/host_config.h)
+  string(MAKE_C_IDENTIFIER KILN_FOLDER_OF_${header} folder)
+  find_path(${folder} ${header} HINTS ${nvidia_headers})
+  if(NOT ${folder})
+    message(NOTICE "kiln: CUDA tensors go through Gloo; for NCCL, install the package with ${header}")
+    return()
+  endif()
+  list(APPEND nccl_options -isystem${${folder}})
+endforeach()
+set_property(SOURCE ${group_source} APPEND PROPERTY COMPILE_DEFINITIONS USE_C10D_NCCL)
+set_property(SOURCE ${group_source} APPEND PROPERTY COMPILE_OPTIONS ${nccl_options})
+target_link_libraries(kiln PRIVATE ${KILN_LIBTORCH}/lib/libtorch_cuda.so ${KILN_LIBTORCH}/lib/libc10_cuda.so)

@@ -1,0 +1,62 @@
+"""Runs a q script as the ranks of one job, on loopback."""
+
+import os
+import socket
+import subprocess
+from pathlib import Path
+
+import harness
+
+CHECKS = Path(__file__).resolve().parent.parent / "check.q"
+VARIABLES = ("RANK", "WORLD_SIZE", "LOCAL_RANK", "MASTER_", "TORCHELASTIC_")
+PATIENCE = 120
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def environment(**variables):
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(VARIABLES)}
+    return kept | {"OMP_NUM_THREADS": "1"} | {name: str(v) for name, v in variables.items()}
+
+
+class Case(harness.Case):
+    """In each script, `me` is the rank that the process will have once it has joined."""
+
+    def write_checks(self, code):
+        lines = [rf"\l {CHECKS}", 'me:"J"$getenv`RANK', code, ".check.done[]"]
+        return self.write_script(lines)
+
+    def start(self, code, size=2, ranks=None, port=None):
+        script, port = self.write_checks(code), port or free_port()
+        processes = []
+        for rank in ranks or range(size):
+            process = subprocess.Popen(
+                [harness.RUNNER, script],
+                cwd=self.folder,
+                env=environment(
+                    RANK=rank, WORLD_SIZE=size, MASTER_ADDR="127.0.0.1", MASTER_PORT=port
+                ),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                text=True,
+            )
+            self.enterContext(process)
+            self.addCleanup(process.kill)
+            processes.append(process)
+        return processes
+
+    def finish(self, processes):
+        """Waits for processes, all of whose checks must pass, and returns what each printed."""
+        outputs = [process.communicate(timeout=PATIENCE)[0] for process in processes]
+        for process, output in zip(processes, outputs, strict=True):
+            self.assertEqual(process.returncode, 0, "\n".join(outputs))
+            self.assertRegex(output, r"[1-9]\d* passed, 0 failed\n$")
+        return outputs
+
+    def run_ranks(self, code, size=2):
+        return self.finish(self.start(code, size))

@@ -1,0 +1,114 @@
+"""Joining, and the collectives, between real processes."""
+
+import signal
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import harness
+import ranks
+
+VALUES = r"""
+.check.match[".kiln.join[]";`rank`size`localrank!me,3 0]
+.check.fails[".kiln.join[]";"*already joined*"]
+.check.match[".kiln.allreduce[(1 2f;3 4f)*me+1;`sum]";(6 12f;18 24f)]
+.check.match[".kiln.allreduce[me*1 2;`mean]";1 2f]
+.check.match[".kiln.allreduce[\"e\"$me;`mean]";1e]
+.check.match[".kiln.allreduce[\"h\"$me*1 -1;`min]";0 -2h]
+.check.match[".kiln.allreduce[me=0 5;`max]";10b]
+.check.match[".kiln.allreduce[30000h;`sum]";90000]
+.check.match[".kiln.allreduce[1,(1 0N 1)me;`sum]";3 0N]
+gaps:(0n 1 1;1 0n 1;1 1 0n)[me],me+1f
+.check.match[".kiln.allreduce[gaps]each`min`max";(0n 0n 0n 1;0n 0n 0n 3)]
+.check.match[".kiln.allreduce[0#0f;`sum]";0#0f]
+.check.match[".kiln.broadcast[\"h\"$me+0 1;2]";2 3h]
+.check.match[".kiln.allgather me";0 1 2]
+.check.match[".kiln.allgather me=0 1";(10b;01b;00b)]
+t:.kiln.tensor 1 2e*me
+.check.match[".kiln.tensor .kiln.allreduce[t;`sum]";3 6e]
+.check.match[".kiln.tensor t";1 2e*me]
+
+.check.fails[".kiln.allreduce[til 1+me;`sum]";"*disagree*of 1 long*of 2 long*"]
+.check.fails[".kiln.allgather(1e;1i;1e)me";"*disagree*float*int*"]
+.check.fails[".kiln.allreduce[1f;`sum`mean`sum me]";"*disagree*(sum)*(mean)*"]
+.check.fails[".kiln.broadcast[1;me]";"*disagree*from rank 0*from rank 1*"]
+.check.fails["$[me=2;.kiln.barrier[];.kiln.allgather 1]";"*disagree*rank 2 at barrier"]
+.check.fails[".kiln.broadcast[1;0 7 0 me]";$[me=1;"*got 7";"*rank 1 failed: *got 7"]]
+.check.match[".kiln.allreduce[1;`sum]";3]
+
+.kiln.leave[]
+.check.match[".kiln.world[]";`rank`size`localrank!0 1 0]
+.kiln.join[]
+.check.match[".kiln.allreduce[1;`sum]";3]
+"""
+
+
+def listening_addresses(process):
+    """The hexadecimal addresses of a process's own listening sockets."""
+    folder = Path(f"/proc/{process.pid}")
+    own = {str(link.readlink()) for link in (folder / "fd").iterdir()}
+    tables = [path for path in (folder / "net/tcp", folder / "net/tcp6") if path.exists()]
+    rows = [line.split() for table in tables for line in table.read_text().splitlines()[1:]]
+    return [row[1].split(":")[0] for row in rows if row[3] == "0A" and f"socket:[{row[9]}]" in own]
+
+
+class Collectives(ranks.Case):
+    def test_values_and_disagreements(self):
+        self.run_ranks(VALUES, size=3)
+
+    def test_a_killed_rank_is_an_error_and_only_loopback_listens(self):
+        survivor, victim = self.start(r"""
+.kiln.join enlist[`timeout]!enlist 60
+-2"joined";
+.check.fails["do[1000000;.kiln.allreduce[1000000#1e;`sum]]";"*lost contact*join again"]
+.check.fails[".kiln.barrier[]";"*lost contact*"]
+.check.match[".kiln.world[]`size";2]
+.kiln.leave[]
+.check.match[".kiln.allreduce[1;`sum]";1]
+""")
+        for process, count in ((survivor, 2), (victim, 1)):
+            self.assertIn("joined\n", iter(process.stdout.readline, ""))
+            self.assertEqual(listening_addresses(process), ["0100007F"] * count)
+        victim.send_signal(signal.SIGKILL)
+        self.finish([survivor])
+
+    def test_a_silent_rank_times_out(self):
+        waiting, silent = self.start(r"""
+.kiln.join enlist[`timeout]!enlist 4
+if[me=1;while[1b;til 1000]]
+.check.fails[".kiln.barrier[]";"*lost contact*Timed out*"]
+""")
+        self.finish([waiting])
+        silent.kill()
+
+    def test_joining_can_fail(self):
+        join = '.check.fails[".kiln.join enlist[`timeout]!enlist .3";"{}"]'
+        self.finish(self.start(join.format("*rank 1 did not join*"), ranks=[0]))
+        self.finish(self.start(join.format("*RANK must be*0 to 1, got 2"), ranks=[2]))
+        with socket.create_server(("127.0.0.1", 0)) as taken:
+            port = taken.getsockname()[1]
+            self.finish(self.start(join.format("*cannot listen*in use"), ranks=[0], port=port))
+
+    def test_torchrun(self):
+        script = self.write_checks(r"""
+do[2;.check.match[".kiln.join[]";`rank`size`localrank!me,2,me];
+  .check.match[".kiln.allgather me";0 1];.kiln.leave[]]
+""")
+        launch = [sys.executable, "-m", "torch.distributed.run", "--no-python"]
+        place = ["--master-addr", "127.0.0.1", "--master-port", str(ranks.free_port())]
+        result = subprocess.run(
+            [*launch, *place, "--nproc-per-node", "2", harness.RUNNER, script],
+            env=ranks.environment(),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=ranks.PATIENCE,
+            check=False,
+        )
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+        self.assertEqual(result.stdout.count("4 passed, 0 failed"), 2, result.stdout)
+
+
+if __name__ == "__main__":
+    harness.main()
