@@ -2,6 +2,8 @@
 // It is learnt once, from the training rows, and never changes.
 #pragma once
 
+#include <memory>
+
 #include "data/roles.h"
 
 namespace kiln::data {

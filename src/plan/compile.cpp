@@ -145,8 +145,9 @@ Compiled compile(nn::Module& module, const data::Encoding* encoding, const Setti
     fail("the targets need ", counted(encoding->output_width(), "output"),
          " a row, and the network gives ", compiled.program.output_count);
   }
-  if (!is_built_with_libxsmm())
+  if (!is_built_with_libxsmm()) {
     TORCH_WARN("this Kiln was built without libxsmm, so batches and sequences are slower");
+  }
   return compiled;
 }
 

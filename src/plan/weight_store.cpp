@@ -5,7 +5,7 @@
 namespace kiln::plan {
 
 Tensor WeightStore::keep(const Tensor& weights) {
-  const Tensor bytes = weights.view(-1).view(at::kByte);
+  Tensor bytes = weights.view(-1).view(at::kByte);
   if (!uses_huge_pages_) return bytes;
   if (!free_.defined() || free_.numel() < bytes.numel()) {
     constexpr int64_t page = 2 << 20;

@@ -46,7 +46,7 @@ Value Builder::fresh(Value like) {
   return like;
 }
 
-Value Builder::input(Value shape) {
+Value Builder::input(const Value& shape) {
   Value value = fresh(shape);
   value.has_zeros = shape.has_zeros;
   program_.inputs.push_back(value.buffer);

@@ -29,7 +29,7 @@ class Builder {
   // The module that further steps are reported under.
   std::string path;
 
-  Value input(Value shape);
+  Value input(const Value& shape);
   // The same shape and order, in a new buffer.
   Value fresh(Value like);
 

@@ -14,7 +14,7 @@ Tensor doubles_or(const Tensor& parameter, int64_t count, double absent) {
 Lowered lower_batch_norm(const Layer& layer) {
   const nn::Module& module = layer.module;
   if (!layer.options.flag("track")) return {};
-  const auto x = along(layer, {1});
+  auto x = along(layer, {1});
   if (!x) return {};
   const int64_t channels = x->sizes[1];
   const Tensor deviation = (module.buffers[1].to(at::kDouble) + layer.options.number("eps")).sqrt();
