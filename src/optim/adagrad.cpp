@@ -1,4 +1,4 @@
-#include "optim/rule.h"
+#include "optim/fused.h"
 
 namespace kiln::optim {
 namespace {
@@ -13,8 +13,17 @@ struct Adagrad {
   double init = 0;
   double eps = 1e-10;
 
-  void update(const Tensor& parameter, Tensor gradient, NamedTensors& state) const {
+  void start(const Tensor& parameter, NamedTensors& state) const {
     if (!state[1].defined()) state[1] = at::full_like(parameter, init);
+  }
+
+  void fused(const Fused& call) const {
+    at::_fused_adagrad_(call.parameters, call.gradients, call.state[1], call.state[0], call.rate,
+                        lrdecay, decay, eps, /*maximize=*/false, call.grad_scale, call.found_inf);
+  }
+
+  void update(const Tensor& parameter, Tensor gradient, NamedTensors& state) const {
+    start(parameter, state);
     const Tensor& sum = state[1];
     const double rate = lr / (1 + static_cast<double>(count_step(state[0]) - 1) * lrdecay);
     if (decay != 0) gradient = gradient.to_dense().add(parameter, decay);

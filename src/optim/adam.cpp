@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "optim/rule.h"
+#include "optim/fused.h"
 
 namespace kiln::optim {
 namespace {
@@ -18,16 +18,36 @@ struct Adam {
   double decay = decoupled ? 0.01 : 0;
   bool amsgrad = false;
 
+  void start(const Tensor& parameter, NamedTensors& state) const {
+    for (size_t slot = 1; slot <= (amsgrad ? 3 : 2); ++slot) zeros_at_first(state[slot], parameter);
+  }
+
+  void fused(const Fused& call) const {
+    constexpr auto kernel = decoupled ? at::_ops::_fused_adamw__tensor_lr::call
+                                      : at::_ops::_fused_adam__tensor_lr::call;
+    kernel(call.parameters, call.gradients, call.state[1], call.state[2],
+           amsgrad ? at::TensorList(call.state[3]) : at::TensorList(), call.state[0], call.rate,
+           beta1, beta2, decay, eps, amsgrad, /*maximize=*/false, call.grad_scale, call.found_inf);
+  }
+
+  // The margins cover the decay until the next time. Only beside `eps` is what goes negligible.
+  void settle(const NamedTensors& state) const {
+    if (*state[0].const_data_ptr<int64_t>() % 32 != 0 || eps < 1e-12) return;
+    zero_vanishing(state[1], 1e8);
+    zero_vanishing(state[2], 10);
+  }
+
   void update(const Tensor& parameter, Tensor gradient, NamedTensors& state) const {
     const auto step = static_cast<double>(count_step(state[0]));
-    const Tensor& mean = zeros_at_first(state[1], parameter);
-    const Tensor& square = zeros_at_first(state[2], parameter);
+    start(parameter, state);
+    const Tensor& mean = state[1];
+    const Tensor& square = state[2];
     if (decay != 0 && decoupled) parameter.mul_(1 - lr * decay);
     if (decay != 0 && !decoupled) gradient = gradient.add(parameter, decay);
 
     mean.lerp_(gradient, 1 - beta1);
     square.mul_(beta2).addcmul_(gradient, gradient, 1 - beta2);
-    if (amsgrad) zeros_at_first(state[3], parameter).clamp_min_(square);
+    if (amsgrad) state[3].clamp_min_(square);
     const Tensor scale = (amsgrad ? state[3] : square).sqrt();
     scale.div_(std::sqrt(1 - std::pow(beta2, step))).add_(eps);
     parameter.addcdiv_(mean, scale, -lr / (1 - std::pow(beta1, step)));

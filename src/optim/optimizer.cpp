@@ -4,6 +4,7 @@
 
 #include <unordered_set>
 
+#include "optim/fused.h"
 #include "optim/gradients.h"
 #include "tensor/dtype.h"
 #include "tensor/linked.h"
@@ -59,7 +60,14 @@ void Optimizer::drop_gradients() {
   }
 }
 
-// Refuses what the rule would fail on, and has the state follow a parameter that was moved or cast.
+void Optimizer::prepare() {
+  for (Group& group : groups) {
+    for (Parameter& parameter : group.parameters) {
+      if (parameter.tensor.grad().defined()) prepare(parameter);
+    }
+  }
+}
+
 void Optimizer::prepare(Parameter& parameter) const {
   const Tensor& gradient = parameter.tensor.grad();
   check_updatable(parameter.tensor);
@@ -85,26 +93,30 @@ void Optimizer::prepare(Parameter& parameter) const {
 void Optimizer::step() {
   if (!rule_.update) fail(rule_.name, " has to measure the loss as it goes: use backstep or run");
   const at::NoGradGuard no_grad;
+  prepare();
   Tensor norm;
-  for (Group& group : groups) {
-    for (Parameter& parameter : group.parameters) {
-      if (parameter.tensor.grad().defined()) prepare(parameter);
-    }
-  }
   for (Group& group : groups) {
     const bool normalizes = rule_.normalizes && rule_.normalizes(group.options);
     if (normalizes && !norm.defined()) {
       norm = gradient_norm(parameters(), 2);
       norm.masked_fill_(norm == 0, 1);
     }
-    for (auto& [tensor, state] : group.parameters) {
+    std::vector<Bucket> buckets;
+    for (Parameter& parameter : group.parameters) {
+      auto& [tensor, state] = parameter;
       if (!tensor.grad().defined()) continue;
-      Tensor gradient =
-          as_reals(tensor.grad().to(tensor.device(), tensor.scalar_type()).resolve_conj());
+      if (is_fusable(rule_, tensor) &&
+          !(rule_.needs_plain_step && rule_.needs_plain_step(group.options, state))) {
+        rule_.start(group.options, as_reals(tensor), state);
+        add_to_bucket(buckets, parameter);
+        continue;
+      }
+      Tensor gradient = real_gradient(tensor);
       if (normalizes)
         gradient = gradient.div(norm.to(gradient.device())).to(gradient.scalar_type());
       rule_.update(group.options, as_reals(tensor), gradient, state);
     }
+    for (const Bucket& bucket : buckets) fused_step(rule_, group.options, bucket);
   }
 }
 

@@ -33,6 +33,8 @@ class Optimizer {
   nn::ModulePointer source() const { return sources.root(); }
 
   void drop_gradients();
+  // Refuses what a step would fail on, and has the state follow parameters that were moved or cast.
+  void prepare();
   // Updates the parameters from the gradients that they have.
   void step();
   // The same, after calling `evaluate` as often as the rule needs.

@@ -22,6 +22,10 @@ Tensor as_reals(const Tensor& tensor) {
   return tensor.is_complex() ? at::view_as_real(tensor) : tensor;
 }
 
+Tensor real_gradient(const Tensor& parameter) {
+  return as_reals(parameter.grad().to(parameter.device(), parameter.scalar_type()).resolve_conj());
+}
+
 const Rules& all_rules() {
   static const Rules table = [] {
     Rules rules;

@@ -7,6 +7,14 @@
 // Both run with gradients off. `update` sees a complex tensor as pairs of reals, and a sparse
 // gradient only if the struct has `takes_sparse`. With `globalnorm` set, it sees gradients divided
 // by the norm of them all. `state` starts with every slot undefined.
+//
+// A rule for which ATen has a fused kernel (optim/fused.h) has these too, and `update` is left with
+// the tensors that the kernel cannot take:
+//
+//   start(parameter, state)   fills the slots of elements that are undefined
+//   fused(arguments)          calls the kernel
+//   needs_plain_step(state)   optional: whether `start` cannot stand in for the first step
+//   settle(state)             optional: follows a fused step on the CPU
 #pragma once
 
 #include "args/signature.h"
@@ -37,6 +45,8 @@ struct Slot {
 // Recomputes the gradients at the parameters' present values, and returns the loss.
 using Evaluate = std::function<Tensor()>;
 
+struct Fused;
+
 struct Rule {
   std::string name;
   std::string pytorch;
@@ -46,12 +56,22 @@ struct Rule {
   void (*update)(const args::Options&, const Tensor&, const Tensor&, NamedTensors&) = nullptr;
   void (*minimize)(const args::Options&, const Tensors&, NamedTensors&, const Evaluate&) = nullptr;
   bool (*normalizes)(const args::Options&) = nullptr;
+  void (*start)(const args::Options&, const Tensor&, NamedTensors&) = nullptr;
+  void (*fused)(const args::Options&, const Fused&) = nullptr;
+  bool (*needs_plain_step)(const args::Options&, const NamedTensors&) = nullptr;
+  void (*settle)(const args::Options&, const NamedTensors&) = nullptr;
   bool takes_sparse = false;
 
   NamedTensors fresh_state() const;
 };
 
 using Rules = std::vector<Rule>;
+
+// Calls a member of the struct that `options` holds.
+template <class Options, auto member, class Result, class... Arguments>
+Result call_member(const args::Options& options, Arguments... arguments) {
+  return (std::any_cast<const Options&>(options).*member)(arguments...);
+}
 
 // `lr` comes first in every rule, so `fields` leaves it out.
 template <class Options>
@@ -67,16 +87,19 @@ Rule declare(std::string name, std::string pytorch, std::vector<args::Field> fie
     return std::any_cast<Options&>(options).lr;
   };
   if constexpr (requires { &Options::update; }) {
-    rule.update = [](const args::Options& options, const Tensor& parameter, const Tensor& gradient,
-                     NamedTensors& state) {
-      std::any_cast<const Options&>(options).update(parameter, gradient, state);
-    };
+    rule.update = call_member<Options, &Options::update>;
   } else {
-    rule.minimize = [](const args::Options& options, const Tensors& parameters, NamedTensors& state,
-                       const Evaluate& evaluate) {
-      std::any_cast<const Options&>(options).minimize(parameters, state, evaluate);
-    };
+    rule.minimize = call_member<Options, &Options::minimize>;
   }
+  if constexpr (requires { &Options::fused; }) {
+    rule.start = call_member<Options, &Options::start>;
+    rule.fused = call_member<Options, &Options::fused>;
+  }
+  if constexpr (requires { &Options::needs_plain_step; }) {
+    rule.needs_plain_step = call_member<Options, &Options::needs_plain_step>;
+  }
+  if constexpr (requires { &Options::settle; })
+    rule.settle = call_member<Options, &Options::settle>;
   if constexpr (requires { &Options::globalnorm; }) {
     rule.normalizes = [](const args::Options& options) {
       return std::any_cast<const Options&>(options).globalnorm;
@@ -98,6 +121,8 @@ int64_t count_step(Tensor& slot);
 const Tensor& zeros_at_first(Tensor& slot, const Tensor& parameter);
 // A complex tensor as a view with a last dimension of two. Any other as it is.
 Tensor as_reals(const Tensor& tensor);
+// The same for a parameter's gradient, in the parameter's dtype and on its device.
+Tensor real_gradient(const Tensor& parameter);
 
 const Rules& all_rules();
 

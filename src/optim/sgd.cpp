@@ -1,4 +1,4 @@
-#include "optim/rule.h"
+#include "optim/fused.h"
 
 namespace kiln::optim {
 namespace {
@@ -17,6 +17,27 @@ struct Sgd {
     if (nesterov && (momentum == 0 || dampening != 0)) {
       fail("nesterov needs some momentum and no dampening");
     }
+  }
+
+  // The first step is not dampened. Otherwise it is like any other, from a velocity of zero.
+  bool needs_plain_step(const NamedTensors& state) const {
+    return momentum != 0 && dampening != 0 && !state[0].defined();
+  }
+
+  void start(const Tensor& parameter, NamedTensors& state) const {
+    if (momentum != 0) zeros_at_first(state[0], parameter);
+  }
+
+  void fused(const Fused& call) const {
+    at::_fused_sgd_(call.parameters, call.gradients,
+                    momentum != 0 ? at::TensorList(call.state[0]) : at::TensorList(), decay,
+                    momentum, call.rate, dampening, nesterov, /*maximize=*/false,
+                    /*is_first_step=*/false, call.grad_scale, call.found_inf);
+  }
+
+  // At every step, since there is no count by which a resumed run could pick the same ones.
+  void settle(const NamedTensors& state) const {
+    if (momentum != 0) zero_vanishing(state[0], 1e4);
   }
 
   void update(const Tensor& parameter, Tensor gradient, NamedTensors& state) const {

@@ -9,3 +9,7 @@ else()
   add_test(NAME kx_host COMMAND sh -c "exit 77")
   set_tests_properties(kx_host PROPERTIES SKIP_RETURN_CODE 77)
 endif()
+
+add_googletest(capturable capturable_test.cpp)
+target_link_libraries(capturable PRIVATE kiln_k kiln_args kiln_tensor kiln_nn kiln_optim
+                      interpreter libtorch warnings)
