@@ -7,24 +7,34 @@ namespace kiln::train {
 struct Metric {
   const char* name;
   bool needs_loss;
-  Tensor (*of_batch)(const BatchResult&);
-  Tensor (*combine)(const Tensors&);
+  void (*add)(Gathered&, const BatchResult&);
+  Tensor (*result)(const Gathered&);
 };
 
 namespace {
 
-// (weighted loss; weight), where a weight of -1 marks losses that add up.
-Tensor weighted_loss(const BatchResult& batch) {
-  const Tensor loss = batch.loss.to(at::kDouble);
+// The total stays on the device, so that no batch waits for it.
+void add_to_total(Gathered& gathered, const Tensor& value, double factor) {
+  if (!gathered.total.defined()) gathered.total = at::zeros({}, value.options().dtype(at::kDouble));
   // A batch whose targets are all ignored has a mean of 0%0.
-  const Tensor share = batch.weight == 0 ? at::zeros_like(loss) : loss * batch.weight.value_or(1);
-  return at::stack({share, at::full_like(loss, batch.weight.value_or(-1))});
+  if (factor != 0) gathered.total.add_(value.to(gathered.total.device(), at::kDouble), factor);
 }
 
-Tensor overall_loss(const Tensors& parts) {
-  const Tensor totals = at::stack(parts).sum(0);
-  return at::where(totals[1] < 0, totals[0], totals[0] / totals[1]);
+void add_loss(Gathered& gathered, const BatchResult& batch) {
+  add_to_total(gathered, batch.loss, batch.weight.value_or(1));
+  if (batch.weight) gathered.weight = gathered.weight.value_or(0) + *batch.weight;
 }
+
+Tensor overall_loss(const Gathered& gathered) {
+  return gathered.weight ? gathered.total / *gathered.weight : gathered.total;
+}
+
+template <Tensor (*of_batch)(const BatchResult&)>
+void add_part(Gathered& gathered, const BatchResult& batch) {
+  gathered.parts.push_back(of_batch(batch));
+}
+
+Tensor batch_loss(const BatchResult& batch) { return batch.loss.clone(); }
 
 Tensor predictions(const BatchResult& batch) {
   const Tensor& output = batch.outputs.front();
@@ -33,8 +43,7 @@ Tensor predictions(const BatchResult& batch) {
   return output.argmax(-1);
 }
 
-// (correct; total)
-Tensor matches(const BatchResult& batch) {
+void add_matches(Gathered& gathered, const BatchResult& batch) {
   if (batch.targets.empty()) fail("accuracy needs targets");
   const Tensor& target = batch.targets.front();
   const Tensor& output = batch.outputs.front();
@@ -46,15 +55,18 @@ Tensor matches(const BatchResult& batch) {
          tensor::dtype_of(target.scalar_type()).name, " targets of ",
          tensor::shape_text(target.sizes()));
   }
-  const Tensor correct = predictions(batch).eq(target.to(output.device())).sum();
-  return at::stack({correct, at::full_like(correct, target.numel())});
+  add_to_total(gathered, predictions(batch).eq(target.to(output.device())).sum(), 1);
+  gathered.weight = gathered.weight.value_or(0) + static_cast<double>(target.numel());
 }
 
-Tensor total(const Tensors& parts) { return at::stack(parts).sum(0); }
+// (correct; total)
+Tensor matches(const Gathered& gathered) {
+  return at::stack({gathered.total, at::full_like(gathered.total, gathered.weight.value_or(0))})
+      .to(at::kLong);
+}
 
-Tensor percentage(const Tensors& parts) {
-  const Tensor counts = total(parts).to(at::kDouble);
-  return (100 * counts[0] / counts[1]).to(at::kFloat);
+Tensor percentage(const Gathered& gathered) {
+  return (100 * gathered.total / gathered.weight.value_or(0)).to(at::kFloat);
 }
 
 // A copy, since a module may hand back its input, or a parameter that the next step changes.
@@ -66,20 +78,19 @@ Tensor output_at(const BatchResult& batch) {
   return batch.outputs[position].clone();
 }
 
-Tensor joined_rows(const Tensors& parts) {
-  return parts.front().dim() == 0 ? at::stack(parts) : at::cat(parts);
+Tensor joined_rows(const Gathered& gathered) {
+  return gathered.parts.front().dim() == 0 ? at::stack(gathered.parts) : at::cat(gathered.parts);
 }
 
 constexpr Metric metric_table[] = {
-    {"loss", true, weighted_loss, overall_loss},
-    {"batchloss", true, [](const BatchResult& batch) { return batch.loss; },
-     [](const Tensors& parts) { return at::stack(parts); }},
-    {"accuracy", false, matches, percentage},
-    {"matches", false, matches, total},
-    {"predict", false, predictions, joined_rows},
-    {"output", false, output_at<0>, joined_rows},
-    {"hidden", false, output_at<1>, joined_rows},
-    {"hiddencell", false, output_at<2>, joined_rows},
+    {"loss", true, add_loss, overall_loss},
+    {"batchloss", true, add_part<batch_loss>, joined_rows},
+    {"accuracy", false, add_matches, percentage},
+    {"matches", false, add_matches, matches},
+    {"predict", false, add_part<predictions>, joined_rows},
+    {"output", false, add_part<output_at<0>>, joined_rows},
+    {"hidden", false, add_part<output_at<1>>, joined_rows},
+    {"hiddencell", false, add_part<output_at<2>>, joined_rows},
 };
 
 }  // namespace
@@ -89,7 +100,7 @@ std::vector<std::string> metric_names() {
   return {names.begin(), names.end()};
 }
 
-Metrics::Metrics(const std::vector<std::string>& names) : parts_(names.size()) {
+Metrics::Metrics(const std::vector<std::string>& names) : gathered_(names.size()) {
   for (const auto& name : names) metrics_.push_back(&find_named(metric_table, "metric", name));
 }
 
@@ -98,13 +109,13 @@ bool Metrics::need_loss() const { return std::ranges::any_of(metrics_, &Metric::
 void Metrics::add(const BatchResult& batch) {
   const at::NoGradGuard no_grad;
   if (batch.loss.defined()) loss_type_ = batch.loss.scalar_type();
-  for (size_t i = 0; i < metrics_.size(); ++i) parts_[i].push_back(metrics_[i]->of_batch(batch));
+  for (size_t i = 0; i < metrics_.size(); ++i) metrics_[i]->add(gathered_[i], batch);
 }
 
 NamedTensors Metrics::finish() const {
   NamedTensors results;
   for (size_t i = 0; i < metrics_.size(); ++i) {
-    const Tensor value = metrics_[i]->combine(parts_[i]);
+    const Tensor value = metrics_[i]->result(gathered_[i]);
     results.add(metrics_[i]->name, metrics_[i]->needs_loss ? value.to(loss_type_) : value);
   }
   return results;

@@ -14,6 +14,13 @@ struct BatchResult {
   std::optional<double> weight;
 };
 
+// What one metric has gathered so far: a total, or a part for each batch.
+struct Gathered {
+  Tensor total;                  // a float, on the device of the batches
+  std::optional<double> weight;  // what the total is divided by
+  Tensors parts;
+};
+
 struct Metric;
 
 std::vector<std::string> metric_names();
@@ -28,7 +35,7 @@ class Metrics {
 
  private:
   std::vector<const Metric*> metrics_;
-  std::vector<Tensors> parts_;  // for each metric, what each batch gave
+  std::vector<Gathered> gathered_;
   at::ScalarType loss_type_ = at::kFloat;
 };
 
