@@ -42,10 +42,16 @@ Tensor attention_weights(const Tensor& query, const Tensor& key, const Tensor& m
   return at::softmax(mask.defined() ? scores + mask : scores, -1);
 }
 
+// Only a GPU's fused kernels can drop weights.
+bool is_fused(const Tensor& query, double dropout) {
+  return dropout == 0 || (query.is_cuda() && dropout < 1);
+}
+
 Tensor fused_attention(const Tensor& query, const Tensor& key, const Tensor& value,
-                       const Tensor& mask) {
+                       const Tensor& mask, double dropout) {
   return at::scaled_dot_product_attention(
-      query, key, value, mask.defined() ? std::optional(tensor::unlinked(mask)) : std::nullopt);
+      query, key, value, mask.defined() ? std::optional(tensor::unlinked(mask)) : std::nullopt,
+      dropout);
 }
 
 struct SelfAttention {
@@ -86,9 +92,10 @@ struct SelfAttention {
                               .permute({2, 0, 3, 1, 4})
                               .unbind();
     Module& drop = module.child(first + 1);
-    const Tensor mixed = dropout > 0 && drop.training()
-                             ? drop(attention_weights(parts[0], parts[1], mask)).matmul(parts[2])
-                             : fused_attention(parts[0], parts[1], parts[2], mask);
+    const double dropped = drop.training() ? dropout : 0;
+    const Tensor mixed = is_fused(x, dropped)
+                             ? fused_attention(parts[0], parts[1], parts[2], mask, dropped)
+                             : drop(attention_weights(parts[0], parts[1], mask)).matmul(parts[2]);
     return module.child(first + 2)(mixed.transpose(1, 2).reshape(x.sizes()));
   }
 };
@@ -215,13 +222,14 @@ Tensors Attention::attend(Module& module, Inputs in, bool with_weights) const {
   }
   for (Tensor& part : parts) part = part.unflatten(2, {heads, dim / heads}).permute({1, 2, 0, 3});
 
-  const bool drops = dropout > 0 && module.training();
+  const double dropped = module.training() ? dropout : 0;
   Tensor weights;
-  if (with_weights || drops) {
-    weights = at::dropout(attention_weights(parts[0], parts[1], mask), dropout, drops);
+  if (with_weights || !is_fused(in.query, dropped)) {
+    weights = at::dropout(attention_weights(parts[0], parts[1], mask), dropped, true);
   }
-  const Tensor mixed = weights.defined() ? weights.matmul(parts[2])
-                                         : fused_attention(parts[0], parts[1], parts[2], mask);
+  const Tensor mixed = weights.defined()
+                           ? weights.matmul(parts[2])
+                           : fused_attention(parts[0], parts[1], parts[2], mask, dropped);
   return {module.child(0)(mixed.permute({2, 0, 1, 3}).contiguous().view(in.query.sizes())),
           with_weights ? weights.mean(1) : Tensor()};
 }
