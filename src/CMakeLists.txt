@@ -10,6 +10,8 @@ add_compile_options(-fopenmp-simd)
 add_library(kiln MODULE)
 set_target_properties(kiln PROPERTIES PREFIX "" LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(kiln PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+# libtorch keeps a pointer to Kiln's allocator, so the library must never be unloaded.
+target_link_options(kiln PRIVATE LINKER:-z,nodelete)
 target_link_libraries(kiln PRIVATE libtorch)
 
 foreach(layer IN LISTS layers_without_torch layers_with_torch)

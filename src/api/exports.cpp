@@ -2,7 +2,9 @@
 #include <mutex>
 
 #include "api/boundary.h"
+#include "tensor/allocator.h"
 #include "tensor/linked.h"
+#include "tensor/threads.h"
 
 namespace kiln::api {
 namespace {
@@ -16,6 +18,7 @@ struct Export {
   return guard(*target.function, [&] {
     tensor::release_dropped_links();
     const ObjectLock lock(target.function->access);
+    tensor::follow_thread_count();
     Call call(target.ownership, {arguments.begin(), arguments.size()});
     Value result = target.function->run(call, *arguments.begin());
     call.succeed();
@@ -72,7 +75,14 @@ Value exported_functions(Ownership ownership) {
 }
 
 kdb::K entry_point(Ownership ownership) noexcept {
-  return guard({.name = "kiln"}, [&] { return exported_functions(ownership); });
+  return guard({.name = "kiln"}, [&] {
+    static std::once_flag set_up;
+    std::call_once(set_up, [] {
+      tensor::fit_threads_to_affinity();
+      tensor::install_caching_allocator();
+    });
+    return exported_functions(ownership);
+  });
 }
 
 }  // namespace

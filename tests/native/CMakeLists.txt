@@ -1,7 +1,7 @@
 # scripts/fetch-kx-library.sh puts KX's C library here, if it can be had.
 file(GLOB kx_library CONFIGURE_DEPENDS ${PROJECT_BINARY_DIR}/kx/libe.so)
 if(kx_library)
-  add_googletest(kx_host kx_host_test.cpp kx_link_test.cpp kx_table_test.cpp)
+  add_googletest(kx_host kx_host_test.cpp kx_link_test.cpp kx_table_test.cpp kx_threads_test.cpp)
   target_link_libraries(kx_host PRIVATE -Wl,--no-as-needed ${kx_library} ${CMAKE_DL_LIBS})
   target_compile_definitions(kx_host PRIVATE KILN_LIBRARY="$<TARGET_FILE:kiln>")
   set_target_properties(kx_host PROPERTIES ENABLE_EXPORTS ON)

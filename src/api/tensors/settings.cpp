@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "api/tensors/catalog.h"
+#include "tensor/threads.h"
 
 namespace kiln::api {
 namespace {
@@ -50,16 +51,28 @@ void write_determinism(Call& call, View value) {
   at::globalContext().setDeterministicAlgorithms(level > 0, level == 1);
 }
 
+// libtorch lets this count be set only once, so that is left to the user. Kiln never starts the
+// pool.
+bool interop_threads_were_set = false;
+
+Value read_interop_threads() {
+  const auto count = static_cast<int>(at::get_num_interop_threads());
+  return k::integer(interop_threads_were_set ? count : std::min(count, tensor::allowed_cpus()));
+}
+
+void write_interop_threads(Call& call, View value) {
+  at::set_num_interop_threads(setting_threads(call, value));
+  interop_threads_were_set = true;
+}
+
 bool cudnn_is_usable() { return at::hasCUDA() && at::Context::hasCuDNN(); }
 
 constexpr ProcessSetting process_settings[] = {
     {"mkl", [] { return k::boolean(at::hasMKL()); }},
     {"openmp", [] { return k::boolean(at::hasOpenMP()); }},
     {"threads", [] { return k::integer(at::get_num_threads()); },
-     [](Call& call, View x) { at::set_num_threads(setting_threads(call, x)); }},
-    {"interopthreads",
-     [] { return k::integer(static_cast<int64_t>(at::get_num_interop_threads())); },
-     [](Call& call, View x) { at::set_num_interop_threads(setting_threads(call, x)); }},
+     [](Call& call, View x) { tensor::set_thread_count(setting_threads(call, x)); }},
+    {"interopthreads", read_interop_threads, write_interop_threads},
     {"mps", [] { return k::boolean(at::hasMPS()); }},
     {"cuda", [] { return k::boolean(at::hasCUDA()); }},
     {"magma", [] { return k::boolean(at::hasMAGMA()); }},

@@ -1,0 +1,77 @@
+"""Threads keep within the CPU affinity, and freed memory is reused but not hoarded."""
+
+import os
+import subprocess
+import unittest
+
+import harness
+
+CPUS = sorted(os.sched_getaffinity(0))
+WORK = [
+    "x:.kiln.tensor(`randn;600 600); .kiln.mm(x;x); .kiln.Exp x;",
+    "net:.kiln.module enlist(`conv2d;4;8;3); .kiln.forward(net;.kiln.tensor(`randn;8 4 64 64));",
+]
+COUNTS = '-1" "sv string .kiln.setting each`threads`interopthreads;'
+MASKS = '-1 system"grep -h Cpus_allowed_list /proc/",string[.z.i],"/task/*/status";'
+RESIDENT = (
+    """resident:{1024*"J"$first system"awk '/^VmRSS/ {print $2}' /proc/",string[.z.i],"/status"}"""
+)
+FAULTS = """faults:{"J"$first system"awk '{print $10}' /proc/",string[.z.i],"/stat"}"""
+
+
+class Threads(harness.Case):
+    def on_cpus(self, cpus, *lines, **variables):
+        """The two settings after some work, and the mask of each thread that there then is."""
+        others = {name: x for name, x in os.environ.items() if not name.endswith("_NUM_THREADS")}
+        script = self.write_script([*lines, *WORK, COUNTS, MASKS])
+        counts, *masks = subprocess.check_output(
+            ["taskset", "-c", ",".join(map(str, cpus)), harness.RUNNER, script],
+            env=others | variables,
+            stdin=subprocess.DEVNULL,
+            text=True,
+        ).splitlines()
+        return list(map(int, counts.split())), [mask.split()[1] for mask in masks]
+
+    def test_one_cpu_has_one_thread_whatever_the_environment_asks(self):
+        for variables in ({}, {"OMP_NUM_THREADS": "8"}, {"MKL_NUM_THREADS": "8", "MKL_DYNAMIC": "0"}):
+            with self.subTest(variables):
+                self.assertEqual(self.on_cpus(CPUS[-1:], **variables), ([1, 1], [str(CPUS[-1])]))
+
+    @unittest.skipIf(len(CPUS) < 2, "needs two CPUs")
+    def test_the_environment_chooses_within_the_mask(self):
+        for asked, given in (("1", 1), ("2", 2), ("8", 2)):
+            counts, _ = self.on_cpus(CPUS[:2], OMP_NUM_THREADS=asked, MKL_DYNAMIC="false")
+            self.assertEqual(counts[0], given)
+
+    def test_the_setting_may_ask_for_more_threads_but_not_more_cpus(self):
+        counts, masks = self.on_cpus(
+            CPUS[-1:], ".kiln.setting(`threads;3);", ".kiln.setting(`interopthreads;2);"
+        )
+        self.assertEqual(counts, [3, 2])
+        self.assertGreaterEqual(len(masks), 3)
+        self.assertEqual(set(masks), {str(CPUS[-1])})
+
+
+class Memory(harness.Case):
+    def test_freed_blocks_are_used_again(self):
+        work = "work:{.kiln.tensor each 8#enlist(`ones;500000);}"
+        measure = "work[]; before:faults[]; do[50;work[]]; -1 string faults[]-before;"
+        pages_in_one_round = 8 * 500000 * 4 // 4096
+        self.assertLess(int(self.run_q(FAULTS, work, measure)), pages_in_one_round / 4)
+
+    def test_at_most_128_mb_is_kept(self):
+        grow = "held:{.kiln.tensor(`ones;x)}each 7500000-100000*til 30; .kiln.free each held;"
+        start = ".kiln.tensor(`ones;10); before:resident[]"
+        kept = int(self.run_q(RESIDENT, start, grow, "-1 string resident[]-before;"))
+        self.assertLess(kept, (128 + 8) * 2**20)
+
+    def test_blocks_of_every_size_do_not_overlap(self):
+        self.script.do("sizes:distinct 1+raze -1 0 1+/:16*1+(til 70),100 1000 10000 65535")
+        self.script.do("filled:{.kiln.tensor(`full;x;x;`int)}")
+        self.script.do('whole:{all{(x#"i"$x)~.kiln.tensor y}\'[x;filled each x]}')
+        self.script.match("whole each(sizes;reverse sizes;sizes)", [True] * 3)
+        self.check()
+
+
+if __name__ == "__main__":
+    harness.main()
