@@ -49,10 +49,13 @@ class Fused(harness.Case):
             optimizer = make([w])
             descend(optimizer, lambda w=w: (w * w * x).sum())
             w.data = w.data.t()
+            descend(optimizer, lambda w=w: (w * w * x).sum(), 1)
+            w.grad = w.grad.t()
             optimizer.step()
             self.script.do(f"w:leaf tensor start; o:opt({arguments.format('w')})")
             self.script.do("do[3;zerograd o; pull[w;x]; step o]")
             self.script.do("gradflag(w;0b); reset(w;0;9 9;1 9); gradflag(w;1b)")
+            self.script.do("zerograd o; pull[w;x]; step o; transpose(grad enlist w;1b)")
             self.script.close("step o; tensor w", w)
         self.check()
 

@@ -33,7 +33,11 @@ class Threads(harness.Case):
         return list(map(int, counts.split())), [mask.split()[1] for mask in masks]
 
     def test_one_cpu_has_one_thread_whatever_the_environment_asks(self):
-        for variables in ({}, {"OMP_NUM_THREADS": "8"}, {"MKL_NUM_THREADS": "8", "MKL_DYNAMIC": "0"}):
+        for variables in (
+            {},
+            {"OMP_NUM_THREADS": "8"},
+            {"MKL_NUM_THREADS": "8", "MKL_DYNAMIC": "0"},
+        ):
             with self.subTest(variables):
                 self.assertEqual(self.on_cpus(CPUS[-1:], **variables), ([1, 1], [str(CPUS[-1])]))
 
