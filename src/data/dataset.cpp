@@ -58,6 +58,10 @@ void Dataset::select(int64_t index, int64_t batch_size) {
   window_ = {index, first, std::min(batch_size, rows() - first)};
 }
 
+void Dataset::narrow(int64_t first, int64_t count) {
+  if (window_) window_ = {window_->index, window_->first + first, count};
+}
+
 void Dataset::shuffle(const std::optional<at::Generator>& generator) {
   const Tensor next = permutation(rows(), generator);
   order_ = order_.defined() ? picked(order_, 0, next) : next;

@@ -38,11 +38,16 @@ class Dataset {
   int64_t current_rows() const;
   std::optional<int64_t> selected() const;
   void select(int64_t index, int64_t batch_size);
+  // Keeps only a part of the batch selected.
+  void narrow(int64_t first, int64_t count);
   void select_all() { window_.reset(); }
 
   // Permutes the present order of the rows. Both select all of them.
   void shuffle(const std::optional<at::Generator>& generator);
   void unshuffle();
+  // Undefined for the order that the rows came in.
+  const Tensor& order() const { return order_; }
+  void set_order(Tensor order) { order_ = std::move(order); }
 
  private:
   struct Window {

@@ -31,6 +31,18 @@ bool choose_origin(Field& field, const Column& column, int64_t rows, const Split
   });
 }
 
+void check_category_count(const Field& field, size_t count, int64_t most) {
+  if (std::cmp_less_equal(count, most)) return;
+  fail("column `", field.column, " has more than the limit of ", most, " distinct values",
+       field.method == Method::onehot ? " for onehot: encode it as index" : "");
+}
+
+// Processors that differ may round differently.
+bool are_alike(const Moments& left, const Moments& right) {
+  const double scale = std::abs(left.mean) + std::sqrt(left.squares / std::max(left.count, 1.0));
+  return left.count == right.count && !(std::abs(left.mean - right.mean) > 1e-9 * scale);
+}
+
 void gather_categories(const Field& field, const Table& table, const Split& split, int64_t most,
                        std::unordered_set<std::string>& categories) {
   const Column& column = field.column_in(table);
@@ -39,9 +51,7 @@ void gather_categories(const Field& field, const Table& table, const Split& spli
     if (split.of(row) != Use::training || !seen.insert(key_at(column, row)).second) continue;
     std::string name = category_at(column, row);
     if (!name.empty()) categories.insert(std::move(name));
-    if (std::ssize(categories) <= most) continue;
-    fail("column `", field.column, " has more than the limit of ", most, " distinct values",
-         field.method == Method::onehot ? " for onehot: encode it as index" : "");
+    check_category_count(field, categories.size(), most);
   }
 }
 
@@ -180,6 +190,66 @@ void Learner::add_features(const Table& table, const Groups& groups, const Split
         moments.add(all_count ? numbers : counted_numbers(numbers, counts));
       }
     }
+  }
+}
+
+std::string Learner::packed() const {
+  Packer packer;
+  packer.put(tallies_.size());
+  for (const Tally& tally : tallies_) {
+    packer.put_all(tally.field->column);
+    packer.put(tally.field->type);
+    packer.put(tally.has_origin);
+    packer.put(tally.field->origin);
+    packer.put_all(tally.moments);
+    packer.put(tally.categories.size());
+    for (const std::string& category : tally.categories) packer.put_all(category);
+  }
+  return std::move(packer.bytes);
+}
+
+void Learner::merge(Unpacker& other, bool only_compare) {
+  if (other.get<size_t>() != tallies_.size()) fail("the ranks' tables have different columns");
+  for (Tally& tally : tallies_) {
+    Field& field = *tally.field;
+    const auto need = [&](bool agree) {
+      if (!agree) fail("the ranks' tables differ in column `", field.column);
+    };
+    need(other.get_all<std::string>() == field.column && other.get<Type>() == field.type);
+    const auto has_origin = other.get<bool>();
+    const auto origin = other.get<int64_t>();
+    if (!tally.has_origin) std::tie(tally.has_origin, field.origin) = std::tie(has_origin, origin);
+    // A long double holds any long exactly. A change is the same from every origin.
+    const auto shift = static_cast<long double>(origin) - static_cast<long double>(field.origin);
+    auto moments = other.get_all<std::vector<Moments>>();
+    need(moments.size() == tally.moments.size());
+    for (size_t i = 0; i < moments.size(); ++i) {
+      if (field.method == Method::standard) moments[i].mean += static_cast<double>(shift);
+      only_compare ? need(are_alike(tally.moments[i], moments[i]))
+                   : tally.moments[i].merge(moments[i]);
+    }
+    const auto categories = other.get<size_t>();
+    need(!only_compare || categories == tally.categories.size());
+    for (size_t i = 0; i < categories; ++i) {
+      const bool is_new = tally.categories.insert(other.get_all<std::string>()).second;
+      need(!only_compare || !is_new);
+    }
+    check_category_count(field, tally.categories.size(), tally.most_categories);
+  }
+}
+
+void Learner::pool(const Peers& peers, bool saw_same_rows) {
+  if (peers.size == 1) return;
+  const std::vector<std::string> all = peers.gather(packed());
+  // All merge in one order, and so round alike.
+  for (Tally& tally : tallies_) {
+    tally.has_origin = false;
+    std::ranges::fill(tally.moments, Moments());
+    tally.categories.clear();
+  }
+  for (size_t rank = 0; rank < all.size(); ++rank) {
+    Unpacker other(all[rank]);
+    merge(other, saw_same_rows && rank > 0);
   }
 }
 

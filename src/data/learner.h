@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "data/encoding.h"
+#include "data/peers.h"
 #include "data/split.h"
 
 namespace kiln::data {
@@ -23,6 +24,9 @@ class Learner {
   explicit Learner(Encoding planned);
 
   void add(const Table& table, const Groups& groups, const Split& split);
+  // Makes every rank's learner the same. Either each has seen rows of its own, or all the same
+  // ones.
+  void pool(const Peers& peers, bool saw_same_rows);
   Encoding finish() &&;
 
  private:
@@ -34,6 +38,8 @@ class Learner {
     std::unordered_set<std::string> categories;
   };
 
+  std::string packed() const;
+  void merge(Unpacker& other, bool only_compare);
   bool add_clean_features(const Table& table, const Split& split);
   void add_features(const Table& table, const Groups& groups, const Split& split);
   void finish_classes(Field& target) const;

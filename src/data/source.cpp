@@ -49,16 +49,21 @@ Source::Divided Source::for_validation(TablePointer table) const {
   return divided;
 }
 
-Encoding Source::learn(std::optional<Output> output) {
+Encoding Source::learn(std::optional<Output> output, const Peers& peers) {
   std::optional<Learner> learner;
-  const auto add = [&](const Divided& chunk) {
+  const auto add = [&](const Divided& chunk, bool is_own) {
     if (chunk.table->rows() == 0) return;
     if (!learner) learner.emplace(Encoding::planned(roles_, *chunk.table, output));
-    learner->add(*chunk.table, chunk.groups, chunk.split);
+    if (is_own) learner->add(*chunk.table, chunk.groups, chunk.split);
   };
-  if (!is_chunked()) add(whole_);
-  for (int64_t i = 0; is_chunked() && i < training_chunks_; ++i) add(read_training_chunk(i));
+  if (!is_chunked()) add(whole_, true);
+  for (int64_t i = 0; is_chunked() && i < training_chunks_; ++i) {
+    // Every rank takes the columns' types from the first chunk that has rows.
+    const bool is_own = i % peers.size == peers.rank;
+    if (is_own || !learner) add(read_training_chunk(i), is_own);
+  }
   if (!learner) fail("the training chunks have no rows");
+  learner->pool(peers, !is_chunked());
   return std::move(*learner).finish();
 }
 

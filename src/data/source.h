@@ -1,6 +1,7 @@
 // What `fit` trains on: one table, which stays encoded, or chunks, which are read one at a time.
 #pragma once
 
+#include "data/peers.h"
 #include "data/split.h"
 #include "data/targets.h"
 
@@ -35,8 +36,11 @@ class Source {
   bool is_chunked() const { return std::holds_alternative<Chunks>(data_); }
   bool validates() const { return holdout_.fraction > 0 || holdout_.table; }
 
-  // Reads all the training rows.
-  Encoding learn(std::optional<Output> output);
+  // Whether the rows for this use are one table, which every rank holds, and not chunks.
+  bool keeps(Use use) const { return (use == Use::training ? training_ : validation_) != nullptr; }
+
+  // Reads all the training rows, or this rank's share of the chunks.
+  Encoding learn(std::optional<Output> output, const Peers& peers);
   // To be called before `load`.
   void encode(EncodingPointer encoding, at::ScalarType dtype);
 

@@ -2,9 +2,10 @@
 
 #include <c10/util/ScopeExit.h>
 
+#include "nn/inference.h"
 #include "nn/kind.h"
 #include "optim/gradients.h"
-#include "train/step.h"
+#include "train/distributed/replica.h"
 
 namespace kiln::train {
 namespace {
@@ -41,12 +42,22 @@ Step::Job model_job(const Model& model, decltype(Step::Job::observe) observe) {
 }
 
 // Gives `visit` each of this task's batches, with the state that it returned for the one before if
-// `hidden` is set. Meanwhile `shown` has that batch selected, for callbacks to read.
+// `hidden` is set. Meanwhile `shown` has that batch selected, for callbacks to read. In a world, it
+// is given this rank's share of the batch, which has no inputs if it has no rows.
 void for_each_batch(Phase phase, Phase& shown,
-                    const std::function<Tensors(const data::Batch&, bool is_last)>& visit) {
+                    const std::function<Tensors(const data::Batch&, bool is_last)>& visit,
+                    const std::function<Share(int64_t rows)>& share_out = {}) {
   const auto put_back = c10::make_scope_exit([&shown, kept = shown.data] { shown.data = kept; });
   Tensors state;
   for (phase.data.select_all(); phase.advance();) {
+    if (share_out) {
+      const Share share = share_out(phase.data.current_rows());
+      phase.data.narrow(share.first, share.count);
+      if (share.count == 0) {
+        visit({}, phase.is_at_last_batch());
+        continue;
+      }
+    }
     shown.data = phase.data;
     data::Batch batch = phase.current();
     batch.inputs.insert(batch.inputs.end(), state.begin(), state.end());
@@ -55,6 +66,60 @@ void for_each_batch(Phase phase, Phase& shown,
     state.clear();
     for (const Tensor& part : outputs | std::views::drop(1)) state.push_back(part.detach());
   }
+}
+
+void check_gives_state(const Phase& phase, const BatchResult& result) {
+  if (phase.settings.hidden && result.outputs.size() < 2) {
+    fail("hidden is set, but the module gives no state after its output");
+  }
+}
+
+// Gives every rank the same order of rows, and the same model.
+void start_shared_pass(const Model& model, Phase& phase, World& world) {
+  std::vector<std::string> shapes;
+  for (const data::Side* side : {&phase.data.inputs(), &phase.data.targets()}) {
+    for (const Tensor& tensor : side->tensors) shapes.push_back(tensor_summary(tensor));
+  }
+  world.agree("the data", shapes);
+  phase.data.set_order(leaders_tensor(world, "the order of the rows", phase.data.order()));
+  if (nn::has_unknown_sizes(*model.module)) {
+    const nn::ForcedMode mode(false, false);
+    data::Dataset sample = phase.data;
+    sample.select(0, phase.settings.batchsize);
+    Tensors inputs = sample.current().inputs;
+    for (Tensor& input : inputs) input = input.clone();  // a module may overwrite its input
+    nn::run(*model.module, std::move(inputs));
+  }
+  adopt_leaders_model(world, model);
+}
+
+void train_in_world(const Model& model, Phase& phase, Phase& shown, Metrics& metrics,
+                    World& world) {
+  bool needs_rows = false;
+  for (const std::string& name : phase.settings.metrics) {
+    if (name.starts_with("hidden")) fail("the metric ", name, " cannot be joined across ranks");
+    needs_rows |= !name.ends_with("loss");
+  }
+  start_shared_pass(model, phase, world);
+  Replica replica(world, model);
+  replica.diverge();
+  BatchResult own;
+  Step step(model,
+            replica.shared(model_job(model, [&](const data::Batch&, const BatchResult& result) {
+              check_gives_state(phase, result);
+              own = result;
+            })));
+  const auto visit = [&](const data::Batch& batch, bool is_last) {
+    Tensors outputs = step(batch, {.is_last = is_last});
+    metrics.add(whole_result(world, std::exchange(own, {}), needs_rows));
+    return outputs;
+  };
+  const bool avoids_one = normalizes_by_batch(*model.module);
+  for_each_batch(phase, shown, visit, [&](int64_t rows) {
+    return share_of(rows, world.rank(), world.size(), avoids_one);
+  });
+  step.finish();
+  replica.finish();
 }
 
 }  // namespace
@@ -107,7 +172,8 @@ Tensor train_step(const Model& model, const data::Batch& batch) {
   return loss;
 }
 
-NamedTensors run_pass(Model& model, PhaseOf which, std::optional<data::Dataset> data) {
+NamedTensors run_pass(Model& model, PhaseOf which, std::optional<data::Dataset> data,
+                      World& world) {
   const Model own = model;
   Phase phase = own.*which;
   if (data) phase.data = std::move(*data);
@@ -118,12 +184,12 @@ NamedTensors run_pass(Model& model, PhaseOf which, std::optional<data::Dataset> 
   const nn::ForcedMode mode(phase.training, phase.training);
   Metrics metrics(phase.settings.metrics);
   const auto observe = [&](const data::Batch&, const BatchResult& result) {
-    if (phase.settings.hidden && result.outputs.size() < 2) {
-      fail("hidden is set, but the module gives no state after its output");
-    }
+    check_gives_state(phase, result);
     metrics.add(result);
   };
-  if (phase.training) {
+  if (phase.training && !world.is_alone()) {
+    train_in_world(own, phase, model.*which, metrics, world);
+  } else if (phase.training) {
     Step step(own, model_job(own, observe));
     for_each_batch(phase, model.*which, [&](const data::Batch& batch, bool is_last) {
       return step(batch, {.is_last = is_last});

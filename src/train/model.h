@@ -17,6 +17,7 @@ struct Encoding;
 namespace kiln::train {
 
 struct Progress;
+class World;
 
 struct BatchLoss {
   Tensor value;  // one number, to be minimised
@@ -55,8 +56,9 @@ Tensors clip(const optim::Optimizer& optimizer, const Settings& settings);
 Tensor train_step(const Model& model, const data::Batch& batch);
 
 // One pass over a phase's data, or over data that replaces it, with an optimizer step for each
-// batch when training. The phase is as it was if the pass fails.
-NamedTensors run_pass(Model& model, PhaseOf which, std::optional<data::Dataset> data);
+// batch when training. The phase is as it was if the pass fails. The ranks of the world share
+// each training batch.
+NamedTensors run_pass(Model& model, PhaseOf which, std::optional<data::Dataset> data, World& world);
 
 // Runs the module over the training data as it is ordered, in training mode and without gradients.
 void forward_pass(Model& model);

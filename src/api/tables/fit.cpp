@@ -2,6 +2,7 @@
 #include "train/fit/fit.h"
 
 #include "api/checkpoints/checkpoint.h"
+#include "api/distributed.h"
 #include "api/tables/catalog.h"
 #include "api/tables/fit_options.h"
 #include "api/tables/interrupt.h"
@@ -121,14 +122,27 @@ bool callback_stops(QFunction callback, const train::Progress& progress) {
   return callback(std::move(arguments), "the callback").view().symbol() == "stop";
 }
 
-Value fit_model(Call& call, View first) {
+void agree_on_fit(train::World& world, const train::Model& model, const data::Roles& roles,
+                  const train::Fit::Job& job) {
+  if (world.is_alone()) return;
+  agree_on_model(world, model);
+  std::vector<std::string> lines{job.output ? "the model's loss" : "a loss in q",
+                                 model.encoding ? "a fitted model" : "a new model"};
+  add_option_lines(lines, "", data::roles_signature(), roles);
+  add_option_lines(lines, "", train::fit_signature(), job.settings);
+  world.agree("the options", lines);
+}
+
+Value fit_in_world(Call& call, View first, train::World& world) {
   const train::ModelPointer model = call.need<train::ModelPointer>(first, "the first argument");
   const FitOptions options(call, call.argument(2));
   const FitExtras& extras = options.extras;
   auto data = data_argument(call, call.argument(1));
-  if (extras.resume && extras.checkpoint && std::filesystem::exists(*extras.checkpoint)) {
-    restore_model(call, *extras.checkpoint, *model);
-  }
+  world.meet(extras.resume ? "fit with resume" : "fit");
+  if (extras.resume) resume_from_leader(call, world, extras.checkpoint, *model);
+  const auto save_checkpoint = [&] {
+    if (extras.checkpoint && world.leads()) save_object(call, *extras.checkpoint, model);
+  };
 
   const data::Roles roles = options.roles(*model);
   train::Fit::Job job{.settings = options.settings(*model), .resumes = extras.resume};
@@ -138,13 +152,14 @@ Value fit_model(Call& call, View first) {
     job.output = output_of_loss(*model->loss.module);
     if (roles.weight) job.loss = unreduced_loss(call, *model->loss.module);
   }
+  agree_on_fit(world, *model, roles, job);
   data::Holdout holdout{.fraction = job.settings.validate.value_or(0), .gap = job.settings.gap};
   if (const auto table = options.validation_table) {
     holdout.table = table_argument(call, *table, "validate", " of validate");
   }
 
   std::optional<io::ProgressDisplay> display;
-  if (!extras.quiet) display.emplace(job.settings.epochs);
+  if (!extras.quiet && world.leads()) display.emplace(job.settings.epochs);
   const InterruptCatcher interrupt;
   const auto stop_if_interrupted = [&] {
     if (interrupt.has_caught()) fail("interrupted; the model keeps what it has learnt so far");
@@ -164,8 +179,8 @@ Value fit_model(Call& call, View first) {
 
   data::Source source(std::move(data), roles, std::move(holdout));
   std::optional<io::EventLog> log;
-  if (extras.tensorboard) log.emplace(*extras.tensorboard);
-  train::Fit fit(*model, source, std::move(job));
+  if (extras.tensorboard && world.leads()) log.emplace(*extras.tensorboard);
+  train::Fit fit(*model, source, world, std::move(job));
   const train::Progress& progress = fit.progress();
   if (display) display->note(fit_summary(fit.encoding()));
   for (bool stopped = false; !stopped && !fit.is_done();) {
@@ -174,13 +189,23 @@ Value fit_model(Call& call, View first) {
     if (display && is_first) note_rows_left_out(*display, progress);
     if (display) display->epoch(epoch, latest_figures(progress));
     if (log) log->add(epoch, latest_figures(progress));
-    stopped = extras.callback && callback_stops(*extras.callback, progress);
+    stopped =
+        world.any("the callback", extras.callback && callback_stops(*extras.callback, progress));
     fit.note_random_state();
-    if (extras.checkpoint) save_object(call, *extras.checkpoint, model);
+    save_checkpoint();
   }
-  if (fit.finish() && extras.checkpoint) save_object(call, *extras.checkpoint, model);
+  if (fit.finish()) save_checkpoint();
   stop_if_interrupted();
-  return history_table(progress);
+  Value history = history_table(progress);
+  world.meet("the end of fit");
+  return history;
+}
+
+Value fit_model(Call& call, View first) {
+  const train::WorldPointer world = train::World::current();  // a callback may leave it
+  Value history = k::null();
+  world->together([&] { history = fit_in_world(call, first, *world); });
+  return history;
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 // Putting a model together, and training and testing it.
+#include "api/distributed.h"
 #include "api/report.h"
 #include "api/settings.h"
 #include "api/training/arguments.h"
@@ -74,14 +75,27 @@ Value deliver_metrics(Call& call, const train::Settings& settings, const NamedTe
   return settings.tensor ? call.handle(metrics.tensors()) : tensor::to_q(metrics.tensors());
 }
 
-template <train::PhaseOf which>
-Value run_phase(Call& call, View x) {
+Value run_in_world(Call& call, View x, train::PhaseOf which, train::World& world) {
   Reader arguments(x, call);
   const train::ModelPointer model = next_model(call, arguments);
   std::optional<data::Dataset> data;
   if (!arguments.done()) data = read_dataset(call, arguments);
   const train::Settings settings = ((*model).*which).settings;
-  return deliver_metrics(call, settings, train::run_pass(*model, which, std::move(data)));
+  agree_on_model(world, *model);
+  Value metrics =
+      deliver_metrics(call, settings, train::run_pass(*model, which, std::move(data), world));
+  world.meet("the end of run");
+  return metrics;
+}
+
+template <train::PhaseOf which>
+Value run_phase(Call& call, View x) {
+  // Testing involves no other rank.
+  const train::WorldPointer world =
+      which == &train::Model::train ? train::World::current() : std::make_shared<train::World>();
+  Value metrics = k::null();
+  world->together([&] { metrics = run_in_world(call, x, which, *world); });
+  return metrics;
 }
 
 }  // namespace

@@ -13,13 +13,6 @@ std::string first_line_of(const std::exception& error) {
   return std::string(message.substr(0, message.find('\n')));
 }
 
-// The same on every machine, which std::hash need not be.
-uint64_t fingerprint(std::string_view bytes) {
-  uint64_t hash = 0xcbf29ce484222325;
-  for (const unsigned char byte : bytes) hash = (hash ^ byte) * 0x100000001b3;
-  return hash;
-}
-
 Tensor bytes_over(void* memory, size_t count) {
   return at::from_blob(memory, {static_cast<int64_t>(count)}, at::kByte);
 }
@@ -36,6 +29,12 @@ Tensor dense_copy(const Tensor& tensor, double copies = 1) {
 }
 
 }  // namespace
+
+uint64_t fingerprint(std::string_view bytes) {
+  uint64_t hash = 0xcbf29ce484222325;
+  for (const unsigned char byte : bytes) hash = (hash ^ byte) * 0x100000001b3;
+  return hash;
+}
 
 struct World::Note {
   Note() = default;

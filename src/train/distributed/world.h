@@ -62,6 +62,9 @@ class World {
 
 using WorldPointer = std::shared_ptr<World>;
 
+// The same on every machine, which std::hash need not be.
+uint64_t fingerprint(std::string_view bytes);
+
 // "2 x 3 float on cpu"
 std::string tensor_summary(const Tensor& tensor);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "data/source.h"
+#include "train/distributed/world.h"
 #include "train/fit/objective.h"
 #include "train/fit/progress.h"
 #include "train/fit/schedule.h"
@@ -25,7 +26,8 @@ class Fit {
 
   // Learns the encoding if the model has none. The model is given it, and a fresh or resumed
   // progress, only once the data and the network have been found to agree.
-  Fit(Model& model, data::Source& source, Job job);
+  // All the ranks of the world must make the same calls, and then have the same progress.
+  Fit(Model& model, data::Source& source, World& world, Job job);
 
   bool is_done() const;
   // Trains, validates, and adds a row to the history.
@@ -43,14 +45,18 @@ class Fit {
   struct Pass;
 
   void prepare_network();
+  void agree_with_other_ranks() const;
   void start(const std::shared_ptr<Progress>& earlier);
   std::vector<std::string> history_columns() const;
   void train(Pass& pass);
   void validate(Pass& pass);
   std::vector<data::Rows> batches_of(data::Rows rows) const;
+  std::vector<data::Rows> own_batches_of(data::Rows rows) const;
+  int64_t batch_size() const;
 
   const Model model_;  // a copy: see model.h
   data::Source& source_;
+  World& world_;
   const Job job_;
   const data::EncodingPointer encoding_;
   const Objective objective_;

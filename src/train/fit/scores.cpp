@@ -107,6 +107,28 @@ void Scores::add(const Tensor& outputs, const Tensor& targets, const Tensor& wei
   }
 }
 
+void Scores::pool(const data::Peers& peers) {
+  if (scores_.empty()) return;
+  data::Packer own;
+  for (Tally& tally : tallies_) {
+    own.put(tally.targets);
+    own.put(std::array{tally.absolute, tally.squared, tally.correct});
+    own.put_all(tally.ranked);
+    tally = {};
+  }
+  for (const std::string& bytes : peers.gather(own.bytes)) {
+    data::Unpacker other(bytes);
+    for (Tally& tally : tallies_) {
+      tally.targets.merge(other.get<data::Moments>());
+      for (double* sum : {&tally.absolute, &tally.squared, &tally.correct}) {
+        *sum += other.get<double>();
+      }
+      const auto ranked = other.get_all<std::vector<Tally::Ranked>>();
+      tally.ranked.insert(tally.ranked.end(), ranked.begin(), ranked.end());
+    }
+  }
+}
+
 std::vector<double> Scores::finish() {
   std::vector<double> figures;
   figures.reserve(scores_.size());

@@ -33,6 +33,8 @@ class Scores {
 
   // `weights` may be undefined.
   void add(const Tensor& outputs, const Tensor& targets, const Tensor& weights);
+  // Makes every rank's scores those of all the ranks' rows.
+  void pool(const data::Peers& peers);
   // In the order of the names. With several targets, each is the mean over them.
   std::vector<double> finish();
 

@@ -1,0 +1,187 @@
+#include "train/distributed/replica.h"
+
+#include "nn/kind.h"
+
+namespace kiln::train {
+namespace {
+
+void pack_tensor(data::Packer& packer, const Tensor& tensor) {
+  packer.put(tensor.defined());
+  if (!tensor.defined()) return;
+  const Tensor plain = tensor.detach().to_dense().cpu().resolve_conj().resolve_neg().contiguous();
+  packer.put(plain.scalar_type());
+  packer.put_all(plain.sizes());
+  packer.put_all(
+      std::string_view(static_cast<const char*>(plain.const_data_ptr()), plain.nbytes()));
+}
+
+Tensor unpack_tensor(data::Unpacker& unpacker) {
+  if (!unpacker.get<bool>()) return {};
+  const auto type = unpacker.get<at::ScalarType>();
+  Tensor tensor = at::empty(unpacker.get_all<std::vector<int64_t>>(), type);
+  unpacker.get_all<std::string>().copy(static_cast<char*>(tensor.data_ptr()), tensor.nbytes());
+  return tensor;
+}
+
+void adopt_leaders_tensors(World& world, std::string_view what, const NamedTensors& tensors) {
+  std::vector<std::string> lines;
+  lines.reserve(tensors.size());
+  for (const auto& [name, tensor] : tensors) {
+    lines.push_back(text(name, " as ", tensor_summary(tensor),
+                         tensor.defined() && tensor.requires_grad() ? ", with gradients" : ""));
+  }
+  world.agree(what, lines);
+  const at::NoGradGuard no_grad;
+  for (const auto& [name, tensor] : tensors) {
+    if (!tensor.defined()) continue;
+    const Tensor leaders = world.broadcast(tensor.to_dense(), 0, name);
+    // One that is read-only is no trouble unless it differs.
+    if (world.leads() || leaders.equal(tensor.to_dense())) continue;
+    tensor.copy_(tensor.is_sparse() ? leaders.to_sparse(tensor.sparse_dim()) : leaders);
+  }
+}
+
+at::Generator host_generator() { return at::globalContext().defaultGenerator(at::kCPU); }
+
+Tensor leaders_random_state(World& world) {
+  at::Generator generator = host_generator();
+  std::unique_lock lock(generator.mutex());
+  const Tensor own = generator.get_state();
+  lock.unlock();
+  return world.broadcast(own, 0, "the random state");
+}
+
+double sum_of_first(const std::vector<World::Numbers>& all) {
+  double sum = 0;
+  for (const World::Numbers& numbers : all) sum += numbers[0];
+  return sum;
+}
+
+}  // namespace
+
+void adopt_leaders_model(World& world, const Model& model) {
+  if (world.is_alone()) return;
+  NamedTensors all = model.module->all_parameters();
+  std::unordered_map<const void*, std::string> names;
+  for (const auto& [name, tensor] : all) names[tensor.unsafeGetTensorImpl()] = name;
+  for (const auto& [name, buffer] : model.module->all_buffers()) all.add(name, buffer);
+  std::vector<std::string> optimized;
+  for (const optim::Group& group : model.optimizer->groups) {
+    for (const auto& [tensor, state] : group.parameters) {
+      std::string& name = names[tensor.unsafeGetTensorImpl()];
+      if (name.empty()) all.add(name = text("parameter ", optimized.size()), tensor);
+      optimized.push_back(text(name, " in group ", &group - model.optimizer->groups.data()));
+      for (const auto& [slot, value] : state) all.add(text("the ", slot, " of ", name), value);
+    }
+  }
+  world.agree("what is optimized", optimized);
+  adopt_leaders_tensors(world, "the model's tensors", all);
+  // With half precision, gradients are added up before they are unscaled.
+  data::Packer scale;
+  scale.put(*model.scale);
+  *model.scale = data::Unpacker(world.leaders("the loss scale", scale.bytes)).get<LossScale>();
+}
+
+void adopt_leaders_random_state(World& world) {
+  if (world.is_alone()) return;
+  const Tensor state = leaders_random_state(world);
+  at::Generator generator = host_generator();
+  const std::scoped_lock lock(generator.mutex());
+  generator.set_state(state);
+}
+
+data::Peers peers_in(World& world, std::string what) {
+  return {world.rank(), world.size(), std::bind_front(&World::gather, &world, std::move(what))};
+}
+
+bool normalizes_by_batch(nn::Module& module) {
+  return std::ranges::any_of(module.nodes(), [](const nn::Node& node) {
+    return node.module->kind().name.starts_with("batchnorm");
+  });
+}
+
+Replica::Replica(World& world, const Model& model) : world_(world), model_(model) {}
+
+Step::Job Replica::shared(Step::Job job) {
+  if (world_.is_alone()) return job;
+  job.before_backward = [this, layout = std::string()](double weight) mutable {
+    // q code can freeze, add or cast parameters between one batch and the next.
+    const Tensors parameters = model_.optimizer->parameters();
+    data::Packer now;
+    data::Packer identities;
+    for (const Tensor& parameter : parameters) {
+      now.put_all(parameter.sizes());
+      now.put(parameter.scalar_type());
+      now.put(parameter.device().type());
+      now.put(parameter.requires_grad() && parameter.is_leaf());
+      identities.put(parameter.device().index());
+    }
+    const std::string latest = now.bytes + identities.bytes;
+    if (!buckets_ || latest != layout) buckets_.emplace(world_, parameters);
+    layout = latest;
+    const double all = sum_of_first(
+        world_.meet(text("a backward pass over parameters ", fingerprint(now.bytes)), {weight}));
+    buckets_->open();
+    return all;
+  };
+  job.after_backward = [this](Tensor& loss) {
+    if (buckets_) buckets_->close();
+    // Also where a rank whose backward pass failed says so, before any takes the step.
+    loss.fill_(sum_of_first(world_.meet("the end of a backward pass", {loss.item<double>()})));
+  };
+  return job;
+}
+
+void Replica::diverge() {
+  if (world_.is_alone()) return;
+  const Tensor state = leaders_random_state(world_);
+  if (world_.leads()) return;
+  at::Generator generator = host_generator();
+  const std::scoped_lock lock(generator.mutex());
+  const std::string_view bytes(static_cast<const char*>(state.const_data_ptr()), state.nbytes());
+  generator.set_current_seed(fingerprint(bytes) + world_.rank());
+}
+
+void Replica::finish() {
+  if (world_.is_alone()) return;
+  adopt_leaders_tensors(world_, "the model's buffers", model_.module->all_buffers());
+  adopt_leaders_random_state(world_);
+}
+
+BatchResult whole_result(World& world, const BatchResult& own, bool with_rows) {
+  data::Packer packer;
+  pack_tensor(packer, own.loss);
+  packer.put(own.weight);
+  for (const Tensors* side : {&own.outputs, &own.targets}) {
+    pack_tensor(packer, with_rows && !side->empty() ? side->front() : Tensor());
+  }
+  BatchResult whole;
+  Tensors outputs;
+  Tensors targets;
+  double total = 0;
+  for (const std::string& bytes : world.gather("a batch's metrics", packer.bytes)) {
+    data::Unpacker unpacker(bytes);
+    const Tensor loss = unpack_tensor(unpacker);
+    if (!loss.defined()) continue;
+    const auto weight = unpacker.get<std::optional<double>>();
+    if (weight != 0) total += loss.item<double>() * weight.value_or(1);
+    if (weight) whole.weight = whole.weight.value_or(0) + *weight;
+    whole.loss = at::full({}, total / whole.weight.value_or(1), loss.options());
+    for (Tensors* parts : {&outputs, &targets}) {
+      if (Tensor part = unpack_tensor(unpacker); part.defined()) parts->push_back(std::move(part));
+    }
+  }
+  if (!outputs.empty()) whole.outputs = {at::cat(outputs)};
+  if (!targets.empty()) whole.targets = {at::cat(targets)};
+  return whole;
+}
+
+Tensor leaders_tensor(World& world, std::string_view what, const Tensor& own) {
+  data::Packer packer;
+  if (world.leads()) pack_tensor(packer, own);
+  const std::string bytes = world.leaders(what, std::move(packer.bytes));
+  data::Unpacker unpacker(bytes);
+  return unpack_tensor(unpacker);
+}
+
+}  // namespace kiln::train
