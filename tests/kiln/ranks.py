@@ -3,6 +3,7 @@
 import os
 import socket
 import subprocess
+import sys
 from pathlib import Path
 
 import harness
@@ -57,6 +58,23 @@ class Case(harness.Case):
             self.assertEqual(process.returncode, 0, "\n".join(outputs))
             self.assertRegex(output, r"[1-9]\d* passed, 0 failed\n$")
         return outputs
+
+    def torchrun(self, code, *options):
+        """Runs two ranks under PyTorch's launcher, and returns what they printed."""
+        launch = [sys.executable, "-m", "torch.distributed.run", "--no-python", *options]
+        place = ["--master-addr", "127.0.0.1", "--master-port", str(free_port())]
+        result = subprocess.run(
+            [*launch, *place, "--nproc-per-node", "2", harness.RUNNER, self.write_checks(code)],
+            cwd=self.folder,
+            env=environment(),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=PATIENCE,
+            check=False,
+        )
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+        return result.stdout
 
     def run_ranks(self, code, size=2):
         return self.finish(self.start(code, size))

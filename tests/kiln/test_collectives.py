@@ -2,14 +2,15 @@
 
 import signal
 import socket
-import subprocess
-import sys
 from pathlib import Path
 
 import harness
 import ranks
 
 VALUES = r"""
+/ Which of the signals up to 28 are ignored, and which are caught.
+handlers:{-7#'system"grep -E '^Sig(Ign|Cgt)' /proc/",string[.z.i],"/status"}
+before:handlers[]
 .check.match[".kiln.join[]";`rank`size`localrank!me,3 0]
 .check.fails[".kiln.join[]";"*already joined*"]
 .check.match[".kiln.allreduce[(1 2f;3 4f)*me+1;`sum]";(6 12f;18 24f)]
@@ -36,6 +37,7 @@ t:.kiln.tensor 1 2e*me
 .check.fails["$[me=2;.kiln.barrier[];.kiln.allgather 1]";"*disagree*rank 2 at barrier"]
 .check.fails[".kiln.broadcast[1;0 7 0 me]";$[me=1;"*got 7";"*rank 1 failed: *got 7"]]
 .check.match[".kiln.allreduce[1;`sum]";3]
+.check.match["handlers[]";before]
 
 .kiln.leave[]
 .check.match[".kiln.world[]";`rank`size`localrank!0 1 0]
@@ -91,23 +93,11 @@ if[me=1;while[1b;til 1000]]
             self.finish(self.start(join.format("*cannot listen*in use"), ranks=[0], port=port))
 
     def test_torchrun(self):
-        script = self.write_checks(r"""
+        output = self.torchrun(r"""
 do[2;.check.match[".kiln.join[]";`rank`size`localrank!me,2,me];
   .check.match[".kiln.allgather me";0 1];.kiln.leave[]]
 """)
-        launch = [sys.executable, "-m", "torch.distributed.run", "--no-python"]
-        place = ["--master-addr", "127.0.0.1", "--master-port", str(ranks.free_port())]
-        result = subprocess.run(
-            [*launch, *place, "--nproc-per-node", "2", harness.RUNNER, script],
-            env=ranks.environment(),
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=ranks.PATIENCE,
-            check=False,
-        )
-        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
-        self.assertEqual(result.stdout.count("4 passed, 0 failed"), 2, result.stdout)
+        self.assertEqual(output.count("4 passed, 0 failed"), 2, output)
 
 
 if __name__ == "__main__":

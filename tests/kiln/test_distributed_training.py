@@ -45,6 +45,13 @@ cases[`patience]:fitted[1;`mse;sgd;t;`epochs`validate`patience`tolerance`schedul
 cases[`lbfgs]:fitted[1;`mse;(`lbfgs;.1;2);t;`batchsize`epochs!101 2]
 cases[`run]:ran[`ce;sgd;()!()]
 cases[`classweights]:ran[(`ce;1 5 0e);sgd;`metrics`accumulate`clipnorm!(`loss;2;.5)]
+cases[`hidden]:{[seed]
+  .kiln.seed seed;
+  net:.kiln.module enlist(`gru;1;2;enlist[`batchfirst]!enlist 1b);
+  m:.kiln.model(net;.kiln.loss`mse;.kiln.opt(`sgd;net;.1));
+  .kiln.train(m;`batchsize`hidden!(3;1b));
+  loss:.kiln.run(m;"e"$9 4 1#t`a;"e"$9 4 2#t`w);
+  loss,weights m}
 cases[`runempty]:ran[`ce;(`sgd;.01);`batchsize`droplast!(1;1b)]
 alone:cases@\:1
 .kiln.join[];
@@ -182,6 +189,17 @@ seen:()
 """
         )
         self.assertEqual([path.name for path in self.folder.glob("rank*")], ["rank0"])
+
+    def test_torchrun_restarts_a_job_from_its_checkpoint(self):
+        code = r"""
+seen:()
+doomed:me&0="J"$getenv`TORCHELASTIC_RESTART_COUNT
+watch:{[row] seen,:row`epoch;if[doomed&3=row`epoch;system"kill -9 ",string .z.i]}
+fitted resuming,enlist[`callback]!enlist watch;
+.check.match["seen";3 4 5]
+"""
+        output = self.torchrun(COMMON + RESUMING + code, "--max-restarts", "1")
+        self.assertEqual(output.count("1 passed, 0 failed"), 2, output)
 
 
 if __name__ == "__main__":
