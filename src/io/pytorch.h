@@ -11,7 +11,7 @@ namespace kiln::io {
 // "torch.float32", or the class of its storage.
 std::optional<at::ScalarType> pytorch_dtype_named(std::string_view name);
 
-// bfloat16, the 8-bit floats and the wider unsigned integers, in a dtype that q knows.
+// The 8-bit floats and the wider unsigned integers, in a dtype that q knows.
 Tensor widened_for_q(const Tensor& tensor);
 
 // Whether a file starts as one of PyTorch's does. A Git LFS pointer is an error.

@@ -22,6 +22,7 @@ constexpr Dtype dtype_table[] = {
     {"chalf", at::kComplexHalf, kdb::type::real, 'e'},
     {"cfloat", at::kComplexFloat, kdb::type::real, 'e'},
     {"cdouble", at::kComplexDouble, kdb::type::float64, 'f'},
+    {"bfloat16", at::kBFloat16, kdb::type::real, 'e'},
 };
 
 // q's infinity in an integer type, or 0 if it has none. Null is one below minus infinity.
@@ -76,7 +77,7 @@ Tensor cast(const Tensor& source, at::ScalarType type) {
 
   // Values at or past the nearer of the two infinities are infinite.
   Tensor values = source.is_complex() ? at::real(source) : source;
-  if (values.scalar_type() == at::kHalf) values = values.to(at::kFloat);
+  if (at::isReducedFloatingType(values.scalar_type())) values = values.to(at::kFloat);
   const int64_t edge = from_infinity && to_infinity ? std::min(from_infinity, to_infinity)
                                                     : std::max(from_infinity, to_infinity);
   const auto [lowest, highest] = at::aminmax(values);

@@ -55,7 +55,7 @@ k::Value to_q(const Tensor& tensor, bool parts_first) {
     plain = at::view_as_real(plain);
     if (parts_first) plain = plain.movedim(-1, 0);
   }
-  if (plain.scalar_type() == at::kHalf) plain = plain.to(at::kFloat);
+  if (at::isReducedFloatingType(plain.scalar_type())) plain = plain.to(at::kFloat);
   plain = plain.cpu().contiguous();
   const auto* items = static_cast<const char*>(plain.const_data_ptr());
   return nested_lists(plain.sizes(), q_type, items);

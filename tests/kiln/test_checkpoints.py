@@ -109,7 +109,6 @@ class Checkpoints(harness.Case):
         self.script.fails(".kiln.load(`:theirs;(`random;1b))", "*theirs*has no random state")
         self.script.do(".kiln.save[`:ours;d]")
         self.check()
-        tensors["t7"] = tensors["t7"].float()
         torch.testing.assert_close(self.weights("ours"), tensors, rtol=0, atol=0)
 
 

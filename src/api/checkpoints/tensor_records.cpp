@@ -114,9 +114,6 @@ NamedTensors TensorLoader::get_named(const Json& list) {
 Tensor TensorLoader::take_stored(const Json& key) {
   const auto entry = stored_.extract(io::text_from_json(key));
   if (!entry) fail("the tensor ", io::excerpt(key), " is missing");
-  if (entry.mapped().scalar_type() == at::kBFloat16) {
-    fail("the tensor ", io::excerpt(key), " is BF16, which a checkpoint never holds");
-  }
   return entry.mapped();
 }
 
