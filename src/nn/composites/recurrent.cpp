@@ -1,5 +1,10 @@
+#include <ATen/autocast_mode.h>
+
+#include <set>
+
 #include "nn/composites/catalog.h"
 #include "nn/composites/parts.h"
+#include "nn/layers/common.h"
 #include "nn/layers/linear.h"
 #include "tensor/dtype.h"
 #include "tensor/linked.h"
@@ -10,6 +15,28 @@ namespace {
 
 // The value is the number of gates.
 enum class Cell : int64_t { plain = 1, gru = 3, lstm = 4 };
+
+// cuDNN reads all the weights from one block, and otherwise copies them into one at each call.
+bool needs_packing(const Module& module) {
+  const Tensor& first = module.parameters[0];
+  if (!first.defined() || !first.is_cuda() || !at::cudnn_is_acceptable(first)) return false;
+  std::set<const void*> places;
+  bool is_packed = true;
+  for (const auto& [name, weight] : module.parameters) {
+    if (!weight.defined() || weight.is_sparse() || weight.device() != first.device()) return false;
+    // Tied weights must stay tied.
+    if (!places.insert(weight.const_data_ptr()).second) return false;
+    is_packed = is_packed && weight.is_alias_of(first);
+  }
+  return !is_packed && at::_use_cudnn_rnn_flatten_weight();
+}
+
+// Under autocast, the layer before may have given a narrower type than the weights have.
+Tensor operand_for(const Module& module, const Tensor& given) {
+  const Tensor x = tensor::unlinked(given);
+  const bool may_be_narrow = x.defined() && at::autocast::is_autocast_enabled(x.device().type());
+  return may_be_narrow ? in_precision_of(module.parameters[0], x) : x;
+}
 
 template <Cell cell>
 struct Recurrent {
@@ -62,7 +89,7 @@ struct Recurrent {
          " of ", tensor::dtype_of(operand.scalar_type()).name);
   }
 
-  Tensors first_state(const Tensors& given, const Tensor& x) const {
+  Tensors first_state(const Module& module, const Tensors& given, const Tensor& x) const {
     std::vector<int64_t> sizes{layers * directions(), hidden};
     if (x.dim() == 3) sizes.insert(sizes.begin() + 1, x.size(batchfirst ? 0 : 1));
     const bool is_given = optional_input(given, 1).defined() || optional_input(given, 2).defined();
@@ -70,11 +97,21 @@ struct Recurrent {
     state.reserve(states);
     for (size_t i = 0; i < states; ++i) {
       const Tensor part =
-          is_given ? tensor::unlinked(optional_input(given, i + 1)) : x.new_zeros(sizes);
+          is_given ? operand_for(module, optional_input(given, i + 1)) : x.new_zeros(sizes);
       check_operand(i == 0 ? "the hidden state" : "the cell state", part, sizes, x);
       state.push_back(x.dim() == 3 ? part : part.unsqueeze(1));
     }
     return state;
+  }
+
+  // Each weight becomes a view of the block, and is still the tensor that an optimizer holds.
+  void pack(const Tensors& weights) const {
+    // cuDNN's numbers for the cells.
+    const int64_t mode = cell == Cell::lstm ? 2 : cell == Cell::gru ? 3 : fn == "tanh" ? 1 : 0;
+    const at::NoGradGuard no_grad;
+    const at::DeviceGuard on_device(weights[0].device());
+    at::_cudnn_rnn_flatten_weight(weights, bias ? 4 : 2, in, mode, hidden, /*proj_size=*/0, layers,
+                                  batchfirst, bi);
   }
 
   Tensors run(const Tensor& x, const Tensors& state, const Tensors& weights, bool training) const {
@@ -94,7 +131,7 @@ struct Recurrent {
   }
 
   Tensors forward(Module& module, const Tensors& given) const {
-    const Tensor x = tensor::unlinked(given[0]);
+    const Tensor x = operand_for(module, given[0]);
     check_floating(module, x);
     if (x.dim() < 2 || x.dim() > 3 || x.size(-1) != in || x.numel() == 0 || x.is_sparse()) {
       fail(module.kind().name, " needs a dense ", batchfirst ? "batch x length" : "length x batch",
@@ -106,7 +143,8 @@ struct Recurrent {
     each_parameter([&](const std::string& name, at::IntArrayRef sizes) {
       check_operand(name, weights.emplace_back(module.parameters[weights.size()]), sizes, x);
     });
-    const Tensors state = first_state(given, x);
+    if (needs_packing(module)) pack(weights);
+    const Tensors state = first_state(module, given, x);
     if (x.dim() == 3) return run(x, state, weights, module.training());
     const int64_t batch = batchfirst ? 0 : 1;
     Tensors results = run(x.unsqueeze(batch), state, weights, module.training());
@@ -130,8 +168,9 @@ Kind recurrent_kind(const char* name, const char* pytorch) {
     fields.insert(fields.begin() + 3,
                   option("fn", &Layer::fn, "the activation").one_of({"tanh", "relu"}));
   }
-  return declare<Layer>(name, pytorch, std::move(fields))
-      .gives(cell == Cell::lstm ? "nested" : "tuple");
+  Kind kind = declare<Layer>(name, pytorch, std::move(fields));
+  kind.changes_itself = needs_packing;
+  return std::move(kind).gives(cell == Cell::lstm ? "nested" : "tuple");
 }
 
 }  // namespace
