@@ -4,6 +4,7 @@ set(layers_with_torch tensor ops nn optim data train plan io api)
 
 # A small call crosses into libtorch and the host dozens of times.
 add_compile_options(-fno-plt)
+
 # Lets the loops that encode columns be vectorised. It brings in no run-time library.
 add_compile_options(-fopenmp-simd)
 
@@ -16,7 +17,7 @@ target_link_libraries(kiln PRIVATE libtorch)
 
 foreach(layer IN LISTS layers_without_torch layers_with_torch)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX /plan/kernels/)
+  list(FILTER sources EXCLUDE REGEX "/plan/kernels/|/tensor/cuda/")
   add_library(kiln_${layer} OBJECT ${sources})
   target_include_directories(kiln_${layer} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(kiln_${layer} PRIVATE warnings)
@@ -32,6 +33,9 @@ foreach(layer IN LISTS layers_with_torch)
     target_precompile_headers(kiln_${layer} REUSE_FROM kiln_tensor)
   endif()
 endforeach()
+
+include(${PROJECT_SOURCE_DIR}/cmake/cuda.cmake)
+target_link_libraries(kiln PRIVATE kiln_cuda)
 
 # Each file of kernels is for one instruction set, so none may share a batch or a header with another.
 add_library(kiln_kernels OBJECT plan/kernels/avx512.cpp plan/kernels/avx2.cpp plan/kernels/baseline.cpp)

@@ -13,6 +13,7 @@ namespace {
 // libtorch's messages for users are kept. Those meant for its developers are put in plain words.
 std::string plain_words(std::string_view message) {
   constexpr std::pair<std::string_view, std::string_view> rewordings[] = {
+      {"CUDA out of memory", "out of GPU memory"},
       {"allocate memory", "out of memory"},
       {"size calculation overflowed", "the size is too large"},
       {"INTERNAL ASSERT", "libtorch cannot do this with these arguments"},
@@ -27,6 +28,7 @@ std::string plain_words(std::string_view message) {
       {"c10::complex<double>", "cdouble"},
       {"c10::complex<c10::Half>", "chalf"},
       {"c10::Half", "half"},
+      {"c10::BFloat16", "bfloat16"},
       {"c10::", ""},
       {"at::", ""},
       {"std::", ""},

@@ -57,7 +57,8 @@ void clip_values(const Tensors& tensors, double limit) {
   }
   for (const Tensor& part : values) {
     // ATen refuses a limit that the dtype cannot hold, but rounds a tensor's to infinity.
-    const Tensor bound = at::scalar_tensor(limit, at::kDouble).to(part.options());
+    const Tensor bound =
+        at::scalar_tensor(limit, at::dtype(at::kDouble).device(part.device())).to(part.dtype());
     part.clamp_(-bound, bound);
   }
 }

@@ -6,7 +6,9 @@
 #include "nn/inference.h"
 #include "plan/lower/lowering.h"
 #include "tensor/dtype.h"
+#include "tensor/graph.h"
 #include "tensor/memory.h"
+#include "tensor/options.h"
 
 namespace kiln::plan {
 namespace {
@@ -95,6 +97,20 @@ Precision precision_named(std::string_view name) {
   return name == "bfloat16" ? Precision::bfloat16 : Precision::int8;
 }
 
+// Empty for the CPU, which has kernels of its own.
+std::optional<at::Device> graph_device(const Settings& settings) {
+  if (!settings.device) return std::nullopt;
+  const std::optional<at::Device> device = tensor::device_named(*settings.device);
+  if (!device || !(device->is_cpu() || device->is_cuda())) {
+    fail("device must be `cpu or a CUDA device, got `", *settings.device);
+  }
+  if (device->is_cpu() && !tensor::rehearses_graphs()) return std::nullopt;
+  if (settings.carry || settings.weights != "float") {
+    fail("carry and weights are for plans on the CPU");
+  }
+  return device;
+}
+
 }  // namespace
 
 const args::Signature& settings_signature() {
@@ -113,6 +129,7 @@ const args::Signature& settings_signature() {
              "recurrent layers keep their state, and take one step for each row"),
       option("probabilities", &Settings::probabilities,
              "give what `probabilities` gives, and not what `predict` does"),
+      option("device", &Settings::device, "a GPU on which to replay the network as a graph"),
   });
   return signature;
 }
@@ -139,13 +156,13 @@ Compiled compile(nn::Module& module, const data::Encoding* encoding, const Setti
 
   const nn::ModulePointer snapshot = snapshot_of(module);
   try_module(*snapshot, inputs);
-  compiled.program =
-      Lowering::compile(*snapshot, inputs, precision_named(settings.weights), settings.carry);
+  compiled.program = Lowering::compile(*snapshot, inputs, precision_named(settings.weights),
+                                       settings.carry, graph_device(settings));
   if (encoding && compiled.program.output_count != encoding->output_width()) {
     fail("the targets need ", counted(encoding->output_width(), "output"),
          " a row, and the network gives ", compiled.program.output_count);
   }
-  if (!is_built_with_libxsmm()) {
+  if (!is_built_with_libxsmm() && !graph_device(settings)) {
     TORCH_WARN("this Kiln was built without libxsmm, so batches and sequences are slower");
   }
   return compiled;

@@ -13,6 +13,7 @@ struct Settings {
   std::optional<int64_t> window;
   bool carry = false;
   bool probabilities = false;
+  std::optional<std::string> device;
 };
 
 const args::Signature& settings_signature();

@@ -76,7 +76,8 @@ void fill_orthogonal(const Tensor& tensor, double gain) {
   const Tensor flat = tensor.new_empty({tensor.size(0), tensor.numel() / tensor.size(0)}).normal_();
   const bool wide = flat.size(0) < flat.size(1);
   const Tensor tall = wide ? flat.t() : flat;
-  const auto [q, r] = at::linalg_qr(at::isReducedFloatingType(tall.scalar_type()) ? tall.to(at::kFloat) : tall);
+  const auto [q, r] =
+      at::linalg_qr(at::isReducedFloatingType(tall.scalar_type()) ? tall.to(at::kFloat) : tall);
   // The signs make the choice among orthogonal matrices uniform.
   const Tensor basis = q * r.diagonal().sgn() * gain;
   tensor.copy_((wide ? basis.t() : basis).reshape(tensor.sizes()));

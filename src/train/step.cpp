@@ -3,6 +3,7 @@
 #include <c10/util/ScopeExit.h>
 
 #include "nn/inference.h"
+#include "train/replay.h"
 #include "train/upload.h"
 
 namespace kiln::train {
@@ -22,16 +23,8 @@ void scale_gradients(const optim::Optimizer& optimizer, double factor) {
   if (factor != 1 && !gradients.empty()) at::_foreach_mul_(gradients, factor);
 }
 
-// A sum is not finite if any of its terms is not.
-bool is_all_finite(const Tensors& tensors) {
-  Tensors sums;
-  sums.reserve(tensors.size());
-  for (const Tensor& part : tensors) {
-    const Tensor sum = part.element_size() < 4 ? part.sum(at::kFloat) : part.sum();
-    sums.push_back(sum.to(tensors.front().device()));
-  }
-  return sums.empty() ||
-         std::isfinite(std::abs(at::stack(sums).sum().item<c10::complex<double>>()));
+bool is_finite_number(const Tensor& number) {
+  return std::isfinite(std::abs(number.item<c10::complex<double>>()));
 }
 
 void copy_each(const Tensors& targets, const Tensors& sources) {
@@ -95,9 +88,32 @@ void Step::begin() {
   loss_.reset();
 }
 
-void Step::undo() {
-  batches_ = 0;
-  copy_each(exposed_, copies_);
+void Step::keep_statistics() { copy_each(copies_, exposed_); }
+
+Tensors Step::undone_on_failure(c10::function_ref<Tensors()> work) {
+  if (batches_ == 0) keep_statistics();
+  try {
+    return work();
+  } catch (...) {
+    batches_ = 0;
+    copy_each(exposed_, copies_);
+    throw;
+  }
+}
+
+// A sum is not finite if any of its terms is not.
+Tensor Step::checksum() const {
+  Tensors sums = gradients_held_by(*model_.optimizer);
+  sums.push_back(loss_);
+  for (Tensor& part : sums) {
+    part = (part.element_size() < 4 ? part.sum(at::kFloat) : part.sum()).to(device_);
+  }
+  return at::stack(sums).sum();
+}
+
+void Step::fail_not_finite() const {
+  model_.optimizer->drop_gradients();
+  fail(job_.not_finite.value_or(""));
 }
 
 BatchResult Step::add_gradients(const data::Batch& batch, double factor, bool ends,
@@ -149,20 +165,20 @@ bool Step::settle_gradients() {
   const bool is_scaled = precision_.scales_loss();
   if (is_scaled) scale_gradients(optimizer, 1 / scale.factor);
   if (is_scaled || job_.not_finite) {
-    Tensors numbers = gradients_held_by(optimizer);
-    numbers.push_back(loss_);
-    const bool is_finite = is_all_finite(numbers);
+    const bool is_finite = is_finite_number(checksum());
     // Below 1, the scale is not what overflowed.
     const bool may_mend = is_scaled && scale.factor > 1;
-    if (!is_finite && job_.not_finite && !(may_mend && is_all_finite({loss_}))) {
-      optimizer.drop_gradients();
-      fail(*job_.not_finite);
-    }
+    if (!is_finite && job_.not_finite && !(may_mend && is_finite_number(loss_))) fail_not_finite();
     if (is_scaled && (is_finite || may_mend)) scale.update(!is_finite);
     if (!is_finite) return false;
   }
   clip(optimizer, model_.train.settings);
   return true;
+}
+
+void Step::update(double rate_factor) {
+  if (!settle_gradients()) return;
+  with_rates_scaled(*model_.optimizer, rate_factor, [&] { model_.optimizer->step(); });
 }
 
 Tensors Step::take(const data::Batch& given, Place place, bool ends) {
@@ -171,9 +187,7 @@ Tensors Step::take(const data::Batch& given, Place place, bool ends) {
   if (!optimizer.rule().minimize) {
     if (batches_ == 0) begin();
     BatchResult result = add_gradients(batch, place.loss_factor, ends, &given);
-    if (ends && settle_gradients()) {
-      with_rates_scaled(optimizer, place.rate_factor, [&] { optimizer.step(); });
-    }
+    if (ends) update(place.rate_factor);
     return std::move(result.outputs);
   }
 
@@ -199,18 +213,25 @@ Tensors Step::take(const data::Batch& given, Place place, bool ends) {
 
 Tensors Step::operator()(const data::Batch& batch, Place place) {
   const bool ends = place.is_last || batches_ + 1 == accumulate_;
-  if (batches_ == 0) copy_each(copies_, exposed_);
   Tensors outputs;
-  try {
-    precision_.with_kernels([&] { outputs = take(batch, place, ends); });
-  } catch (...) {
-    undo();
-    throw;
-  }
+  precision_.with_kernels([&] {
+    if (job_.options.graph == true) {
+      if (!replay_) replay_ = std::make_unique<Replay>(*this);
+      if (auto replayed = (*replay_)(batch, place)) {
+        outputs = std::move(*replayed);
+        return;
+      }
+      if (replay_->is_captured()) finish();
+    }
+    outputs = undone_on_failure([&] { return take(batch, place, ends); });
+  });
   batches_ = ends ? 0 : batches_ + 1;
+  if (place.is_last) finish();
   return outputs;
 }
 
-void Step::finish() {}
+void Step::finish() {
+  if (const std::unique_ptr<Replay> replay = std::move(replay_)) replay->catch_up();
+}
 
 }  // namespace kiln::train

@@ -13,7 +13,8 @@ class Step {
     // graph skips them, so they must change nothing on the host.
     std::function<Tensors(const data::Batch&)> forward;
     std::function<BatchLoss(const data::Batch&, const Tensors& outputs)> loss;
-    // Sees each batch once, as it was given, with its result from before the step.
+    // Sees each batch once, as it was given, with its result from before the step. With a graph
+    // and `not_finite`, that may be some batches later, but never after one that `is_last`.
     std::function<void(const data::Batch&, const BatchResult&)> observe;
 
     StepOptions options;
@@ -34,7 +35,8 @@ class Step {
   };
 
   struct Place {
-    // Ends the optimizer's step, even if fewer than `accumulate` batches have gone into it.
+    // Ends the optimizer's step, even if fewer than `accumulate` batches have gone into it. Only
+    // after such a batch may the caller run q code, or use the optimizer's state.
     bool is_last = false;
     // Multiplies the optimizer's rates, if this batch ends a step.
     double rate_factor = 1;
@@ -52,12 +54,19 @@ class Step {
   int64_t batches_in_step() const { return accumulate_; }
 
  private:
+  class Replay;
+
   Tensors take(const data::Batch& batch, Place place, bool ends);
   BatchResult add_gradients(const data::Batch& batch, double factor, bool ends,
                             const data::Batch* observed);
   bool settle_gradients();
+  void update(double rate_factor);
   void begin();
-  void undo();
+  void keep_statistics();
+  Tensors undone_on_failure(c10::function_ref<Tensors()> work);
+  // One number, which is finite only if the loss and all the gradients are.
+  Tensor checksum() const;
+  [[noreturn]] void fail_not_finite() const;
 
   const Model& model_;
   const Job job_;
@@ -72,6 +81,9 @@ class Step {
   Tensor loss_;
   // What running the module changes before the loss is known, and copies of it.
   Tensors exposed_, copies_;
+
+  std::unique_ptr<Replay> replay_;
+  bool has_said_why_ = false;
 };
 
 }  // namespace kiln::train

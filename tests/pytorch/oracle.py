@@ -6,6 +6,7 @@ Usage: oracle.py RUNNER NAME [mutate], from the tests folder. See mutate.q for t
 
 import importlib
 import math
+import os
 import subprocess
 import sys
 import tempfile
@@ -48,7 +49,7 @@ def array(tensor):
     tensor = tensor.detach().to_dense().resolve_conj()
     if tensor.is_complex():
         tensor = torch.stack([tensor.real, tensor.imag])
-    if tensor.dtype == torch.float16:
+    if tensor.dtype in (torch.float16, torch.bfloat16):
         tensor = tensor.float()
     if tensor.dim() == 0:
         return f"({flat_list(tensor)})"
@@ -136,6 +137,10 @@ def run(runner, entry, lines):
 
 def main(runner, name, mode="check"):
     lines = statements(name)
+    if mode != "mutate" and os.environ.get("KILN_DEVICE"):
+        # TF32, which cuDNN uses by default, has too few digits for these checks.
+        os.environ["NVIDIA_TF32_OVERRIDE"] = "0"
+        lines.insert(0, r"\l device.q")
     if mode == "mutate":
         trapped = [f".check.attempt {quoted(line)};" for line in lines]
         run(runner, "api", [r"\l mutate.q", *trapped, ".mutate.done[]"])

@@ -1,5 +1,7 @@
 #include "plan/lower/lowering.h"
 
+#include "plan/device.h"
+
 namespace kiln::plan {
 namespace {
 
@@ -45,8 +47,8 @@ bool calls_q(nn::Module& module) {
 
 }  // namespace
 
-Program Lowering::compile(nn::Module& root, const Values& inputs, Precision precision,
-                          bool carries) {
+Program Lowering::compile(nn::Module& root, const Values& inputs, Precision precision, bool carries,
+                          std::optional<at::Device> device) {
   const nn::ForcedMode mode(false, false);
   int64_t weight_bytes = 0;
   for (const auto& [name, weight] : root.all_parameters())
@@ -60,7 +62,8 @@ Program Lowering::compile(nn::Module& root, const Values& inputs, Precision prec
     placed.reserve(inputs.size());
     for (const Value& input : inputs) placed.push_back(lowering.input(input));
     try {
-      const Value output = lowering.lower(root, placed);
+      const Value output =
+          device ? lowering.run_through_aten(root, placed, device) : lowering.lower(root, placed);
       if (output.is_index || output.batch_dim != 0)
         fail("the network must give floats, with the batch first");
       if (carries && !lowering.has_carried)
@@ -115,7 +118,8 @@ std::optional<Value> Lowering::result_shape(nn::Module& module, const Values& in
   return std::nullopt;
 }
 
-Value Lowering::run_through_aten(nn::Module& module, Values inputs) {
+Value Lowering::run_through_aten(nn::Module& module, Values inputs,
+                                 std::optional<at::Device> device) {
   const std::optional<Value> shape = result_shape(module, inputs);
   if (!shape && ancestors_.empty()) fail("the network must give floats, with a row for each input");
   // An index has only 32 bits here, so one that a module has computed stays inside ATen.
@@ -131,9 +135,10 @@ Value Lowering::run_through_aten(nn::Module& module, Values inputs) {
   for (Value& input : inputs) input = whole(input);
   note_can_fail();
   if (calls_q(module) || module.writes_when_evaluated()) note_runs_alone();
+  const auto there = device ? std::make_shared<DeviceNetwork>(module, *device) : nullptr;
   const Value result = fresh(*shape);
   emit(module.kind().name, inputs, result,
-       [module = module.shared_from_this(), inputs, result](const Frame& frame) {
+       [module = module.shared_from_this(), there, inputs, result](const Frame& frame) {
          const nn::ForcedMode mode(false, false);
          Tensors given;
          given.reserve(inputs.size());
@@ -144,13 +149,13 @@ Value Lowering::run_through_aten(nn::Module& module, Values inputs) {
                                    /*copy=*/true, at::MemoryFormat::Contiguous));
          }
          const Tensor target = tensor_over(frame, result);
-         const Tensor output = module->forward(given).at(0);
+         const Tensor output = there ? (*there)(given) : module->forward(given).at(0);
          if (!output.defined() || output.squeeze().sizes() != target.squeeze().sizes()) {
            fail(module->kind().name, " gives another size than when the plan was compiled");
          }
          target.copy_(output.reshape(target.sizes()));
        });
-  report().engine = "aten";
+  report().engine = there ? "graph" : "aten";
   return result;
 }
 

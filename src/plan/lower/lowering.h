@@ -11,7 +11,8 @@ class Lowering : public Builder {
  public:
   // `root` is a private copy, as floats on the CPU, that runs without error on such inputs.
   // With `carries`, recurrent layers keep their state from one step of a stream to the next.
-  static Program compile(nn::Module& root, const Values& inputs, Precision precision, bool carries);
+  static Program compile(nn::Module& root, const Values& inputs, Precision precision, bool carries,
+                         std::optional<at::Device> device);
 
   // A module's first result.
   Value lower(nn::Module& module, const Values& inputs);
@@ -37,7 +38,7 @@ class Lowering : public Builder {
  private:
   using Builder::Builder;
 
-  Value run_through_aten(nn::Module& module, Values inputs);
+  Value run_through_aten(nn::Module& module, Values inputs, std::optional<at::Device> device = {});
 
   // Containers that have a child whose result no buffer can hold, and so run whole.
   std::unordered_set<const nn::Module*> opaque_;

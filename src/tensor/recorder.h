@@ -1,0 +1,22 @@
+// Recording the work queued for a device, to do it again with one launch.
+#pragma once
+
+#include "tensor/aten.h"
+
+namespace kiln::tensor {
+
+class Recorder {
+ public:
+  virtual ~Recorder() = default;
+
+  // Does work where it will later be recorded, so that what it sets up on first use is there.
+  virtual void warm_up(c10::function_ref<void()> work) = 0;
+  // Records work without doing it. If that fails, the device is still usable.
+  virtual void record(std::function<void()> work) = 0;
+  virtual void replay() = 0;
+};
+
+// Null in a build without CUDA's headers. The build takes one of the two files in tensor/cuda.
+std::unique_ptr<Recorder> cuda_recorder(at::Device device);
+
+}  // namespace kiln::tensor

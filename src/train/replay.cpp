@@ -1,0 +1,136 @@
+#include "train/replay.h"
+
+#include "nn/kind.h"
+#include "train/upload.h"
+
+namespace kiln::train {
+namespace {
+
+constexpr size_t most_unobserved = 32;
+
+Tensors end_to_end(const data::Batch& batch) {
+  Tensors all = batch.inputs;
+  all.insert(all.end(), batch.targets.begin(), batch.targets.end());
+  return all;
+}
+
+bool has_callback(nn::Module& module) {
+  return std::ranges::any_of(
+      module.nodes(), [](const nn::Node& node) { return node.module->kind().name == "callback"; });
+}
+
+}  // namespace
+
+Step::Replay::Replay(Step& step) : step_(step), graph_(step.device_) {
+  if (auto reason = standing_obstacle()) graph_.rule_out(std::move(*reason));
+}
+
+Step::Replay::~Replay() {
+  try {
+    if (update_) update_->store_counts();
+  } catch (
+      const std::exception&) {  // NOLINT(bugprone-empty-catch): the next use of the GPU says so
+  }
+}
+
+std::optional<std::string> Step::Replay::standing_obstacle() const {
+  const Model& model = step_.model_;
+  const optim::Rule& rule = model.optimizer->rule();
+  if (step_.job_.loss_calls_q || has_callback(*model.module)) return "the step calls q";
+  if (!rule.fused) return text(rule.name, " has no fused kernel");
+  if (step_.accumulate_ > 1) return "accumulate is set";
+  if (step_.precision_.scales_loss()) return "the precision half scales the loss: use bfloat16";
+  if (model.train.settings.sync) return "sync is set";
+  if (step_.job_.before_backward || step_.job_.after_backward) return "several processes train";
+  return std::nullopt;
+}
+
+Tensors Step::Replay::warm_up(const data::Batch& given, const data::Batch& batch, Place place) {
+  BatchResult result;
+  step_.begin();
+  graph_.warm_up(end_to_end(batch), [&] { result = step_.add_gradients(batch, 1, true, nullptr); });
+  step_.job_.observe(given, result);
+  step_.update(place.rate_factor);
+  return std::move(result.outputs);
+}
+
+void Step::Replay::capture(const data::Batch& batch) {
+  const optim::OptimizerPointer& optimizer = step_.model_.optimizer;
+  if (auto reason = optim::CapturableStep::obstacle(*optimizer)) {
+    return graph_.rule_out(std::move(*reason));
+  }
+  if (std::ranges::any_of(optimizer->parameters(), [&](const Tensor& parameter) {
+        return parameter.grad().defined() && parameter.device() != step_.device_;
+      })) {
+    return graph_.rule_out("the parameters are on several devices");
+  }
+  update_.emplace(optimizer);
+  if (step_.job_.not_finite) failed_ = at::zeros({}, at::dtype(at::kFloat).device(step_.device_));
+  // The last step's autograd graph is let go, and its gradients' memory freed.
+  step_.begin();
+  graph_.capture([this, inputs = std::ssize(batch.inputs), rows = batch.rows](const Tensors& all) {
+    captured_step({{all.begin(), all.begin() + inputs}, {all.begin() + inputs, all.end()}, rows});
+  });
+  if (graph_.is_captured()) return;
+  update_.reset();
+  result_ = {};
+}
+
+void Step::Replay::captured_step(const data::Batch& batch) {
+  optim::Optimizer& optimizer = *step_.model_.optimizer;
+  step_.keep_statistics();
+  step_.begin();
+  result_ = step_.add_gradients(batch, 1, true, nullptr);
+  const at::NoGradGuard no_grad;
+  for (Tensor& output : result_.outputs) output = output.detach();
+  if (failed_.defined()) {
+    const Tensor has_failed = failed_.ne(0) | step_.checksum().isfinite().logical_not();
+    failed_.copy_(has_failed);
+    for (size_t i = 0; i < step_.exposed_.size(); ++i) {
+      step_.exposed_[i].copy_(at::where(has_failed, step_.copies_[i], step_.exposed_[i]));
+    }
+  }
+  clip(optimizer, step_.model_.train.settings);
+  if (update_) update_->run(failed_.defined() ? std::optional(failed_) : std::nullopt);
+}
+
+Tensors Step::Replay::replay(const data::Batch& given, const data::Batch& batch, Place place) {
+  if (update_) update_->set_rates(place.rate_factor);
+  graph_.replay(end_to_end(batch));
+  if (update_) update_->mark_changed();
+
+  BatchResult result{result_.outputs, batch.targets, result_.loss.clone(), result_.weight};
+  for (Tensor& output : result.outputs) output = output.clone();
+  Tensors outputs = result.outputs;
+  if (!failed_.defined()) {
+    step_.job_.observe(given, result);
+    return outputs;
+  }
+  unobserved_.emplace_back(given, std::move(result));
+  if (unobserved_.size() == most_unobserved) catch_up();
+  return outputs;
+}
+
+void Step::Replay::catch_up() {
+  const auto waiting = std::exchange(unobserved_, {});
+  if (waiting.empty()) return;
+  if (failed_.item<float>() != 0) step_.fail_not_finite();
+  for (const auto& [given, result] : waiting) step_.job_.observe(given, result);
+}
+
+std::optional<Tensors> Step::Replay::operator()(const data::Batch& given, Place place) {
+  if (given.inputs.empty() || place.loss_factor != 1) return std::nullopt;
+  const bool fits = graph_.fits(end_to_end(given));
+  if (graph_.is_captured() && !fits) return std::nullopt;
+  if (fits && graph_.is_warm() && !graph_.is_captured() && !place.is_last) capture(given);
+  if (const auto& reason = graph_.obstacle()) {
+    if (!std::exchange(step_.has_said_why_, true))
+      TORCH_WARN("training without a graph: ", *reason);
+    return std::nullopt;
+  }
+  const data::Batch batch = uploaded(given, step_.device_);
+  if (graph_.is_captured()) return replay(given, batch, place);
+  return step_.undone_on_failure([&] { return warm_up(given, batch, place); });
+}
+
+}  // namespace kiln::train

@@ -1,0 +1,99 @@
+"""A graph gives what eager training does. test_graphs.py and test_gpu.py choose the device."""
+
+import subprocess
+from pathlib import Path
+
+import harness
+
+PRELUDE = """
+parts:{[read;names;net] .kiln.tensor each read each net,/:names net}
+weights:{parts[.kiln.parm;.kiln.parmnames;x],parts[.kiln.buffer;.kiln.buffernames;x]}
+layers:(`sequential;(`linear;3;8;0b);(`batchnorm1d;8);`relu;(`drop;.2);(`linear;8;1))
+make:{[definition;rule] .kiln.seed 1; net::.kiln.module definition; .kiln.to(net;device);
+  o::.kiln.opt(rule 0;net),1_rule; .kiln.model(net;.kiln.loss`mse;o)}
+x:103 3#309?1e; y:103 1#103?1e; t:flip`a`b`c`y!flip x,'y
+counts:{(.kiln.state o)[`parms]`buffers}
+ran:{[definition;rule;options;graph]
+  m:make[definition;rule];
+  .kiln.train(m;(`batchsize`shuffle`graph`metrics!(8;1b;graph;`batchloss`output)),options);
+  (.kiln.run(m;x;y);.kiln.run(m;x;y);weights net;counts[])}
+fitted:{[table;options;graph]
+  m:make[.kiln.seq layers;(`adamw;.01)];
+  .kiln.train(m;`clipnorm;.5);
+  options:(`y`epochs`batchsize`graph`quiet!(`y;2;2;graph;1b)),options;
+  (@[{`seconds _ .kiln.fit[x;y;z]}[m;table];options;::];weights net;counts[])}
+none:()!()
+"""
+
+
+class Graphs(harness.Case):
+    device = "cpu"
+
+    def same(self, function):
+        """With a graph and without."""
+        self.script.do(f"eager:{function}0b")
+        self.script.do(f'.check.close["{function}1b";eager]')
+
+    def warnings(self):
+        """Runs the checks, and returns the warnings."""
+        assertions = Path(__file__).resolve().parent.parent / "check.q"
+        lines = [rf"\l {assertions}", f"device:`{self.device}", PRELUDE, *self.script.lines]
+        result = subprocess.run(
+            [harness.RUNNER, self.write_script([*lines, ".check.done[]"])],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        self.assertRegex(result.stdout, r"[1-9]\d* passed, 0 failed\n$", result.stderr)
+        return result.stderr.splitlines()
+
+    def test_run_with_dropout_clipping_and_a_short_batch(self):
+        for rule in ("(`adamw;.01)", "(`adam;.01)", "(`sgd;.01;.9)"):
+            for clipping in ("clipnorm", "clipvalue"):
+                self.same(f"ran[.kiln.seq layers;{rule};enlist[`{clipping}]!enlist .1]")
+        self.assertEqual(self.warnings(), [])
+
+    def test_state_passes_between_batches(self):
+        self.script.do("x:96 4 3#1152?1e; y:96 1#96?1e")
+        lstm = (
+            "(`recur;enlist(`lstm;3;8;2;1b;1b);.kiln.seq(`sequential;(`select;1;-1);(`linear;8;1)))"
+        )
+        self.same(f"ran[{lstm};(`adamw;.01);enlist[`hidden]!enlist 1b]")
+        self.assertEqual(self.warnings(), [])
+
+    def test_fit_with_a_schedule(self):
+        self.same("fitted[t;`schedule`warmup`metrics`batchsize!(`cosine;.5;`mae;8)]")
+        self.same("fitted[update w:1+a from t;`x`weight`schedule!(`a`b`c;`w;`onecycle)]")
+        self.assertEqual(self.warnings(), [])
+
+    def test_fit_stops_where_the_loss_is_not_finite(self):
+        # Unscaled, the square of this target is past the largest real.
+        self.script.do("bad:update y:1e30e from t where i=41")
+        options = "`shuffle`encode!(0b;enlist[`y]!enlist`raw)"
+        self.same(f"fitted[bad;{options}]")
+        self.script.match('eager[0]like"*not finite in epoch 1*"', True)
+        self.assertEqual(self.warnings(), [])
+
+    def test_what_cannot_be_captured_runs_eagerly_and_says_so_once(self):
+        self.same("ran[.kiln.seq layers;(`rmsprop;.01);none]")
+        self.same("ran[.kiln.seq layers;(`lbfgs;.01);none]")
+        self.same("ran[.kiln.seq layers;(`adam;.01);enlist[`accumulate]!enlist 2]")
+        self.same("fitted[t;enlist[`loss]!enlist{.kiln.mse(x;y)}]")
+        self.script.do("x:103?5")
+        self.same("ran[.kiln.seq(`sequential;(`embed;5;1));(`adam;.01);none]")
+        reasons = ["rmsprop has no", "lbfgs has no", "accumulate", "calls q", "reads values back"]
+        for warning, reason in zip(self.warnings(), reasons, strict=True):
+            self.assertRegex(warning, f"training without a graph: .*{reason}")
+
+    def test_plans(self):
+        self.script.do("make[.kiln.seq layers;(`adam;.01)]")
+        self.script.do("plan:.kiln.compile[net;`size`device!(3;device)]")
+        self.script.match(".kiln.explain[plan]`engine", ["graph"])
+        # Each size is warmed up twice, captured, and replayed.
+        for rows in 4 * (1, 3, 4, 103):
+            self.script.do(f"x:{rows} 3#{3 * rows}?1e")
+            self.script.do('.check.close[".kiln.score[plan;x]";.kiln.evaluate(net;x)]')
+        self.script.fails(".kiln.compile[net;`size`device!(3;`gpu)]", "*device must be*")
+        self.script.fails(".kiln.compile[net;`size`device`weights!(3;device;`int8)]", "*the CPU")
+        self.assertEqual(self.warnings(), [])
