@@ -91,10 +91,8 @@ void finish_numbers(Field& field, const std::vector<Moments>& all) {
   }
 }
 
-}  // namespace
-
-[[gnu::target_clones("avx2", "default")]] void Moments::add(std::span<const double> numbers) {
-  if (numbers.empty()) return;
+// There must be at least one.
+[[gnu::target_clones("avx2", "default")]] Moments moments_of(std::span<const double> numbers) {
   const double* items = numbers.data();
   const double shift = items[0];
   constexpr size_t lanes = 4;
@@ -119,7 +117,13 @@ void finish_numbers(Field& field, const std::vector<Moments>& all) {
     sum_of_squares += (items[i] - shift) * (items[i] - shift);
   }
   const auto size = static_cast<double>(numbers.size());
-  merge({size, shift + sum / size, std::max(sum_of_squares - sum * sum / size, 0.0)});
+  return {size, shift + sum / size, std::max(sum_of_squares - sum * sum / size, 0.0)};
+}
+
+}  // namespace
+
+void Moments::add(std::span<const double> numbers) {
+  if (!numbers.empty()) merge(moments_of(numbers));
 }
 
 void Moments::merge(const Moments& other) {
