@@ -40,7 +40,7 @@ void set_gradients(const Optimizer& optimizer, double scale = 1) {
   }
 }
 
-void expect_same(const Optimizer& a, const Optimizer& b) {
+void expect_same(const Optimizer& a, const Optimizer& b, double state_tolerance = 0) {
   for (size_t group = 0; group < a.groups.size(); ++group) {
     for (size_t i = 0; i < a.groups[group].parameters.size(); ++i) {
       const Parameter& x = a.groups[group].parameters[i];
@@ -50,7 +50,7 @@ void expect_same(const Optimizer& a, const Optimizer& b) {
         ASSERT_EQ(x.state[slot].defined(), y.state[slot].defined());
         if (!x.state[slot].defined()) continue;
         EXPECT_EQ(x.state[slot].scalar_type(), y.state[slot].scalar_type());
-        EXPECT_TRUE(x.state[slot].equal(y.state[slot]));
+        EXPECT_TRUE(x.state[slot].allclose(y.state[slot], state_tolerance, 0));
       }
     }
   }
@@ -98,7 +98,8 @@ TEST_P(Capturable, UnscalesGradientsAndSkipsAnOverflow) {
     step.run(at::full({1}, overflows), at::full({1}, 1024.0));
   }
   step.store_counts();
-  expect_same(*eager, *captured);
+  // Given a scale, ATen's Adam rounds the last bit of the mean square differently, in Python too.
+  expect_same(*eager, *captured, 5e-7);
 }
 
 TEST_P(Capturable, MarksTheParametersAsChanged) {
@@ -129,7 +130,7 @@ INSTANTIATE_TEST_SUITE_P(Rules, Capturable,
                          }));
 
 TEST(CapturableObstacle, NamesWhatIsInTheWay) {
-  EXPECT_EQ(CapturableStep::obstacle(*optimizer_of("lbfgs")), "lbfgs has no fused kernel");
+  EXPECT_EQ(CapturableStep::obstacle(*optimizer_of("rmsprop")), "rmsprop has no fused kernel");
 
   const auto sgd = optimizer_of("sgd", {{"momentum", 0.9}, {"dampening", 0.5}});
   set_gradients(*sgd);
