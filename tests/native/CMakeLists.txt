@@ -11,5 +11,5 @@ else()
 endif()
 
 add_googletest(capturable capturable_test.cpp)
-target_link_libraries(capturable PRIVATE kiln_k kiln_args kiln_tensor kiln_nn kiln_optim
+target_link_libraries(capturable PRIVATE kiln_k kiln_args kiln_tensor kiln_cuda kiln_nn kiln_optim
                       interpreter libtorch warnings)
