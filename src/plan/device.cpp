@@ -45,8 +45,9 @@ Tensor DeviceNetwork::operator()(const Tensors& inputs) {
   } else {
     for (Tensor& input : padded) input = input.to(device_);
     graph.obstacle() ? run(padded) : graph.warm_up(padded, [&] { run(padded); });
-    if (const auto& reason = graph.obstacle())
+    if (const auto& reason = graph.obstacle()) {
       TORCH_WARN("the plan runs without a graph: ", *reason);
+    }
   }
   return sized.output.narrow(0, 0, rows).to(at::kCPU, at::kFloat, false, /*copy=*/true);
 }

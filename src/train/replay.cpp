@@ -28,8 +28,8 @@ Step::Replay::Replay(Step& step) : step_(step), graph_(step.device_) {
 Step::Replay::~Replay() {
   try {
     if (update_) update_->store_counts();
-  } catch (
-      const std::exception&) {  // NOLINT(bugprone-empty-catch): the next use of the GPU says so
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+    // The next use of the GPU reports the same failure.
   }
 }
 
@@ -124,8 +124,9 @@ std::optional<Tensors> Step::Replay::operator()(const data::Batch& given, Place 
   if (graph_.is_captured() && !fits) return std::nullopt;
   if (fits && graph_.is_warm() && !graph_.is_captured() && !place.is_last) capture(given);
   if (const auto& reason = graph_.obstacle()) {
-    if (!std::exchange(step_.has_said_why_, true))
+    if (!std::exchange(step_.has_said_why_, true)) {
       TORCH_WARN("training without a graph: ", *reason);
+    }
     return std::nullopt;
   }
   const data::Batch batch = uploaded(given, step_.device_);

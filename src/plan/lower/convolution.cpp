@@ -150,6 +150,7 @@ Lowered lower_convolution(const Layer& layer) {
   }
   x = layer.plan.arranged(layer.plan.whole(x), y->order);
   std::vector<Axis> axes;
+  axes.reserve(x.rank() - 2);
   for (int64_t axis = 0; axis < x.rank() - 2; ++axis) {
     axes.push_back(sliding_axis(x.sizes[axis + 2], y->held(axis + 2),
                                 convolution_window(layer, axis), layer.options.symbol("padmode")));

@@ -19,9 +19,10 @@ data::Inputs encoded_inputs(const Model& model, const data::Table& table) {
 }
 
 Tensor predict(const Model& model, const data::Table& table, bool probabilities) {
-  const Model own = model;
-  const data::Encoding& encoding = *encoding_of(own);
-  const data::Inputs inputs = encoded_inputs(own, table);
+  // Held, since a callback may replace the model's parts.
+  const auto [module, kept] = std::pair(model.module, encoding_of(model));
+  const data::Encoding& encoding = *kept;
+  const data::Inputs inputs = encoded_inputs(model, table);
   const std::array sizes{table.rows(),
                          probabilities ? encoding.output_width() : encoding.prediction_width()};
   tensor::check_dense_fits(sizes, at::kDouble);
@@ -33,7 +34,7 @@ Tensor predict(const Model& model, const data::Table& table, bool probabilities)
   for (int32_t row = 0; row < table.rows(); ++row) {
     if (inputs.is_ready(row)) rows.push_back(row);
     if (rows.empty() || (std::ssize(rows) < batch && row + 1 < table.rows())) continue;
-    const Tensor outputs = outputs_for(*own.module, encoding, inputs.gather(rows));
+    const Tensor outputs = outputs_for(*module, encoding, inputs.gather(rows));
     const Tensor activated = data::rows_after(data::activate_row, encoding, outputs);
     const double* values = activated.const_data_ptr<double>();
     for (const int32_t ready : rows) {
