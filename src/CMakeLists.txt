@@ -13,7 +13,6 @@ set_target_properties(kiln PROPERTIES PREFIX "" LINK_DEPENDS ${CMAKE_CURRENT_SOU
 target_link_options(kiln PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 # libtorch keeps a pointer to Kiln's allocator, so the library must never be unloaded.
 target_link_options(kiln PRIVATE LINKER:-z,nodelete)
-target_link_libraries(kiln PRIVATE libtorch)
 
 foreach(layer IN LISTS layers_without_torch layers_with_torch)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
@@ -63,6 +62,8 @@ if(KILN_XSMM_LIBRARY AND KILN_XSMM_HEADERS)
 else()
   message(NOTICE "kiln: plans are slower without libxsmm; for that, install libxsmm-dev (1.17)")
 endif()
+# After libxsmm, which so starts later than OpenMP: see plan/engine.cpp.
+target_link_libraries(kiln PRIVATE libtorch)
 
 # Its wheel has the headers alone, beside the torch package.
 find_path(KILN_JSON_HEADERS nlohmann/json_fwd.hpp HINTS ${KILN_LIBTORCH}/../nlohmann_json/include)

@@ -3,10 +3,13 @@
 
 #include <ATen/Version.h>
 
+#include <cstring>
 #include <mutex>
 
 #ifdef KILN_HAS_LIBXSMM
+#include <dlfcn.h>
 #include <libxsmm.h>
+#include <unistd.h>
 #endif
 
 namespace kiln::plan {
@@ -24,6 +27,26 @@ bool uses_libxsmm() { return is_built_with_libxsmm() && &kernels() != &baseline_
 
 #ifdef KILN_HAS_LIBXSMM
 
+namespace {
+
+// As it loads, libxsmm puts OMP_PROC_BIND=TRUE in the environment, and OpenMP would then hold the
+// host's thread to one CPU. What it has put there is told from the user's by lying in its memory.
+[[gnu::constructor]] void undo_libxsmm_environment() {
+  libxsmm_init();
+  Dl_info library{};
+  if (!dladdr(reinterpret_cast<void*>(&libxsmm_init), &library)) return;
+  std::vector<std::string> added;
+  for (char** entry = environ; entry && *entry; ++entry) {
+    Dl_info owner{};
+    if (dladdr(*entry, &owner) && owner.dli_fbase == library.dli_fbase) {
+      added.emplace_back(*entry, std::strcspn(*entry, "="));
+    }
+  }
+  for (const std::string& name : added) unsetenv(name.c_str());
+}
+
+}  // namespace
+
 bool is_built_with_libxsmm() { return true; }
 
 Product::Product(ProductShape shape) : shape_(shape) {
@@ -33,7 +56,6 @@ Product::Product(ProductShape shape) : shape_(shape) {
   if (!uses_libxsmm() || reach > (1 << 28)) return;
   static std::once_flag started;
   std::call_once(started, [] {
-    libxsmm_init();
     libxsmm_set_target_archid(&kernels() == &avx2_kernels ? LIBXSMM_X86_AVX2
                                                           : LIBXSMM_X86_AVX512_CORE);
   });

@@ -77,5 +77,27 @@ class Memory(harness.Case):
         self.check()
 
 
+class Host(harness.Case):
+    def test_the_affinity_and_the_environment_are_left_as_they_were(self):
+        report = '-1 system"grep Cpus_allowed: /proc/",string[.z.i],"/status; env | grep ^OMP_";'
+        work = [
+            r"\l kiln.q",
+            "x:.kiln.tensor(`randn;512 512); .kiln.mm(x;x);",
+            ".kiln.score[.kiln.compile[.kiln.module(`linear;8;64);`size,8];4 8#1e];",
+        ]
+        for own in ({}, {"OMP_PROC_BIND": "false"}):
+            before, after = (
+                subprocess.check_output(
+                    [harness.RUNNER],
+                    input="\n".join([*lines, report, ""]),
+                    env=os.environ | own | {"OMP_NUM_THREADS": str(len(CPUS))},
+                    text=True,
+                )
+                for lines in ([], work)
+            )
+            self.assertIn("Cpus_allowed", before)
+            self.assertEqual(before, after)
+
+
 if __name__ == "__main__":
     harness.main()
