@@ -5,6 +5,7 @@
 #include "nn/init.h"
 #include "nn/layers/catalog.h"
 #include "nn/layers/common.h"
+#include "nn/layers/shortcuts.h"
 #include "tensor/dtype.h"
 
 namespace kiln::nn {
@@ -88,7 +89,7 @@ Tensor Linear::forward(Module& module, const Tensor& x) const {
     fail("linear needs ", counted(in, "feature"), " in the last dimension, got ",
          tensor::shape_text(x.sizes()));
   }
-  return at::linear(x, module.parameters[0], module.parameters[1]);
+  return quick_linear(x, module.parameters[0], module.parameters[1]);
 }
 
 void add_linear_layers(Kinds& kinds) {

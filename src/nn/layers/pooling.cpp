@@ -4,6 +4,7 @@
 #include "nn/layers/catalog.h"
 #include "nn/layers/common.h"
 #include "nn/layers/linear.h"
+#include "nn/layers/shortcuts.h"
 #include "tensor/dtype.h"
 
 namespace kiln::nn {
@@ -103,6 +104,9 @@ struct MaxPool {
         fail("dilate (", dilate[i], ") leaves windows that hold only padding, in an input of ",
              tensor::shape_text(x.sizes()));
       }
+    }
+    if (N == 2 && pad == each<N>(0) && dilate == each<N>(1) && !ceiling) {
+      return quick_max_pool2d(x, size, stride.value_or(size));
     }
     constexpr std::array pools{at::max_pool1d, at::max_pool2d, at::max_pool3d};
     return pools[N - 1](x, size, stride.value_or(size), pad, dilate, ceiling);
