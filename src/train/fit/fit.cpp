@@ -7,6 +7,7 @@
 #include "nn/inference.h"
 #include "nn/kind.h"
 #include "train/distributed/replica.h"
+#include "train/fit/state.h"
 
 namespace kiln::train {
 namespace {
@@ -25,52 +26,12 @@ data::EncodingPointer encoding_for(const Model& model, data::Source& source, Wor
   return model.encoding;
 }
 
-NamedTensors weights_and_buffers(nn::Module& module) {
-  NamedTensors all = module.all_parameters();
-  for (const auto& [name, buffer] : module.all_buffers()) all.add(name, buffer);
-  return all;
-}
-
-NamedTensors snapshot_of(nn::Module& module) {
-  NamedTensors copies = weights_and_buffers(module);
-  for (auto& [name, tensor] : copies) tensor = tensor.detach().clone();
-  return copies;
-}
-
-void check_snapshot(nn::Module& module, const NamedTensors& snapshot) {
-  const auto alike = [](const auto& own, const auto& kept) {
-    return own.name == kept.name && own.tensor.sizes() == kept.tensor.sizes();
-  };
-  if (snapshot.empty() || std::ranges::equal(weights_and_buffers(module), snapshot, alike)) return;
-  fail("the network has changed since its best weights were kept");
-}
-
-void restore_snapshot(nn::Module& module, const NamedTensors& snapshot) {
-  check_snapshot(module, snapshot);
-  const at::NoGradGuard no_grad;
-  const NamedTensors own = weights_and_buffers(module);
-  for (size_t i = 0; i < snapshot.size(); ++i) own[i].copy_(snapshot[i]);
-}
-
 std::vector<int32_t> shuffled(const std::vector<int32_t>& items) {
   const Tensor order = at::randperm(std::ssize(items), at::kLong);
   const int64_t* place = order.const_data_ptr<int64_t>();
   std::vector<int32_t> result(items.size());
   for (int32_t& item : result) item = items[*place++];
   return result;
-}
-
-Tensor random_state(at::Device device) {
-  at::Generator generator = at::globalContext().defaultGenerator(device);
-  const std::scoped_lock lock(generator.mutex());
-  return generator.get_state();
-}
-
-void set_random_state(at::Device device, const Tensor& state) {
-  if (!state.defined()) return;
-  at::Generator generator = at::globalContext().defaultGenerator(device);
-  const std::scoped_lock lock(generator.mutex());
-  generator.set_state(state);
 }
 
 // Its targets are the values, and the rows' weights or an undefined tensor.
@@ -92,54 +53,6 @@ uint64_t fingerprint_of(const data::Field& field) {
 }
 
 }  // namespace
-
-// The totals of one pass over the training or the validation rows.
-struct Fit::Pass {
-  void count(const data::Examples& examples) {
-    rows += std::ssize(examples.rows);
-    skipped += examples.skipped;
-    dropped += examples.dropped;
-    early += examples.early;
-  }
-
-  void add(const data::Batch& batch, const Tensor& outputs, const BatchLoss& loss) {
-    const Tensor& weights = batch.targets[1];
-    const double factor = loss.weight.value_or(1);
-    if (factor > 0) total += loss.value.item<double>() * factor;
-    weight += weights.defined() ? weights.sum().item<double>()
-                                : loss.weight.value_or(static_cast<double>(batch.rows));
-    scores.add(outputs, batch.targets[0], weights);
-  }
-
-  // Makes these the totals of all the ranks.
-  void pool(World& world) {
-    if (world.is_alone()) return;
-    const data::Peers peers = peers_in(world, "the end of a pass");
-    const auto sums = std::tie(total, weight, rows, skipped, dropped, early);
-    data::Packer own;
-    std::apply([&](auto&... sum) { (own.put(std::exchange(sum, 0)), ...); }, sums);
-    for (const std::string& bytes : peers.gather(own.bytes)) {
-      data::Unpacker other(bytes);
-      std::apply([&]<class... Sum>(Sum&... sum) { ((sum += other.get<Sum>()), ...); }, sums);
-    }
-    scores.pool(peers);
-  }
-
-  void check_has_rows(std::string_view purpose) const {
-    if (rows > 0) return;
-    fail("no row is left to ", purpose, " on: ", skipped, " have a null or new target, ", dropped,
-         " a null feature, and ", early, " too few rows before them in their group");
-  }
-
-  void report(std::vector<double>& figures) {
-    figures.push_back(total / weight);
-    std::ranges::copy(scores.finish(), std::back_inserter(figures));
-  }
-
-  Scores scores;
-  double total = 0, weight = 0, rate = 0;
-  int64_t rows = 0, skipped = 0, dropped = 0, early = 0;
-};
 
 Fit::Fit(Model& model, data::Source& source, World& world, Job job)
     : model_(model),

@@ -4,9 +4,9 @@
 #include "data/source.h"
 #include "train/distributed/world.h"
 #include "train/fit/objective.h"
+#include "train/fit/pass.h"
 #include "train/fit/progress.h"
 #include "train/fit/schedule.h"
-#include "train/fit/scores.h"
 #include "train/model.h"
 
 namespace kiln::train {
@@ -42,8 +42,6 @@ class Fit {
   int64_t epoch() const { return std::ssize(progress_->history); }
 
  private:
-  struct Pass;
-
   void prepare_network();
   void agree_with_other_ranks() const;
   void start(const std::shared_ptr<Progress>& earlier);
