@@ -26,13 +26,7 @@ Value join_world(Call& call, View given) {
           .at_least(0.1)
           .at_most(1e6),
   });
-  JoinOptions options;
-  if (!given.is_nothing()) {
-    if (!k::Entries::fits(given)) call.mismatch("the options", "a dictionary or ::", given);
-    const k::Entries entries(given);
-    const std::vector<k::Entry> named(entries.begin(), entries.end());
-    options = std::any_cast<JoinOptions>(signature.update(options, named, call));
-  }
+  const auto options = signature.read<JoinOptions>(given, call);
   if (World::current()->is_connected()) fail("this process has already joined: leave first");
   const std::chrono::milliseconds timeout(std::llround(options.timeout * 1000));
   World::current() = std::make_shared<World>(train::Membership::from_environment(), timeout);

@@ -239,4 +239,10 @@ std::string Signature::usage() const {
   return joined(parts, ";");
 }
 
+bool has_named_options(View given, Objects& objects) {
+  if (given.is_nothing() || (given.is_dictionary() && given.keys().is_empty_list())) return false;
+  if (k::Entries::fits(given)) return true;
+  fail("the options must be a dictionary or ::, got ", objects.describe(given));
+}
+
 }  // namespace kiln::args

@@ -92,6 +92,9 @@ Field required(const char* name, T Struct::* member, const char* help) {
   return field;
 }
 
+// False for :: or an empty list or dictionary. Fails for what is neither that nor named values.
+bool has_named_options(View given, Objects& objects);
+
 class Signature {
  public:
   using Finish = void (*)(Options&);
@@ -107,6 +110,14 @@ class Signature {
   // The same, changing only what is given. Nothing is required.
   Options update(Options options, Views arguments, Objects& objects) const;
   Options update(Options options, const std::vector<k::Entry>& named, Objects& objects) const;
+
+  // A workflow function's last argument: named values, or nothing.
+  template <class Struct>
+  Struct read(View given, Objects& objects) const {
+    if (!has_named_options(given, objects)) return std::any_cast<Struct>(example());
+    const k::Entries named(given);
+    return std::any_cast<Struct>(update(initial_, std::vector(named.begin(), named.end()), objects));
+  }
 
   // Checks options that C++ made, and fills their dependent defaults.
   Options finished(Options options) const;

@@ -97,7 +97,7 @@ part:layer(`callback;`inner;"{[m;x] '`fromfile}")
 .check.match[".kiln.tensor each .kiln.load each(1_string file;(file;::);(1_string file;::))";3#enlist 1 2e]
 .check.fails[".kiln.save[1;w]";"save: the file must be a file symbol or a string, got the long 1"]
 .check.fails[".kiln.save[file;1 2]";"save: what is saved must be a handle, got a list of 2 longs"]
-.check.fails[".kiln.load(file;1)";"load: opts must be a dictionary or ::, got the long 1"]
+.check.fails[".kiln.load(file;1)";"load: the options must be a dictionary or ::, got the long 1"]
 .check.fails[".kiln.load(file;enlist[`randon]!enlist 1b)";"load: unknown option `randon; did you mean `random?"]
 .check.fails[".kiln.load folder,\"/none\"";"load: cannot read */none: No such file or directory"]
 .check.fails[".kiln.load folder";"load: cannot read *: it is not a regular file"]

@@ -42,9 +42,7 @@ CheckpointLoading read_checkpoint_loading(Call& call, View options) {
       {args::option("random", &CheckpointLoading::random, "also restore the CPU's random state"),
        args::option("callbacks", &CheckpointLoading::callbacks,
                     "the function of each callback module, by name")});
-  if (options.is_nothing()) return {};
-  if (!k::Entries::fits(options)) call.mismatch("opts", "a dictionary or ::", options);
-  return std::any_cast<CheckpointLoading>(signature.bind({&options, 1}, call));
+  return signature.read<CheckpointLoading>(options, call);
 }
 
 Value save_checkpoint_file(Call& call, View) {

@@ -72,15 +72,6 @@ const args::Signature& load_into_signature() {
   return signature;
 }
 
-LoadIntoOptions read_load_into_options(Call& call, View given) {
-  if (given.is_nothing() || (given.is_dictionary() && given.keys().is_empty_list())) return {};
-  if (!k::Entries::fits(given)) call.mismatch("the options", "a dictionary or ::", given);
-  const k::Entries named(given);
-  const std::vector<k::Entry> entries(named.begin(), named.end());
-  return std::any_cast<LoadIntoOptions>(
-      load_into_signature().update(LoadIntoOptions(), entries, call));
-}
-
 NamedTensors weights_in_file(Call& call, const io::Path& path) {
   const Object saved = load_checkpoint(call, path, nullptr).object;
   if (const auto module = module_of(saved)) return state_dict(*module);
@@ -158,7 +149,7 @@ Value load_into(Call& call, View target) {
   const nn::ModulePointer module = object ? module_of(*object) : nullptr;
   if (!module) call.mismatch("the first argument", "a module or a model", target);
   const auto path = args::read<io::Path>(call.argument(1), "the file", call);
-  const LoadIntoOptions options = read_load_into_options(call, call.argument(2));
+  const auto options = load_into_signature().read<LoadIntoOptions>(call.argument(2), call);
   const NamedTensors given = renamed(weights_in_file(call, path), options.rename);
 
   if (options.check) {

@@ -10,16 +10,7 @@ Value compile_plan(Call& call, View first) {
   const auto* model = call.find<train::ModelPointer>(first);
   const auto* bare = call.find<nn::ModulePointer>(first);
   if (!model && !bare) call.mismatch("the first argument", "a model or a module", first);
-  const View given = call.argument(1);
-  if (!given.is_null() && !k::Entries::fits(given))
-    call.mismatch("the options", "a dictionary or ::", given);
-  plan::Settings settings;
-  if (!given.is_null()) {
-    const k::Entries entries(given);
-    const std::vector<k::Entry> named(entries.begin(), entries.end());
-    settings =
-        std::any_cast<plan::Settings>(plan::settings_signature().update(settings, named, call));
-  }
+  const auto settings = plan::settings_signature().read<plan::Settings>(call.argument(1), call);
   const nn::ModulePointer module = model ? (*model)->module : *bare;
   return call.handle(std::make_shared<plan::Plan>(*module, model ? (*model)->encoding : nullptr,
                                                   settings, kdb::ss));

@@ -32,8 +32,7 @@ const args::Signature& fit_extras_signature() {
 }
 
 FitOptions::FitOptions(Call& call, View options) : call_(call) {
-  if (options.is_null()) return;
-  if (!k::Entries::fits(options)) call.mismatch("the options", "a dictionary or ::", options);
+  if (!args::has_named_options(options, call)) return;
   std::vector<k::Entry> for_extras;
   const std::pair<const args::Signature&, std::vector<k::Entry>&> sorts[] = {
       {data::roles_signature(), roles_},
