@@ -52,6 +52,9 @@ function(add_python_test name)
   # Tests run side by side, and OpenMP's waiting threads would spin on each other's cores.
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77 ENVIRONMENT
     "OMP_NUM_THREADS=1;PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/pytorch:${PROJECT_BINARY_DIR}/peers")
+  if(NOT KILN_CRC32C_LIBRARY OR NOT KILN_CRC32C_HEADERS)
+    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT KILN_WITHOUT_TENSORBOARD=1)
+  endif()
 endfunction()
 
 # Each of these writes a q script with values from PyTorch. It runs through both entry points, and

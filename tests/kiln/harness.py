@@ -1,6 +1,7 @@
 """What the Python tests in this folder share. Each is run as: test_NAME.py RUNNER, from tests/."""
 
 import importlib
+import os
 import subprocess
 import sys
 import tempfile
@@ -11,6 +12,8 @@ import oracle
 
 RUNNER = sys.argv[1]
 SKIPPED = 77
+# The build has no libcrc32c.
+WRITES_LOGS = "KILN_WITHOUT_TENSORBOARD" not in os.environ
 
 
 def peer(name):

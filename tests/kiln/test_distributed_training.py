@@ -109,7 +109,8 @@ poisoned:{[output;target] .kiln.mul(.kiln.mean output;1 0n me)}
 spoilt:{[output;target] e:.kiln.Exp output;if[me;.kiln.mul(e;2;::)];.kiln.mean e}
 .check.fails["fit[t;enlist[`loss]!enlist spoilt]";"*inplace*"]
 .check.true"same weights m"
-.check.match["count fit[t;`quiet`tensorboard!(0b;`$\":log\",string me)]";4]
+logged:$[writesLogs;enlist[`tensorboard]!enlist`$":log",string me;()!()]
+.check.match["count fit[t;logged,enlist[`quiet]!enlist 0b]";4]
 """
 
 RESUMING = r"""
@@ -163,10 +164,11 @@ x:"e"$7 2#til[14]%14
         self.run_ranks(COMMON + CHUNKS, size=3)
 
     def test_failures_reach_every_rank_and_only_the_first_reports(self):
-        first, second = self.run_ranks(COMMON + FAILURES)
+        first, second = self.run_ranks(f"{COMMON}writesLogs:{harness.WRITES_LOGS:d}b{FAILURES}")
         self.assertIn("a s -> y", first)
         self.assertEqual(len(second.splitlines()), 1, second)
-        self.assertEqual([path.name for path in self.folder.glob("log*")], ["log0"])
+        logs = [path.name for path in self.folder.glob("log*")]
+        self.assertEqual(logs, ["log0"] if harness.WRITES_LOGS else [])
 
     def test_a_job_resumes_after_a_rank_is_killed(self):
         survivor, victim = self.start(

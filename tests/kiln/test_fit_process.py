@@ -5,6 +5,7 @@ import pty
 import re
 import signal
 import subprocess
+import unittest
 
 import harness
 
@@ -95,6 +96,7 @@ class FitProcess(harness.Case):
         shown = os.read(reader, 1 << 16).decode()
         self.assertTrue(re.search(r"epoch 1/2 +\[#+\.+\] +20%", shown), shown)
 
+    @unittest.skipUnless(harness.WRITES_LOGS, "built without libcrc32c")
     def test_tensorboard_reads_the_log(self):
         reading = harness.peer("tensorboard.backend.event_processing.event_accumulator")
         fit = "h:.kiln.fit[m;t;options,`epochs`quiet`tensorboard!(3;1b;`:logs/first)]"
