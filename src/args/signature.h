@@ -116,7 +116,8 @@ class Signature {
   Struct read(View given, Objects& objects) const {
     if (!has_named_options(given, objects)) return std::any_cast<Struct>(example());
     const k::Entries named(given);
-    return std::any_cast<Struct>(update(initial_, std::vector(named.begin(), named.end()), objects));
+    return std::any_cast<Struct>(
+        update(initial_, std::vector(named.begin(), named.end()), objects));
   }
 
   // Checks options that C++ made, and fills their dependent defaults.

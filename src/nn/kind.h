@@ -29,6 +29,9 @@ struct InputCount {
   size_t most = 1;
 };
 
+// A number, or one that is still on its device because checks are deferred.
+using BatchWeight = std::variant<double, Tensor>;
+
 struct Kind {
   // Also exports the kind as a function of its inputs and options. It must have no parameters.
   Kind functional() && {
@@ -54,7 +57,7 @@ struct Kind {
   std::string (*name_child)(const Module& parent, const Module& child) = nullptr;
   // Whether a loss is a sum over its batch.
   bool (*sums)(const Module&) = nullptr;
-  double (*batch_weight)(Module&, const Tensors&) = nullptr;
+  BatchWeight (*batch_weight)(Module&, const Tensors&) = nullptr;
   // Whether it overwrites its input.
   bool (*in_place)(const Module&) = nullptr;
   bool (*changes_itself)(const Module&) = nullptr;

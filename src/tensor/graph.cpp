@@ -41,7 +41,7 @@ std::unique_ptr<at::ObserverContext> watch_operator(const at::RecordFunction& ca
   if (!host_watch || host_watch->finding) return nullptr;
   const std::string_view name = call.name();
   if (std::ranges::count(waiting, name) && device_of(0) == host_watch->device) {
-    host_watch->finding = "a module or the loss reads values back, as a check of indices does";
+    host_watch->finding = "a module or the loss reads values back";
   }
   if (name == "aten::copy_" && device_of(0) != device_of(1)) {
     host_watch->finding = "a module or the loss copies between devices";

@@ -12,6 +12,7 @@ struct BatchResult {
   Tensor loss;  // one number
   // What the batch counts for in the mean loss. Empty if losses add up.
   std::optional<double> weight;
+  Tensor unread_weight;  // see BatchLoss
 };
 
 // What one metric has gathered so far: a total, or a part for each batch.

@@ -30,8 +30,7 @@ BatchLoss measure_loss(const Model& model, const data::Batch& batch, const Tenso
 
   const nn::Kind& kind = loss.kind();
   if (kind.sums && kind.sums(loss)) return {value, std::nullopt};
-  return {value,
-          kind.batch_weight ? kind.batch_weight(loss, inputs) : static_cast<double>(batch.rows)};
+  return BatchLoss::mean_by(loss, value, inputs, batch.rows);
 }
 
 Step::Job model_job(const Model& model, decltype(Step::Job::observe) observe) {
@@ -124,6 +123,13 @@ void train_in_world(const Model& model, Phase& phase, Phase& shown, Metrics& met
 
 }  // namespace
 
+BatchLoss BatchLoss::mean_by(nn::Module& loss, Tensor value, const Tensors& inputs, int64_t rows) {
+  const auto weigh = loss.kind().batch_weight;
+  const nn::BatchWeight weight = weigh ? weigh(loss, inputs) : static_cast<double>(rows);
+  if (const auto* unread = std::get_if<Tensor>(&weight)) return {std::move(value), 1, *unread};
+  return {std::move(value), std::get<double>(weight)};
+}
+
 void Model::check() const {
   const Tensors own = module->all_parameters().tensors();
   const Tensors optimized = optimizer->parameters();
@@ -141,7 +147,7 @@ at::Device Model::device() const {
 BatchResult backward(const Model& model, const data::Batch& batch) {
   const at::AutoGradMode gradients(true);
   Tensors outputs = module_outputs(model, batch);
-  const auto [loss, weight] = measure_loss(model, batch, outputs);
+  const auto [loss, weight, unread] = measure_loss(model, batch, outputs);
   if (!loss.requires_grad()) fail("the module has no parameter that can be trained");
   loss.backward();
   // A copy to the host waits for all that was queued before it.

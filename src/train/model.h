@@ -23,6 +23,11 @@ struct BatchLoss {
   Tensor value;  // one number, to be minimised
   // What the batch counts for in a mean over several. Empty if losses add up.
   std::optional<double> weight;
+  // The true weight, while checks are deferred and `weight` stands at 1.
+  Tensor unread_weight;
+
+  // Of a loss module's mean over these inputs, which have so many rows.
+  static BatchLoss mean_by(nn::Module& loss, Tensor value, const Tensors& inputs, int64_t rows);
 };
 
 struct Model {

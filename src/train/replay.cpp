@@ -1,6 +1,9 @@
 #include "train/replay.h"
 
+#include <c10/util/ScopeExit.h>
+
 #include "nn/kind.h"
+#include "tensor/deferred_checks.h"
 #include "train/upload.h"
 
 namespace kiln::train {
@@ -12,6 +15,11 @@ Tensors end_to_end(const data::Batch& batch) {
   Tensors all = batch.inputs;
   all.insert(all.end(), batch.targets.begin(), batch.targets.end());
   return all;
+}
+
+BatchResult with_weight_read(BatchResult result) {
+  if (result.unread_weight.defined()) result.weight = result.unread_weight.item<double>();
+  return result;
 }
 
 bool has_callback(nn::Module& module) {
@@ -48,10 +56,28 @@ std::optional<std::string> Step::Replay::standing_obstacle() const {
 Tensors Step::Replay::warm_up(const data::Batch& given, const data::Batch& batch, Place place) {
   BatchResult result;
   step_.begin();
-  graph_.warm_up(end_to_end(batch), [&] { result = step_.add_gradients(batch, 1, true, nullptr); });
-  step_.job_.observe(given, result);
+  failed_ = at::zeros({}, at::dtype(at::kFloat).device(step_.device_));
+  graph_.warm_up(end_to_end(batch), [&] {
+    const tensor::DeferredChecks deferred(failed_);
+    result = step_.add_gradients(batch, true, nullptr);
+  });
+  if (failed_.item<float>() != 0) fail_as_eager({given});
+  step_.job_.observe(given, with_weight_read(result));
   step_.update(place.rate_factor);
   return std::move(result.outputs);
+}
+
+// The flag does not say what was wrong. Running the batches again, with their checks, does.
+void Step::Replay::fail_as_eager(const std::vector<data::Batch>& batches) {
+  step_.model_.optimizer->drop_gradients();
+  step_.keep_statistics();
+  const auto put_back = c10::make_scope_exit([&] { step_.restore_statistics(); });
+  const at::NoGradGuard no_grad;
+  for (const data::Batch& given : batches) {
+    const data::Batch batch = uploaded(given, step_.device_);
+    step_.job_.loss(batch, step_.precision_.forward([&] { return step_.job_.forward(batch); }));
+  }
+  fail(step_.job_.not_finite.value_or("an index or a probability is out of range"));
 }
 
 void Step::Replay::capture(const data::Batch& batch) {
@@ -65,7 +91,6 @@ void Step::Replay::capture(const data::Batch& batch) {
     return graph_.rule_out("the parameters are on several devices");
   }
   update_.emplace(optimizer);
-  if (step_.job_.not_finite) failed_ = at::zeros({}, at::dtype(at::kFloat).device(step_.device_));
   // The last step's autograd graph is let go, and its gradients' memory freed.
   step_.begin();
   graph_.capture([this, inputs = std::ssize(batch.inputs), rows = batch.rows](const Tensors& all) {
@@ -80,18 +105,17 @@ void Step::Replay::captured_step(const data::Batch& batch) {
   optim::Optimizer& optimizer = *step_.model_.optimizer;
   step_.keep_statistics();
   step_.begin();
-  result_ = step_.add_gradients(batch, 1, true, nullptr);
+  const tensor::DeferredChecks deferred(failed_);
+  result_ = step_.add_gradients(batch, true, nullptr);
   const at::NoGradGuard no_grad;
   for (Tensor& output : result_.outputs) output = output.detach();
-  if (failed_.defined()) {
-    const Tensor has_failed = failed_.ne(0) | step_.checksum().isfinite().logical_not();
-    failed_.copy_(has_failed);
-    for (size_t i = 0; i < step_.exposed_.size(); ++i) {
-      step_.exposed_[i].copy_(at::where(has_failed, step_.copies_[i], step_.exposed_[i]));
-    }
+  if (step_.job_.not_finite) failed_.masked_fill_(step_.checksum().isfinite().logical_not(), 1);
+  const Tensor has_failed = failed_.ne(0);
+  for (size_t i = 0; i < step_.exposed_.size(); ++i) {
+    step_.exposed_[i].copy_(at::where(has_failed, step_.copies_[i], step_.exposed_[i]));
   }
   clip(optimizer, step_.model_.train.settings);
-  if (update_) update_->run(failed_.defined() ? std::optional(failed_) : std::nullopt);
+  if (update_) update_->run(failed_);
 }
 
 Tensors Step::Replay::replay(const data::Batch& given, const data::Batch& batch, Place place) {
@@ -101,11 +125,8 @@ Tensors Step::Replay::replay(const data::Batch& given, const data::Batch& batch,
 
   BatchResult result{result_.outputs, batch.targets, result_.loss.clone(), result_.weight};
   for (Tensor& output : result.outputs) output = output.clone();
+  if (result_.unread_weight.defined()) result.unread_weight = result_.unread_weight.clone();
   Tensors outputs = result.outputs;
-  if (!failed_.defined()) {
-    step_.job_.observe(given, result);
-    return outputs;
-  }
   unobserved_.emplace_back(given, std::move(result));
   if (unobserved_.size() == most_unobserved) catch_up();
   return outputs;
@@ -114,12 +135,15 @@ Tensors Step::Replay::replay(const data::Batch& given, const data::Batch& batch,
 void Step::Replay::catch_up() {
   const auto waiting = std::exchange(unobserved_, {});
   if (waiting.empty()) return;
-  if (failed_.item<float>() != 0) step_.fail_not_finite();
-  for (const auto& [given, result] : waiting) step_.job_.observe(given, result);
+  if (failed_.item<float>() != 0) {
+    const auto batches = waiting | std::views::keys;
+    fail_as_eager({batches.begin(), batches.end()});
+  }
+  for (const auto& [given, result] : waiting) step_.job_.observe(given, with_weight_read(result));
 }
 
 std::optional<Tensors> Step::Replay::operator()(const data::Batch& given, Place place) {
-  if (given.inputs.empty() || place.loss_factor != 1) return std::nullopt;
+  if (given.inputs.empty()) return std::nullopt;
   const bool fits = graph_.fits(end_to_end(given));
   if (graph_.is_captured() && !fits) return std::nullopt;
   if (fits && graph_.is_warm() && !graph_.is_captured() && !place.is_last) capture(given);

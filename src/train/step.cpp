@@ -69,7 +69,7 @@ Step::Step(const Model& model, Job job)
     fail(rule.name, " measures the loss as it goes, so it cannot be used with ",
          accumulate_ > 1 ? "accumulate" : "the precision half");
   }
-  if (!job_.not_finite) return;
+  if (!job_.not_finite && job_.options.graph != true) return;
   // Only a running statistic changes as the module runs, and other buffers can be large.
   for (const auto& [name, buffer] : model.module->all_buffers()) {
     if (name.ends_with("running_mean") || name.ends_with("running_var") ||
@@ -90,13 +90,15 @@ void Step::begin() {
 
 void Step::keep_statistics() { copy_each(copies_, exposed_); }
 
+void Step::restore_statistics() { copy_each(exposed_, copies_); }
+
 Tensors Step::undone_on_failure(c10::function_ref<Tensors()> work) {
   if (batches_ == 0) keep_statistics();
   try {
     return work();
   } catch (...) {
     batches_ = 0;
-    copy_each(exposed_, copies_);
+    restore_statistics();
     throw;
   }
 }
@@ -111,13 +113,7 @@ Tensor Step::checksum() const {
   return at::stack(sums).sum();
 }
 
-void Step::fail_not_finite() const {
-  model_.optimizer->drop_gradients();
-  fail(job_.not_finite.value_or(""));
-}
-
-BatchResult Step::add_gradients(const data::Batch& batch, double factor, bool ends,
-                                const data::Batch* observed) {
+BatchResult Step::add_gradients(const data::Batch& batch, bool ends, const data::Batch* observed) {
   const at::AutoGradMode gradients(true);
   BatchResult result;
   Tensor loss;
@@ -129,7 +125,8 @@ BatchResult Step::add_gradients(const data::Batch& batch, double factor, bool en
       fail(job_.not_finite ? "the loss depends on no parameter that can be trained"
                            : "the module has no parameter that can be trained");
     }
-    result = {std::move(result.outputs), batch.targets, loss.detach(), measured.weight};
+    result = {std::move(result.outputs), batch.targets, loss.detach(), measured.weight,
+              measured.unread_weight};
     if (observed) job_.observe(*observed, result);
   }
 
@@ -145,7 +142,7 @@ BatchResult Step::add_gradients(const data::Batch& batch, double factor, bool en
 
   // A batch whose targets are all ignored has a mean of 0%0, and adds nothing to the others.
   if (loss.defined() && !(is_shared && result.weight == 0)) {
-    if (is_shared && result.weight) factor *= *result.weight / divisor;
+    const double factor = is_shared && result.weight ? *result.weight / divisor : 1;
     if (factor != 1) loss = loss * factor;
     loss_ = loss_.defined() ? loss_ + loss.detach() : loss.detach();
     (precision_.scales_loss() ? loss * model_.scale->factor : loss).backward();
@@ -168,7 +165,10 @@ bool Step::settle_gradients() {
     const bool is_finite = is_finite_number(checksum());
     // Below 1, the scale is not what overflowed.
     const bool may_mend = is_scaled && scale.factor > 1;
-    if (!is_finite && job_.not_finite && !(may_mend && is_finite_number(loss_))) fail_not_finite();
+    if (!is_finite && job_.not_finite && !(may_mend && is_finite_number(loss_))) {
+      optimizer.drop_gradients();
+      fail(*job_.not_finite);
+    }
     if (is_scaled && (is_finite || may_mend)) scale.update(!is_finite);
     if (!is_finite) return false;
   }
@@ -186,7 +186,7 @@ Tensors Step::take(const data::Batch& given, Place place, bool ends) {
   const data::Batch batch = uploaded(given, device_);
   if (!optimizer.rule().minimize) {
     if (batches_ == 0) begin();
-    BatchResult result = add_gradients(batch, place.loss_factor, ends, &given);
+    BatchResult result = add_gradients(batch, ends, &given);
     if (ends) update(place.rate_factor);
     return std::move(result.outputs);
   }
@@ -201,8 +201,7 @@ Tensors Step::take(const data::Batch& given, Place place, bool ends) {
   with_rates_scaled(optimizer, place.rate_factor, [&] {
     optimizer.step([&] {
       begin();
-      BatchResult result =
-          add_gradients(with_copied_inputs(batch), place.loss_factor, true, unobserved);
+      BatchResult result = add_gradients(with_copied_inputs(batch), true, unobserved);
       if (std::exchange(unobserved, nullptr)) outputs = std::move(result.outputs);
       settle_gradients();
       return loss_;

@@ -13,8 +13,8 @@ class Step {
     // graph skips them, so they must change nothing on the host.
     std::function<Tensors(const data::Batch&)> forward;
     std::function<BatchLoss(const data::Batch&, const Tensors& outputs)> loss;
-    // Sees each batch once, as it was given, with its result from before the step. With a graph
-    // and `not_finite`, that may be some batches later, but never after one that `is_last`.
+    // Sees each batch once, as it was given, with its result from before the step. With a graph,
+    // that may be some batches later, but never after one that `is_last`.
     std::function<void(const data::Batch&, const BatchResult&)> observe;
 
     StepOptions options;
@@ -40,7 +40,6 @@ class Step {
     bool is_last = false;
     // Multiplies the optimizer's rates, if this batch ends a step.
     double rate_factor = 1;
-    double loss_factor = 1;
   };
 
   Step(const Model& model, Job job);
@@ -57,16 +56,15 @@ class Step {
   class Replay;
 
   Tensors take(const data::Batch& batch, Place place, bool ends);
-  BatchResult add_gradients(const data::Batch& batch, double factor, bool ends,
-                            const data::Batch* observed);
+  BatchResult add_gradients(const data::Batch& batch, bool ends, const data::Batch* observed);
   bool settle_gradients();
   void update(double rate_factor);
   void begin();
   void keep_statistics();
+  void restore_statistics();
   Tensors undone_on_failure(c10::function_ref<Tensors()> work);
   // One number, which is finite only if the loss and all the gradients are.
   Tensor checksum() const;
-  [[noreturn]] void fail_not_finite() const;
 
   const Model& model_;
   const Job job_;

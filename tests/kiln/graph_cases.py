@@ -4,13 +4,17 @@ import subprocess
 from pathlib import Path
 
 import harness
+from oracle import Raw
+
+TOKENS = ".kiln.seq(`sequential;(`embed;5;4);(`batchnorm1d;4);(`linear;4;3);(`logsoftmax;1))"
 
 PRELUDE = """
 parts:{[read;names;net] .kiln.tensor each read each net,/:names net}
 weights:{parts[.kiln.parm;.kiln.parmnames;x],parts[.kiln.buffer;.kiln.buffernames;x]}
 layers:(`sequential;(`linear;3;8;0b);(`batchnorm1d;8);`relu;(`drop;.2);(`linear;8;1))
 make:{[definition;rule] .kiln.seed 1; net::.kiln.module definition; .kiln.to(net;device);
-  o::.kiln.opt(rule 0;net),1_rule; .kiln.model(net;.kiln.loss`mse;o)}
+  o::.kiln.opt(rule 0;net),1_rule; .kiln.model(net;.kiln.loss criterion;o)}
+criterion:`mse
 x:103 3#309?1e; y:103 1#103?1e; t:flip`a`b`c`y!flip x,'y
 counts:{(.kiln.state o)[`parms]`buffers}
 ran:{[definition;rule;options;graph]
@@ -75,13 +79,39 @@ class Graphs(harness.Case):
         self.script.match('eager[0]like"*not finite in epoch 1*"', True)
         self.assertEqual(self.warnings(), [])
 
+    def test_classifiers_and_embeddings(self):
+        self.script.do(f"x:103?5; y:@[103?3;7 50 51;:;-100]; tokens:{TOKENS}")
+        for criterion in ("`ce", "(`ce;1 2 3e)", "`nll"):
+            self.script.do(f"criterion:{criterion}")
+            self.same("ran[tokens;(`adam;.01);enlist[`metrics]!enlist`loss`accuracy]")
+        self.script.do("criterion:`bce; x:103 3#309?1e; y:103 1#103?0 1e")
+        self.same("ran[.kiln.seq layers,`sigmoid;(`adam;.01);none]")
+        self.assertEqual(self.warnings(), [])
+
+    def test_a_bad_index_stops_training_where_it_would_without_a_graph(self):
+        self.script.do(f"criterion:`ce; tokens:{TOKENS}")
+        self.script.do("""stopped:{[x;y;graph] m:make[tokens;(`sgd;.01;.9)];
+            .kiln.train(m;`batchsize`graph!(8;graph));
+            (@[.kiln.run;(m;x;y);::];parts[.kiln.parm;.kiln.parmnames;net])}""")
+        self.script.do("x:103?5; y:103?3")
+        for row in (0, 9, 16, 60, 102):
+            self.same(f"stopped[@[x;{row};:;5];y]")
+            self.script.match(
+                "eager 0", Raw('"run: the indices of embed must be from 0 to 4, got 5"')
+            )
+            self.same(f"stopped[x;@[y;{row};:;-1]]")
+            self.script.match("eager 0", Raw('"run: the target must be from 0 to 2, got -1"'))
+        self.assertEqual(self.warnings(), [])
+
     def test_what_cannot_be_captured_runs_eagerly_and_says_so_once(self):
         self.same("ran[.kiln.seq layers;(`rmsprop;.01);none]")
         self.same("ran[.kiln.seq layers;(`lbfgs;.01);none]")
         self.same("ran[.kiln.seq layers;(`adam;.01);enlist[`accumulate]!enlist 2]")
         self.same("fitted[t;enlist[`loss]!enlist{.kiln.mse(x;y)}]")
-        self.script.do("x:103?5")
-        self.same("ran[.kiln.seq(`sequential;(`embed;5;1));(`adam;.01);none]")
+        # Without a momentum, it reads its count of batches.
+        self.same(
+            "ran[.kiln.seq(`sequential;(`batchnorm1d;3;1e-5;0n);(`linear;3;1));(`adam;.01);none]"
+        )
         reasons = ["rmsprop has no", "lbfgs has no", "accumulate", "calls q", "reads values back"]
         for warning, reason in zip(self.warnings(), reasons, strict=True):
             self.assertRegex(warning, f"training without a graph: .*{reason}")

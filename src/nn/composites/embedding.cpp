@@ -1,6 +1,7 @@
 // Tables that are looked up by token or by position.
 #include "nn/composites/catalog.h"
 #include "nn/composites/parts.h"
+#include "nn/layers/common.h"
 #include "tensor/dtype.h"
 #include "tensor/linked.h"
 #include "tensor/memory.h"
@@ -15,15 +16,7 @@ Tensor checked_positions(const Tensor& x, int64_t count, const std::string& what
     fail(what, " must be integers, got ", tensor::dtype_of(x.scalar_type()).name, " values");
   }
   if (x.is_sparse()) fail(what, " must be dense");
-  if (x.numel() > 0) {
-    const auto [low, high] = at::aminmax(x);
-    for (const int64_t extreme : {low.item<int64_t>(), high.item<int64_t>()}) {
-      if (extreme < 0 || extreme >= count) {
-        fail(what, " must lie from 0 to ", count - 1, ", got ", extreme);
-      }
-    }
-  }
-  return x.to(at::kLong);
+  return indices_in_range(x.to(at::kLong), 0, count, what);
 }
 
 struct Embedding {

@@ -1,5 +1,6 @@
 #include "nn/layers/common.h"
 
+#include "tensor/deferred_checks.h"
 #include "tensor/dtype.h"
 #include "tensor/memory.h"
 
@@ -52,6 +53,16 @@ void check_index_range(const Tensor& indices, int64_t least, int64_t end, std::s
     if (index != ignored) fail(name, " must be from ", least, " to ", end - 1, ", got ", index);
     return check_index_range(indices.masked_select(indices != index), least, end, name);
   }
+}
+
+Tensor indices_in_range(const Tensor& indices, int64_t least, int64_t end, std::string_view name,
+                        std::optional<int64_t> ignored) {
+  if (const auto* later = tensor::DeferredChecks::of(indices); later && least < end) {
+    const Tensor within = (indices >= least) & (indices < end);
+    return later->require(indices, ignored ? within | (indices == *ignored) : within, end - 1);
+  }
+  check_index_range(indices, least, end, name, ignored);
+  return indices;
 }
 
 Tensor adaptive_average(const Tensor& x, at::IntArrayRef sizes) {

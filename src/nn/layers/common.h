@@ -54,6 +54,10 @@ Tensor as_indices(const Tensor& values, std::string_view name);
 void check_index_range(const Tensor& indices, int64_t least, int64_t end, std::string_view name,
                        std::optional<int64_t> ignored = {});
 
+// The same check, which may be deferred: so only the indices that it returns are safe to use.
+[[nodiscard]] Tensor indices_in_range(const Tensor& indices, int64_t least, int64_t end,
+                                      std::string_view name, std::optional<int64_t> ignored = {});
+
 // Averages the last one to three dimensions down, or up, to these sizes.
 Tensor adaptive_average(const Tensor& x, at::IntArrayRef sizes);
 

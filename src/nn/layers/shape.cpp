@@ -92,8 +92,8 @@ struct SelectSlices {
   void build(Module& module) const { module.buffers.add("ind", ind.alias()); }
 
   Tensor forward(Module& module, const Tensor& x) const {
-    const Tensor indices = as_indices(module.buffers[0], "ind");
-    check_index_range(indices, 0, x.size(dim), "ind");
+    const Tensor indices =
+        indices_in_range(as_indices(module.buffers[0], "ind"), 0, x.size(dim), "ind");
     return x.index_select(dim, indices.to(x.device()));
   }
 };
@@ -116,10 +116,10 @@ struct OneHot {
     const at::ScalarType type = dtype.value_or(at::kFloat);
     const double row = (static_cast<double>(last) + 1) * static_cast<double>(at::elementSize(type));
     tensor::check_fits_in_memory(std::max(element_count(x.sizes()), 1.0) * row, "the result");
-    check_index_range(indices, 0, last + 1, "x");
+    const Tensor checked = indices_in_range(indices, 0, last + 1, "x");
     at::DimVector shape(x.sizes());
     shape.push_back(last + 1);
-    return at::zeros(shape, x.options().dtype(type)).scatter_(-1, indices.unsqueeze(-1), 1);
+    return at::zeros(shape, x.options().dtype(type)).scatter_(-1, checked.unsqueeze(-1), 1);
   }
 };
 

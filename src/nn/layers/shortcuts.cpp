@@ -61,7 +61,8 @@ struct SmallLinear : torch::autograd::Function<SmallLinear> {
     const Tensor given = gradients[0].contiguous();
     const int64_t rows = given.size(0);
     const int64_t out = given.size(1);
-    // Higher derivatives need a graph of this pass, and a saved tensor may have been given new data.
+    // Higher derivatives need a graph of this pass, and a saved tensor may have been given new
+    // data.
     const auto is_quick_with = [&](const Tensor& other, int64_t depth) {
       return !at::GradMode::is_enabled() && is_plain_reals(given) && is_plain_reals(other) &&
              other.dim() == 2 && other.size(0) == depth;

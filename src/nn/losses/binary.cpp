@@ -1,6 +1,7 @@
 // Losses for targets that say yes or no to each element of the output.
 #include "nn/losses/catalog.h"
 #include "nn/losses/common.h"
+#include "tensor/deferred_checks.h"
 
 namespace kiln::nn {
 namespace {
@@ -15,13 +16,19 @@ struct BinaryCrossEntropy {
   std::string reduce = "mean";
 
   Tensor forward(const Tensors& given) const {
-    const Tensor target = conform_target(given[0], given[1]);
-    // ATen checks this on the CPU, but on a GPU its check leaves the device unusable.
-    for (const Tensor& values : {given[0], target}) {
-      if (values.is_cpu() || ((values >= 0) & (values <= 1)).all().item<bool>()) continue;
-      fail("the output and the target must be between 0 and 1");
-    }
-    return at::binary_cross_entropy(given[0], target, element_weights(given), reduction(reduce));
+    const Tensor target = probabilities(conform_target(given[0], given[1]));
+    return at::binary_cross_entropy(probabilities(given[0]), target, element_weights(given),
+                                    reduction(reduce));
+  }
+
+  // ATen checks this on the CPU, but on a GPU its check leaves the device unusable.
+  static Tensor probabilities(const Tensor& values) {
+    const auto* later = tensor::DeferredChecks::of(values);
+    if (values.is_cpu() && !later) return values;
+    const Tensor valid = (values >= 0) & (values <= 1);
+    if (later) return later->require(values, valid, 0.5);
+    if (!valid.all().item<bool>()) fail("the output and the target must be between 0 and 1");
+    return values;
   }
 };
 

@@ -2,6 +2,7 @@
 #include "nn/layers/common.h"
 #include "nn/losses/catalog.h"
 #include "nn/losses/common.h"
+#include "tensor/deferred_checks.h"
 #include "tensor/dtype.h"
 
 namespace kiln::nn {
@@ -12,9 +13,9 @@ Tensor class_numbers(const Tensor& output, const Tensor& target,
                      std::optional<int64_t> ignored = {}, int64_t least = 0) {
   check_floating_output(output);
   if (output.dim() == 0) fail("the output must have a score for each class, got a scalar");
-  const Tensor classes = as_indices(target, "the target");
-  check_index_range(classes, least, output.size(output.dim() == 1 ? 0 : 1), "the target", ignored);
-  return classes.to(output.device());
+  const int64_t classes = output.size(output.dim() == 1 ? 0 : 1);
+  return indices_in_range(as_indices(target, "the target"), least, classes, "the target", ignored)
+      .to(output.device());
 }
 
 Tensor class_weights(Module& module, const Tensor& output) {
@@ -22,15 +23,17 @@ Tensor class_weights(Module& module, const Tensor& output) {
 }
 
 // A mean over class numbers divides by the weight of those that are not ignored.
-double counted_class_weight(Module& module, const Tensors& inputs, int64_t ignore,
-                            const std::string& reduce) {
+BatchWeight counted_class_weight(Module& module, const Tensors& inputs, int64_t ignore,
+                                 const std::string& reduce) {
   const Tensor& target = inputs[1];
   if (target.is_floating_point() || reduce != "mean") return static_cast<double>(target.numel());
   const Tensor classes = as_indices(target, "the target");
-  const Tensor kept = classes.masked_select(classes != ignore);
-  const Tensor& weights = module.buffers[0];
-  if (!weights.defined()) return static_cast<double>(kept.numel());
-  return weights.to(kept.device()).take(kept).sum().item<double>();
+  Tensor counted = classes != ignore;
+  if (const Tensor& weights = module.buffers[0]; weights.defined()) {
+    counted = counted * weights.to(classes.device()).take(classes.clamp(0, weights.numel() - 1));
+  }
+  if (tensor::DeferredChecks::of(counted)) return counted.sum();
+  return counted.sum().item<double>();
 }
 
 template <class Layer>
@@ -60,7 +63,7 @@ struct CrossEntropy {
         class_weights(module, output), reduction(reduce), ignore, smoothing);
   }
 
-  double batch_weight(Module& module, const Tensors& inputs) const {
+  BatchWeight batch_weight(Module& module, const Tensors& inputs) const {
     return counted_class_weight(module, inputs, ignore, reduce);
   }
 };
@@ -77,7 +80,7 @@ struct NegativeLogLikelihood {
                            class_weights(module, output), reduction(reduce), ignore);
   }
 
-  double batch_weight(Module& module, const Tensors& inputs) const {
+  BatchWeight batch_weight(Module& module, const Tensors& inputs) const {
     return counted_class_weight(module, inputs, ignore, reduce);
   }
 };

@@ -60,7 +60,7 @@ struct TemporalClassification {
   }
 
   // The batch is not the first dimension of the output.
-  double batch_weight(Module&, const Tensors& given) const {
+  BatchWeight batch_weight(Module&, const Tensors& given) const {
     return static_cast<double>(given[3].numel());
   }
 };

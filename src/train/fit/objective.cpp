@@ -23,9 +23,8 @@ BatchLoss Objective::of_part(const Tensor& output, const Tensor& target,
     return sums ? BatchLoss{weighted.sum(), std::nullopt} : BatchLoss{weighted.mean(), rows};
   }
   if (sums) return {value, std::nullopt};
-  const auto batch_weight = module ? module->kind().batch_weight : nullptr;
-  const double weight = batch_weight ? batch_weight(*module, inputs) : rows;
-  return {value.dim() > 0 ? value.mean() : value, weight};
+  const Tensor mean = value.dim() > 0 ? value.mean() : value;
+  return module ? BatchLoss::mean_by(*module, mean, inputs, output.size(0)) : BatchLoss{mean, rows};
 }
 
 BatchLoss Objective::operator()(const Tensor& outputs, const Tensor& targets,
