@@ -5,18 +5,12 @@
 
 #include "args/reader.h"
 #include "ops/guards.h"
+#include "ops/operand.h"
 #include "tensor/codecs.h"
 #include "tensor/convert.h"
 
 namespace kiln::ops {
 namespace {
-
-struct Operand {
-  k::View view;
-  std::any object;  // behind a handle
-
-  const Tensor* tensor() const { return std::any_cast<Tensor>(&object); }
-};
 
 using Operands = c10::SmallVector<Operand, 6>;
 
@@ -133,14 +127,8 @@ Company company_of(const Overload& overload, const Match& matched) {
 Tensor data_value(const Overload& overload, const Parameter& parameter, const Operand& operand,
                   const Company& company, args::Objects& objects) {
   if (const Tensor* shared = operand.tensor()) return *shared;
-  // Beside a tensor, an atom promotes as a Python number does: a float leaves float32 as it is.
-  if (overload.pointwise && !company.all_atoms) {
-    if (const auto scalar = args::Codec<at::Scalar>::read(operand.view, objects)) {
-      return at::native::wrapped_scalar_tensor(*scalar);
-    }
-  }
-  const Tensor array = tensor::from_q(operand.view, parameter.name);
-  return company.device ? array.to(*company.device) : array;
+  return array_operand(operand.view, parameter.name, overload.pointwise && !company.all_atoms,
+                       company.device, objects);
 }
 
 // Puts the first two members of a vector, or the items of a q pair, in its place.
