@@ -39,11 +39,19 @@ Value kind_row(const nn::Kind& kind, Value options) {
   return std::move(row).finish();
 }
 
-Value kind_table(const nn::Kinds& kinds) {
+// Through `fns`, the tables list only what ktorch has.
+bool is_listed(const auto& entry, const Call& call) {
+  return entry.in_ktorch || call.ownership() != Ownership::manual;
+}
+
+template <const nn::Kinds& (*all_kinds)()>
+Value kind_table(const Call& call) {
+  const nn::Kinds& kinds = all_kinds();
   std::vector<Value> rows;
   rows.reserve(kinds.size());
-  for (const nn::Kind& kind : kinds)
-    rows.push_back(kind_row(kind, example_options(kind.signature)));
+  for (const nn::Kind& kind : kinds) {
+    if (is_listed(kind, call)) rows.push_back(kind_row(kind, example_options(kind.signature)));
+  }
   return k::table_of(rows);
 }
 
@@ -57,9 +65,10 @@ Value optimizer_table() {
   return std::move(table).finish();
 }
 
-Value function_table() {
+Value function_table(const Call& call) {
   k::Table table({{"function"}, {"forms"}, {"summary"}, {"arity"}, {"ktorch"}});
   for (const Function& function : all_functions()) {
+    if (!is_listed(function, call)) continue;
     table.add(k::symbol(function.name)).add(k::string(function.usage()));
     table.add(k::string(function.summary)).add(k::integer(function.rank));
     table.add(k::boolean(function.in_ktorch));
@@ -67,7 +76,7 @@ Value function_table() {
   return std::move(table).finish();
 }
 
-Value option_table() {
+Value option_table(const Call& call) {
   k::Table table({{"class"}, {"owner"}, {"option"}, {"usage"}, {"type"}, {"choices"}, {"summary"}});
   const auto add_rows = [&](const char* of, const std::string& owner, const args::Signature& all) {
     for (const args::Field& field : all.fields()) {
@@ -77,8 +86,13 @@ Value option_table() {
       table.add(k::string(field.help + (field.is_positional ? "" : "; by name only")));
     }
   };
-  for (const auto& kind : nn::module_kinds()) add_rows("module", kind.name, kind.signature);
-  for (const auto& kind : nn::loss_kinds()) add_rows("loss", kind.name, kind.signature);
+  const auto add_kinds = [&](const char* of, const nn::Kinds& kinds) {
+    for (const nn::Kind& kind : kinds) {
+      if (is_listed(kind, call)) add_rows(of, kind.name, kind.signature);
+    }
+  };
+  add_kinds("module", nn::module_kinds());
+  add_kinds("loss", nn::loss_kinds());
   for (const auto& rule : optim::all_rules()) add_rows("optimizer", rule.name, rule.signature);
   add_rows("model", "train", train::training_signature());
   add_rows("model", "test", train::testing_signature());
@@ -118,7 +132,7 @@ Value dtypes_by_q_type() {
 struct Topic {
   const char* name;
   const char* summary;
-  Value (*show)();
+  std::variant<Value (*)(), Value (*)(const Call&)> show;
 };
 
 constexpr Topic help_topics[] = {
@@ -127,9 +141,9 @@ constexpr Topic help_topics[] = {
     {"dtype", "the q type that each dtype reads back as", q_types_by_dtype},
     {"function", "every function, with its forms", function_table},
     {"ktype", "the dtype that each q type becomes", dtypes_by_q_type},
-    {"loss", "losses, with their inputs and options", [] { return kind_table(nn::loss_kinds()); }},
+    {"loss", "losses, with their inputs and options", kind_table<nn::loss_kinds>},
     {"module", "modules, with their inputs and options",
-     [] { return kind_table(nn::module_kinds()); }},
+     kind_table<nn::module_kinds>},
     {"optimizer", "optimizers, with their options", optimizer_table},
     {"option", "what every option means", option_table},
     {"tensor", "the options of a new tensor", default_tensor_options},
@@ -149,10 +163,11 @@ constexpr Topic help_topics[] = {
 }
 
 // Anything with a name that is neither a module's nor a loss's.
-Value describe_name(const std::string& name) {
+Value describe_name(const Call& call, const std::string& name) {
   const bool is_collection = name == "vector" || name == "dictionary";
   for (const Topic& topic : help_topics) {
-    if (topic.name == (is_collection ? "tensor" : name)) return topic.show();
+    if (topic.name != (is_collection ? "tensor" : name)) continue;
+    return topic.show.index() == 0 ? std::get<0>(topic.show)() : std::get<1>(topic.show)(call);
   }
   for (const optim::Rule& rule : optim::all_rules()) {
     if (rule.name == name) return example_options(rule.signature);
@@ -176,7 +191,7 @@ Value options(Call& call, View x) {
   if (x.is_nothing()) return default_tensor_options();
   if (const auto name = x.symbol()) {
     const nn::Kind* kind = kind_named(*name);
-    return kind ? example_options(kind->signature) : describe_name(*name);
+    return kind ? example_options(kind->signature) : describe_name(call, *name);
   }
   const bool all = show_all_options();
   if (const auto* held = call.find<optim::OptimizerPointer>(x)) return group_options(**held, all);

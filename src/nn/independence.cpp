@@ -21,7 +21,7 @@ void check_rows_independent(Module& root, const Tensors& inputs) {
   // Nothing can be told of a network that is random even in evaluation.
   if (agrees(last_result(true)) || !agrees(last_result(false))) return;
   fail("the network mixes the rows of a batch, which comes first in its input: set batchfirst on ",
-       "recurrent layers, and put (`transpose;0;1) around a transformer");
+       "recurrent layers, attention and transformers");
 }
 
 }  // namespace kiln::nn

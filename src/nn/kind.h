@@ -45,12 +45,19 @@ struct Kind {
     return std::move(*this);
   }
 
+  // For a kind that ktorch lacks. `fns` can make it, but neither lists it nor exports its function.
+  Kind beyond_ktorch() && {
+    in_ktorch = false;
+    return std::move(*this);
+  }
+
   std::string name;
   std::string pytorch;
   args::Signature signature;
   InputCount inputs;
   const char* result = "tensor";
   bool is_functional = false;
+  bool in_ktorch = true;
   void (*build)(Module&) = nullptr;
   void (*initialize)(Module&) = nullptr;
   Tensors (*forward)(Module&, const Tensors&) = nullptr;

@@ -107,6 +107,20 @@ m:fitted[net;`mse;t;windowed,`x`encode!(`px`sym`side;`sym`side!`index`index)]
 .check.true["streams[m;update side:`new from t where i>280]"]
 .check.match["count select from .kiln.explain[.kiln.compile[m;::]]where engine=`aten";0]
 
+/ Kiln's own layers
+causal:(turn;(`causalconv1d;0N;5;3);`relu;(`causalconv1d;5;7;2;4);turn;(`rmsnorm;0N))
+.check.true["streams[fitted[network causal,tail;`mse;t;windowed];t]"]
+.check.true["streams[fitted[network causal,(`laststep;(`linear;0N;1));`quantileloss;t;windowed];t]"]
+{[normfirst]
+  m::fitted[network((`linear;0N;8);(`encoderlayer;8;2;11;`batchfirst`normfirst!1b,normfirst);`laststep;(`linear;8;1));`mse;t;windowed];
+  .check.true["streams[m;t]"]}each 01b;
+net:network causal,((`gru;0N;4;batchfirst);turn;(`causalconv1d;4;2;3;2);turn)
+x:"e"$40 3#120?1f
+expected:.kiln.evaluate(net;enlist x)
+plan:.kiln.compile[net;`size`carry!(3;1b)]
+.check.true["near[raze .kiln.score[plan]each 0 1 10_x;expected]"]
+.check.true[".kiln.forget plan; near[.kiln.score[plan]each x;expected]"]
+
 / Classes and several targets
 m:fitted[mlp 3;`ce;t;windowed,one[`y;`kind]]
 .check.match[".kiln.score[.kiln.compile[m;::]]each t";.kiln.predict[m;t]]

@@ -201,6 +201,24 @@ class Plans(harness.Case):
             self.add(sequence(layer(name)), [19], tolerance=2e-6, inputs=wide)
         self.check_on(*self.capabilities())
 
+    def test_kilns_own_layers(self):
+        for size in ([5], [3, 33], [2, 100]):
+            self.add(sequence(layer("rmsnorm;0N")), size)
+        self.add(sequence(layer("rmsnorm;3 19;.1;0b")), [3, 19])
+        self.add(sequence(layer("transpose;1;2"), layer("rmsnorm;0N 0N")), [3, 19])
+        for options in ("1", "3", "2;4", "4;5;2;0b"):
+            convolve = layer(f"causalconv1d;0N;6;{options}")
+            self.add(sequence(convolve, layer("relu"), convolve), [4, 9])
+            self.add(sequence(convolve, layer("laststep;-1")), [4, 1])
+        self.add(sequence(layer("laststep"), layer("linear;0N;2")), [7, 5])
+        turn = layer("transpose;0;1")
+        for first in ("0b", "1b"):
+            for norm in ("0b", "1b"):
+                stack = layer(f"encoder;(8;2;11);2;{named(batchfirst=first, normfirst=norm)}")
+                middle = [stack] if first == "1b" else [turn, stack, turn]
+                self.add(sequence(layer("linear;0N;8"), *middle), [6, 5])
+        self.check_on(*self.capabilities())
+
     def test_embeddings(self):
         tail = layer("flatten"), layer("linear;0N;3")
         self.add(sequence(layer("embed;11;7"), *tail), [5], inputs="87 5#435?11")

@@ -25,6 +25,10 @@ def names_from(runner, query):
 def declared(runner, topic):
     if topic == "function":
         return names_from(runner, "key(`ktorch 2:(`fns;1))[]")
+    return names_from(runner, f"first value flip((`ktorch 2:(`fns;1))[]`help)`{topic}")
+
+
+def kinds_with_kilns_own(runner, topic):
     return names_from(runner, f"first value flip .kiln.help`{topic}")
 
 
@@ -48,6 +52,8 @@ def main(runner):
         names = declared(runner, topic)
         if len(set(names)) != count or len(names) != count:
             problems.append(f"there are {len(names)} of `{topic}, and there should be {count}")
+        if topic != "function":
+            names = sorted({*names, *kinds_with_kilns_own(runner, topic)})
         known = called if topic == "function" else made
         problems += [f"{topic} {name} has no check" for name in names if name not in known]
     return "\n".join(problems) or 0

@@ -3,7 +3,7 @@
 namespace kiln::api {
 
 void add_layer_functions(Functions& functions) {
-  add_functional_forms(functions);
+  add_functional_forms(functions, /*in_ktorch=*/true);
   add_loss_functions(functions);
 }
 

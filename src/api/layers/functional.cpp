@@ -130,12 +130,13 @@ Tensors on_common_device(Tensors tensors) {
   return tensors;
 }
 
-void add_functional_forms(Functions& functions) {
+void add_functional_forms(Functions& functions, bool in_ktorch) {
   for (const nn::Kinds* kinds : {&nn::module_kinds(), &nn::loss_kinds(), &function_only_kinds()}) {
     for (const nn::Kind& kind : *kinds) {
-      if (!kind.is_functional) continue;
+      if (!kind.is_functional || kind.in_ktorch != in_ktorch) continue;
+      const std::string model = kind.pytorch.empty() ? "the type of this name" : kind.pytorch;
       functions.push_back({kind.name, [&kind] { return functional_forms(kind); },
-                           "As " + kind.pytorch + ", without keeping a module.",
+                           "As " + model + ", without keeping a module.",
                            [&kind](Call& call, View x) { return apply_kind(kind, call, x); },
                            Access::reads});
     }

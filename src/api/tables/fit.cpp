@@ -22,6 +22,7 @@ data::Output output_of_loss(const nn::Module& loss) {
       {"l1", Output::value},
       {"huber", Output::value},
       {"smoothl1", Output::value},
+      {"quantileloss", Output::value},
       {"ce", Output::class_scores},
       {"nll", Output::class_scores},
       {"multimargin", Output::class_scores},
@@ -31,6 +32,13 @@ data::Output output_of_loss(const nn::Module& loss) {
       {"kl", Output::log_value},
   };
   const nn::Kind& kind = loss.kind();
+  if (kind.name == "quantileloss") {
+    const Value quantiles = kind.signature.field("quantiles").write(loss.options());
+    if (quantiles.view().count() > 1) {
+      fail("quantileloss must have one quantile here, got ", quantiles.view().count(),
+           ": fit a model for each");
+    }
+  }
   for (const auto& [name, output] : outputs) {
     if (name == kind.name) return output;
   }

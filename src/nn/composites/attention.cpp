@@ -153,8 +153,9 @@ void Attention::check_shapes(const Module& module, const Inputs& in) const {
     check_floating(module, x);
     if (x.dim() != 3 || x.numel() == 0 ||
         x.sizes() != at::IntArrayRef{lengths.size(0), in.query.size(1), width}) {
-      fail("the ", name, " of attention must be length x batch x ", width,
-           ", in step with the other inputs, got ", tensor::shape_text(x.sizes()));
+      fail("the ", name, " of attention must be ", batchfirst ? "batch x length" : "length x batch",
+           " x ", width, ", in step with the other inputs, got ",
+           tensor::shape_text((batchfirst && x.dim() == 3 ? x.transpose(0, 1) : x).sizes()));
     }
   };
   check("query", in.query, in.query, dim);
@@ -206,9 +207,22 @@ Tensors Attention::attend(Module& module, Inputs in, bool with_weights) const {
   if (in.query.dim() == 2 && in.key.dim() == 2 && in.value.dim() == 2) {
     for (Tensor* x : {&in.query, &in.key, &in.value}) *x = x->unsqueeze(1);
     if (in.padding.defined()) in.padding = in.padding.unsqueeze(0);
-    const Tensors batched = attend(module, in, with_weights);
+    const Tensors batched = attend_by_step(module, in, with_weights);
     return {batched[0].squeeze(1), with_weights ? batched[1].squeeze(0) : Tensor()};
   }
+  if (!batchfirst) return attend_by_step(module, in, with_weights);
+  const auto turned = [](const Tensor& x) { return x.dim() == 3 ? x.transpose(0, 1) : x; };
+  // Inputs that are one tensor stay so, and are projected together.
+  const Tensor query = turned(in.query);
+  const Tensor key = in.key.is_same(in.query) ? query : turned(in.key);
+  const Tensor value = in.value.is_same(in.key) ? key : turned(in.value);
+  const Tensors results =
+      attend_by_step(module, {query, key, value, in.mask, in.padding}, with_weights);
+  return {turned(results[0]), results[1]};
+}
+
+// For inputs of length x batch x features.
+Tensors Attention::attend_by_step(Module& module, const Inputs& in, bool with_weights) const {
   check_shapes(module, in);
   const Tensor mask = merged_mask(in);
   const int64_t batch = in.query.size(1);
@@ -248,7 +262,8 @@ void add_attentions(Kinds& kinds) {
            option("kdim", &Attention::kdim, "features of the key; 0 for dim")
                .at_most(largest_width),
            option("vdim", &Attention::vdim, "features of the value; 0 for dim")
-               .at_most(largest_width)})
+               .at_most(largest_width),
+           batch_first_option<Attention>()})
           .gives("tuple"));
   kinds.push_back(declare<SelfAttention>(
       "selfattention", "",

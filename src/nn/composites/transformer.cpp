@@ -1,4 +1,5 @@
-// The transformer, its two stacks and their layers. Sequences come first, then the batch.
+// The transformer, its two stacks and their layers. Sequences come first, then the batch, unless
+// `batchfirst` is set.
 #include "args/nested.h"
 #include "nn/composites/attention.h"
 #include "nn/composites/catalog.h"
@@ -45,7 +46,8 @@ void initialize_part(Module& module, const args::Definition& part) {
   if (!part.original.has_value()) module.initialize();
 }
 
-// One or two attentions and then a feed-forward network, each added to its input and normalized.
+// One or two attentions and then a feed-forward network, each added to its input. The sum is
+// normalized or, with `normfirst`, what goes into each is.
 template <bool decodes>
 struct TransformerLayer {
   static constexpr size_t attentions = decodes ? 2 : 1;
@@ -55,11 +57,13 @@ struct TransformerLayer {
   int64_t dim = 2048;
   double dropout = 0.1;
   std::string fn = "relu";
+  bool batchfirst = false;
+  bool normfirst = false;
 
   void finish() const { check_heads_divide(heads, in); }
 
   void build(Module& module) const {
-    const Attention attention{in, heads, dropout};
+    const Attention attention{.dim = in, .heads = heads, .dropout = dropout, .batchfirst = batchfirst};
     module.add_built_in("self_attn", make_module("attention", attention));
     if (decodes) module.add_built_in("multihead_attn", make_module("attention", attention));
     module.add_built_in("linear1", make_module("linear", Linear{in, dim}));
@@ -77,19 +81,22 @@ struct TransformerLayer {
   Tensor forward(Module& module, const Tensors& given) const {
     constexpr size_t norms = attentions + 3, drops = norms + attentions + 1;
     Tensor x = given[0];
-    const auto add_and_normalize = [&](size_t step, const Tensor& change) {
-      x = module.child(norms + step)(x + module.child(drops + step)(change));
+    const auto input_of = [&](size_t step) { return normfirst ? module.child(norms + step)(x) : x; };
+    const auto add_result = [&](size_t step, const Tensor& change) {
+      x = x + module.child(drops + step)(change);
+      if (!normfirst) x = module.child(norms + step)(x);
     };
     for (size_t step = 0; step < attentions; ++step) {
       Module& attention = module.child(step);
-      const Tensor source = step == 0 ? x : given[1];
-      const Attention::Inputs operands{x, source, source, optional_input(given, attentions + step),
+      const Tensor query = input_of(step);
+      const Tensor source = step == 0 ? query : given[1];
+      const Attention::Inputs operands{query, source, source, optional_input(given, attentions + step),
                                        optional_input(given, 2 * attentions + step)};
-      add_and_normalize(step, attention.options<Attention>().attend(attention, operands, false)[0]);
+      add_result(step, attention.options<Attention>().attend(attention, operands, false)[0]);
     }
-    const Tensor wide = module.child(attentions)(x);
+    const Tensor wide = module.child(attentions)(input_of(attentions));
     const Tensor active = module.child(attentions + 1)(fn == "relu" ? wide.relu() : at::gelu(wide));
-    add_and_normalize(attentions, module.child(attentions + 2)(active));
+    add_result(attentions, module.child(attentions + 2)(active));
     return x;
   }
 };
@@ -102,9 +109,18 @@ struct TransformerStack {
   args::Nested<layer_part<decodes>> layer{{layer_part<decodes>.only_type, Layer()}};
   int64_t layers = 6;
   args::Nested<norm_part> layernorm;
+  // These switch on the layer's own.
+  bool batchfirst = false;
+  bool normfirst = false;
 
-  void finish() const {
+  void finish() {
     if (layer.type.empty()) fail(layer_part<decodes>.only_type, " is empty");
+    auto& own = std::any_cast<Layer&>(layer.options);
+    if (layer.original.has_value() && ((batchfirst && !own.batchfirst) || (normfirst && !own.normfirst))) {
+      fail("a layer that is given as a handle must itself be made with batchfirst or normfirst");
+    }
+    own.batchfirst |= batchfirst;
+    own.normfirst |= normfirst;
   }
 
   void build(Module& module) const {
@@ -151,6 +167,8 @@ struct Transformer {
   std::string fn = "relu";
   args::Nested<any_part> encoder;
   args::Nested<any_part> decoder;
+  bool batchfirst = false;
+  bool normfirst = false;
 
   void finish() const {
     if (encoder.type.empty() || decoder.type.empty()) check_heads_divide(heads, in);
@@ -160,7 +178,7 @@ struct Transformer {
   void add_stack(Module& module, const char* name, const args::Definition& custom) const {
     TransformerStack<decodes> usual{.layers = decodes ? dlayers : elayers,
                                     .layernorm{{"layernorm", LayerNorm{{in}}}}};
-    usual.layer.options = TransformerLayer<decodes>{in, heads, dim, dropout, fn};
+    usual.layer.options = TransformerLayer<decodes>{in, heads, dim, dropout, fn, batchfirst, normfirst};
     const ModulePointer stack = custom.type.empty() ? make_module(name, usual) : make_part(custom);
     check_can_run(module, *stack);
     module.add_built_in(name, stack);
@@ -196,6 +214,15 @@ void add_feed_forward_options(std::vector<args::Field>& fields) {
   fields.push_back(option("fn", &Layer::fn, "the activation").one_of({"relu", "gelu"}));
 }
 
+template <class Layer>
+Kind declare_transformer_kind(const char* name, std::string pytorch, std::vector<args::Field> fields) {
+  fields.push_back(batch_first_option<Layer>());
+  fields.push_back(option("normfirst", &Layer::normfirst, "normalize before each block, not after")
+                       .by_name_only()
+                       .shown_when_set());
+  return declare<Layer>(name, std::move(pytorch), std::move(fields));
+}
+
 template <bool decodes>
 void add_stack_kinds(Kinds& kinds, const char* name, const std::string& pytorch) {
   using Layer = TransformerLayer<decodes>;
@@ -205,8 +232,8 @@ void add_stack_kinds(Kinds& kinds, const char* name, const std::string& pytorch)
       required_width("in", &Layer::in, "features of the input and the output"),
       required_width("heads", &Layer::heads, "attention heads")};
   add_feed_forward_options<Layer>(fields);
-  kinds.push_back(declare<Layer>(layer_name, pytorch + "Layer", std::move(fields)));
-  kinds.push_back(declare<Stack>(
+  kinds.push_back(declare_transformer_kind<Layer>(layer_name, pytorch + "Layer", std::move(fields)));
+  kinds.push_back(declare_transformer_kind<Stack>(
       name, pytorch,
       {required(layer_name, &Stack::layer, "the layer to repeat").nested(),
        required("layers", &Stack::layers, "how many times").at_least(1).at_most(most_layers),
@@ -227,7 +254,7 @@ void add_transformers(Kinds& kinds) {
   add_feed_forward_options<Whole>(fields);
   fields.push_back(option("encoder", &Whole::encoder, "replaces the usual encoder").nested());
   fields.push_back(option("decoder", &Whole::decoder, "replaces the usual decoder").nested());
-  kinds.push_back(declare<Whole>("transformer", "torch.nn.Transformer", std::move(fields)));
+  kinds.push_back(declare_transformer_kind<Whole>("transformer", "torch.nn.Transformer", std::move(fields)));
 }
 
 }  // namespace kiln::nn

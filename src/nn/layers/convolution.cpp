@@ -132,6 +132,27 @@ Kind convolution_kind() {
            .one_of({"zeros", "reflect", "replicate", "circular"})});
 }
 
+// Zeros go before the sequence alone, so that no output depends on a later step.
+struct CausalConvolution : Convolution<1> {
+  Tensor forward(Module& module, const Tensor& x) const {
+    check_convolution_input(module, x, in, 1);
+    return Convolution::forward(module, padded(x, {dilate[0] * (size[0] - 1), 0}, "constant"));
+  }
+};
+
+Kind causal_convolution_kind() {
+  using Layer = CausalConvolution;
+  return declare<Layer>(
+             "causalconv1d", "",
+             {inferable(required<Layer, int64_t>("in", &Layer::in, "input channels")),
+              required<Layer, int64_t>("out", &Layer::out, "output channels").at_least(1),
+              extent(required<Layer, Sizes<1>>("size", &Layer::size, "kernel size")),
+              extent(option<Layer, Sizes<1>>("dilate", &Layer::dilate, "spacing of kernel elements")),
+              option<Layer, int64_t>("groups", &Layer::groups, "groups of channels kept apart").at_least(1),
+              option<Layer, bool>("bias", &Layer::bias, "learn an offset")})
+      .beyond_ktorch();
+}
+
 template <size_t N>
 struct TransposedConvolution {
   int64_t in = 128;
@@ -246,7 +267,7 @@ Kind patches_kind(const char* name, const char* pytorch) {
 
 void add_convolutions(Kinds& kinds) {
   kinds.insert(kinds.end(),
-               {convolution_kind<1>(), convolution_kind<2>(), convolution_kind<3>(),
+               {convolution_kind<1>(), convolution_kind<2>(), convolution_kind<3>(), causal_convolution_kind(),
                 transposed_convolution_kind<1>(), transposed_convolution_kind<2>(),
                 transposed_convolution_kind<3>(), patches_kind<true>("fold", "torch.nn.Fold"),
                 patches_kind<false>("unfold", "torch.nn.Unfold")});

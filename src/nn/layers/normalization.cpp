@@ -225,9 +225,7 @@ struct UnitNorm {
   }
 };
 
-}  // namespace
-
-InferredSizes LayerNorm::inferred_sizes() {
+InferredSizes sizes_of_last_dimensions(std::vector<int64_t>& shape) {
   InferredSizes sizes;
   sizes.reserve(shape.size());
   for (int64_t i = 0; i < std::ssize(shape); ++i) {
@@ -236,10 +234,42 @@ InferredSizes LayerNorm::inferred_sizes() {
   return sizes;
 }
 
-void LayerNorm::build(Module& module) const {
+void check_normalized_shape(at::IntArrayRef shape) {
   if (shape.empty() || shape.size() > tensor::max_dimensions) {
     fail("shape must have 1 to ", tensor::max_dimensions, " sizes, got ", shape.size());
   }
+}
+
+struct RootMeanSquareNorm {
+  std::vector<int64_t> shape{32, 10};
+  // PyTorch's default for reals. It does not follow the dtype, so that a plan, which works in
+  // reals, agrees with a module of floats.
+  double eps = std::numeric_limits<float>::epsilon();
+  bool affine = true;
+
+  InferredSizes inferred_sizes() { return sizes_of_last_dimensions(shape); }
+
+  void build(Module& module) const {
+    check_normalized_shape(shape);
+    add_checked_parameter(module, "weight", shape, affine);
+  }
+
+  void initialize(Module& module) const {
+    if (affine) module.parameters[0].fill_(1);
+  }
+
+  Tensor forward(Module& module, const Tensor& x) const {
+    check_floating(module, x);
+    return at::rms_norm(x, shape, affine ? std::optional(module.parameters[0]) : std::nullopt, eps);
+  }
+};
+
+}  // namespace
+
+InferredSizes LayerNorm::inferred_sizes() { return sizes_of_last_dimensions(shape); }
+
+void LayerNorm::build(Module& module) const {
+  check_normalized_shape(shape);
   add_scale_and_offset(module, shape, affine);
 }
 
@@ -258,6 +288,13 @@ void add_normalizations(Kinds& kinds) {
       "layernorm", "torch.nn.LayerNorm",
       {inferable(required("shape", &LayerNorm::shape, "sizes of the last dimensions")),
        variance_eps_option<LayerNorm>(), affine_option<LayerNorm>()}));
+  using Rms = RootMeanSquareNorm;
+  kinds.push_back(
+      declare<Rms>("rmsnorm", "torch.nn.RMSNorm",
+                   {inferable(required("shape", &Rms::shape, "sizes of the last dimensions")),
+                    option("eps", &Rms::eps, "added to the mean square").at_least(0),
+                    option("affine", &Rms::affine, "learn a scale")})
+          .beyond_ktorch());
   kinds.push_back(declare<GroupNorm>(
       "groupnorm", "torch.nn.GroupNorm",
       {required("groups", &GroupNorm::groups, "groups that are normalised apart").at_least(1),

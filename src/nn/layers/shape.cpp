@@ -80,6 +80,18 @@ struct SelectSlice {
   Tensor forward(const Tensor& x) const { return x.select(dim, ind); }
 };
 
+struct LastStep {
+  int64_t dim = 1;
+
+  Tensor forward(const Tensor& x) const {
+    if (dim < -x.dim() || dim >= x.dim() || x.size(dim) == 0) {
+      fail("laststep needs one or more steps along dimension ", dim, ", got ",
+           tensor::shape_text(x.sizes()));
+    }
+    return x.select(dim, -1);
+  }
+};
+
 struct SelectSlices {
   int64_t dim = 1;
   Tensor ind = at::arange(3);
@@ -151,6 +163,9 @@ void add_shape_layers(Kinds& kinds) {
       declare<SelectSlice>("select", "torch.select",
                            {required("dim", &SelectSlice::dim, "dimension to index and drop"),
                             required("ind", &SelectSlice::ind, "index along it")}));
+  kinds.push_back(
+      declare<LastStep>("laststep", "", {option("dim", &LastStep::dim, "dimension of time")})
+          .beyond_ktorch());
   kinds.push_back(declare<SelectSlices>("indexselect", "torch.index_select",
                                         {required("dim", &SelectSlices::dim, "dimension to index"),
                                          required("ind", &SelectSlices::ind, "indices along it")}));

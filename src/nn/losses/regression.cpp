@@ -1,6 +1,8 @@
 // Losses that compare each element of the output with one of the target.
+#include "nn/layers/common.h"
 #include "nn/losses/catalog.h"
 #include "nn/losses/common.h"
+#include "tensor/dtype.h"
 
 namespace kiln::nn {
 namespace {
@@ -30,6 +32,36 @@ struct SmoothL1Loss {
   Tensor forward(const Tensor& output, const Tensor& target) const {
     return at::smooth_l1_loss(output, conform_target(output, target), reduction(reduce),
                               beta.value_or(1));
+  }
+};
+
+// The pinball loss. With several quantiles, the output's last dimension has an item for each.
+struct QuantileLoss {
+  AtomOrList<double> quantiles{{0.5}};
+  std::string reduce = "mean";
+
+  Tensor forward(const Tensor& output, const Tensor& target) const {
+    const Tensor losses = quantiles.items.size() == 1
+                              ? pinball(conform_target(output, target) - output, quantiles.items[0])
+                              : of_each_quantile(output, target);
+    if (reduce == "none") return losses;
+    return reduce == "sum" ? losses.sum() : losses.mean();
+  }
+
+  static Tensor pinball(const Tensor& error, double quantile) {
+    return at::maximum(error * quantile, error * (quantile - 1));
+  }
+
+  Tensor of_each_quantile(const Tensor& output, const Tensor& target) const {
+    const int64_t count = std::ssize(quantiles.items);
+    if (output.dim() == 0 || output.size(-1) != count) {
+      fail("the output's last dimension must have an item for each of ", count, " quantiles, got ",
+           tensor::shape_text(output.sizes()));
+    }
+    Tensors losses = output.unbind(-1);
+    const Tensor wanted = conform_target(losses[0], target);
+    for (int64_t i = 0; i < count; ++i) losses[i] = pinball(wanted - losses[i], quantiles.items[i]);
+    return at::stack(losses, -1);
   }
 };
 
@@ -70,6 +102,13 @@ void add_regression_losses(Kinds& kinds) {
       "smoothl1", "torch.nn.SmoothL1Loss",
       {option("beta", &SmoothL1Loss::beta, "error at which the loss turns linear; 1 if null")
            .at_least(0)}));
+  kinds.push_back(
+      declare_loss<QuantileLoss>(
+          "quantileloss", "",
+          {option("quantiles", &QuantileLoss::quantiles, "one, or several with an output for each")
+               .above(0)
+               .below(1)})
+          .beyond_ktorch());
   kinds.push_back(declare_loss<PoissonLoss>(
       "poissonloss", "torch.nn.PoissonNLLLoss",
       {option("log", &PoissonLoss::log, "the output is the log of the rate"),

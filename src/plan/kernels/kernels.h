@@ -74,6 +74,8 @@ struct Kernels {
                      const float* shift, float* y);
   void (*layer_norm)(const float* x, int64_t rows, int64_t width, float eps, const float* scale,
                      const float* shift, float* y);
+  void (*rms_norm)(const float* x, int64_t rows, int64_t width, float eps, const float* scale,
+                   float* y);
   // Of factor * x.
   void (*softmax)(const float* x, int64_t rows, int64_t width, float factor, bool as_log, float* y);
   // Rows of `width` from x, whose rows are `stride` apart, side by side. -1 gives zeros.

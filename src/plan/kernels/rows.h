@@ -71,6 +71,21 @@ KILN_KERNEL void layer_norm(const float* x, int64_t rows, int64_t width, float e
   }
 }
 
+KILN_KERNEL void rms_norm(const float* x, int64_t rows, int64_t width, float eps,
+                          const float* scale, float* y) {
+  for (; rows-- > 0; x += width, y += width) {
+    Floats squares{};
+    each_vector(width, [&](int64_t i, int64_t n) {
+      const Floats values = first_lanes(n) ? load(x + i, n) : Floats{};
+      squares += values * values;
+    });
+    const float factor = 1 / __builtin_sqrtf(total(squares) / static_cast<float>(width) + eps);
+    each_vector(width, [&](int64_t i, int64_t n) {
+      store(y + i, load(x + i, n) * factor * load(scale + i, n), n);
+    });
+  }
+}
+
 KILN_KERNEL void softmax(const float* x, int64_t rows, int64_t width, float factor, bool as_log,
                          float* y) {
   for (; rows-- > 0; x += width, y += width) {

@@ -60,7 +60,8 @@ Lowered lower_self_attention(const Layer& layer) {
 }
 
 Lowered lower_encoder_layer(const Layer& layer) {
-  const auto x = is_short_sequence(layer, 1) ? along(layer, {2}) : std::nullopt;
+  const int64_t batch_dim = layer.options.flag("batchfirst") ? 0 : 1;
+  const auto x = is_short_sequence(layer, batch_dim) ? along(layer, {2}) : std::nullopt;
   if (!x) return {};
   Lowering& plan = layer.plan;
   nn::Module& module = layer.module;
@@ -69,19 +70,27 @@ Lowered lower_encoder_layer(const Layer& layer) {
     return plan.lower_child(
         module, std::ranges::find(children, name, &nn::Child::name) - children.begin(), {input});
   };
+  const bool norm_first = layer.options.flag("normfirst");
+  const auto before = [&](const char* norm, const Value& input) {
+    return norm_first ? through(norm, input) : input;
+  };
+  const auto after = [&](const char* norm, const Value& sum) {
+    return norm_first ? sum : through(norm, sum);
+  };
   nn::Module& attention = module.child(0);
   plan.hold(*x);
-  const Value projected = plan.dense("project", *x, attention.parameters.at("in_proj_weight"),
+  const Value projected = plan.dense("project", before("norm1", *x), attention.parameters.at("in_proj_weight"),
                                      attention.parameters.at("in_proj_bias"));
   const Value skipped = plan.whole(*x);
   const Value mixed = attended(plan, projected, layer.options.integer("heads"));
   const NamedTensors& out = attention.child(0).parameters;
   const Value middle =
-      through("norm1", plan.sum(plan.dense("linear", mixed, out[0], out[1]), skipped));
+      after("norm1", plan.sum(plan.dense("linear", mixed, out[0], out[1]), skipped));
+  plan.hold(middle);
   const std::string function = layer.options.symbol("fn");
-  const Value wide = plan.activated(function, through("linear1", middle),
+  const Value wide = plan.activated(function, through("linear1", before("norm2", middle)),
                                     {function == "relu" ? Activation::relu : Activation::gelu});
-  return through("norm2", plan.sum(through("linear2", wide), middle));
+  return after("norm2", plan.sum(through("linear2", wide), middle));
 }
 
 Lowered lower_encoder(const Layer& layer) {

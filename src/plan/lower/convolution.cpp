@@ -87,7 +87,13 @@ int64_t option_at(const Layer& layer, const char* name, int64_t axis) {
   return values[axis % values.size()];
 }
 
+bool is_causal(const Layer& layer) { return layer.module.kind().name == "causalconv1d"; }
+
 Sliding convolution_window(const Layer& layer, int64_t axis) {
+  if (is_causal(layer)) {
+    const int64_t size = option_at(layer, "size", 0), dilation = option_at(layer, "dilate", 0);
+    return {size, 1, dilation * (size - 1), dilation};
+  }
   Sliding window{option_at(layer, "size", axis), option_at(layer, "stride", axis), 0,
                  option_at(layer, "dilate", axis)};
   const std::string named = layer.options.symbol("pad");
@@ -143,8 +149,11 @@ Lowered lower_convolution(const Layer& layer) {
   // Without padding or a stride, a stream's earlier results stand, and only the newest is computed.
   const Sliding first = convolution_window(layer, 0);
   const int64_t span = first.dilation * (first.size - 1) + 1;
-  if (x.rank() == 3 && x.time_dim == 2 && first.stride == 1 && first.before == 0 &&
-      y->sizes[2] == x.sizes[2] - span + 1) {
+  const bool is_plain = first.stride == 1 && first.before == 0 && y->sizes[2] == x.sizes[2] - span + 1;
+  // So too for a causal one over a group's whole history: the steps it remembers start as zeros.
+  const bool streams =
+      x.rank() == 3 && x.time_dim == 2 && (is_plain || (layer.plan.carries && is_causal(layer)));
+  if (streams) {
     x = layer.plan.recent(x, span);
     y->time_dim = 2;
   }
@@ -152,8 +161,9 @@ Lowered lower_convolution(const Layer& layer) {
   std::vector<Axis> axes;
   axes.reserve(x.rank() - 2);
   for (int64_t axis = 0; axis < x.rank() - 2; ++axis) {
-    axes.push_back(sliding_axis(x.sizes[axis + 2], y->held(axis + 2),
-                                convolution_window(layer, axis), layer.options.symbol("padmode")));
+    Sliding window = convolution_window(layer, axis);
+    if (streams) window.before = 0;
+    axes.push_back(sliding_axis(x.sizes[axis + 2], y->held(axis + 2), window, is_causal(layer) ? "zeros" : layer.options.symbol("padmode")));
   }
   const Value result = layer.plan.fresh(*y);
   const Tensor weight = layer.module.parameters[0].movedim(1, -1).flatten(1);
@@ -215,6 +225,7 @@ Lowered lower_pooling(const Layer& layer) {
 }  // namespace
 
 void add_convolution_rules(Rules& rules) {
+  rules["causalconv1d"] = lower_convolution;
   for (const std::string rank : {"1d", "2d"}) {
     rules["conv" + rank] = lower_convolution;
     for (const char* name : {"maxpool", "avgpool", "adaptmax", "adaptavg"})

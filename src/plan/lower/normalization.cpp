@@ -30,11 +30,31 @@ Lowered lower_batch_norm(const Layer& layer) {
   return x;
 }
 
-Lowered lower_layer_norm(const Layer& layer) {
-  const Dims shape = layer.options.integers("shape");
+std::optional<Value> along_last(const Layer& layer, const Dims& shape) {
   Dims dimensions(shape.size());
   std::iota(dimensions.begin(), dimensions.end(), layer.x.rank() - std::ssize(shape));
-  const auto x = along(layer, dimensions);
+  return along(layer, dimensions);
+}
+
+Lowered lower_rms_norm(const Layer& layer) {
+  const Dims shape = layer.options.integers("shape");
+  const auto x = along_last(layer, shape);
+  if (!x) return {};
+  const int64_t width = c10::multiply_integers(shape);
+  const Tensor weight = frozen(doubles_or(layer.module.parameters[0], width, 1));
+  const Value y = layer.plan.fresh(*x);
+  return layer.plan.emit("rmsnorm", {*x}, y,
+                         [weight, scale = weight.const_data_ptr<float>(), width,
+                          eps = static_cast<float>(layer.options.number("eps")), from = x->buffer,
+                          to = y.buffer, rows = x->count() / width](const Frame& frame) {
+                           kernels().rms_norm(frame.at(from), rows * frame.batch, width, eps, scale,
+                                              frame.at(to));
+                         });
+}
+
+Lowered lower_layer_norm(const Layer& layer) {
+  const Dims shape = layer.options.integers("shape");
+  const auto x = along_last(layer, shape);
   if (!x) return {};
   const int64_t width = c10::multiply_integers(shape);
   const Tensor both = frozen(at::cat({doubles_or(layer.module.parameters[0], width, 1),
@@ -68,6 +88,7 @@ void add_normalization_rules(Rules& rules) {
   for (const char* name : {"batchnorm1d", "batchnorm2d", "batchnorm3d"})
     rules[name] = lower_batch_norm;
   rules["layernorm"] = lower_layer_norm;
+  rules["rmsnorm"] = lower_rms_norm;
 }
 
 }  // namespace kiln::plan

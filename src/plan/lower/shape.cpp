@@ -57,11 +57,11 @@ Lowered lower_reshape(const Layer& layer) {
   return y;
 }
 
-Lowered lower_select(const Layer& layer) {
+Lowered slice_at(const Layer& layer, int64_t position) {
   const int64_t dimension = layer.x.dim(layer.options.integer("dim"));
   if (dimension == layer.x.batch_dim) return {};
   const int64_t length = layer.x.sizes[dimension];
-  const int64_t index = (layer.options.integer("ind") + length) % length;
+  const int64_t index = (position + length) % length;
   Dims kept = dimensions_of(layer.x);
   std::erase(kept, dimension);
   if (dimension == layer.x.time_dim && index == length - 1) return permuted(layer.x, kept);
@@ -69,6 +69,9 @@ Lowered lower_select(const Layer& layer) {
   if (length == 1) return permuted(x, kept);
   return layer.plan.gathered("select", x, x.places().select(dimension, index), permuted(x, kept));
 }
+
+Lowered lower_select(const Layer& layer) { return slice_at(layer, layer.options.integer("ind")); }
+Lowered lower_last_step(const Layer& layer) { return slice_at(layer, -1); }
 
 // The module is run on the places of its input, and so shows where each element goes.
 Lowered lower_padding(const Layer& layer) {
@@ -131,6 +134,7 @@ void add_shape_rules(Rules& rules) {
   rules["transpose"] = lower_transpose;
   rules["permute"] = lower_permute;
   rules["select"] = lower_select;
+  rules["laststep"] = lower_last_step;
   rules["cat"] = lower_concatenation;
 }
 

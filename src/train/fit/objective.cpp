@@ -68,7 +68,7 @@ Tensor outputs_for(nn::Module& module, const data::Encoding& encoding, Tensors i
   const bool has_steps = output.dim() == 3 && output.size(1) == encoding.roles.window;
   fail("the targets need ", counted(width, "output"), " a row, and for ", counted(rows, "row"),
        " the network gives ", tensor::shape_text(output.sizes()),
-       has_steps ? ": flatten the window, or take its last step with (`select;1;-1)" : "");
+       has_steps ? ": flatten the window, or take its last step with `laststep" : "");
 }
 
 at::ScalarType input_dtype(const nn::Module& module) {

@@ -1,0 +1,118 @@
+"""The modules, options and loss that ktorch lacks."""
+
+from functools import partial
+
+import torch
+import torch.nn.functional as F
+from check_sequence_models import causal, hide_last
+from composites import compare
+from modules import Formula, compare_module
+from oracle import q
+from torch import nn, randn
+
+
+class CausalConv(nn.Conv1d):
+    """Pads both sides, and drops what looks ahead."""
+
+    def __init__(self, inputs, outputs, size, dilation=1, groups=1, bias=True):
+        super().__init__(inputs, outputs, size, 1, dilation * (size - 1), dilation, groups, bias)
+
+    def forward(self, x):
+        return super().forward(x)[..., : x.shape[-1]]
+
+
+def layers(script):
+    x = randn(2, 4, 5)
+    for tree, make, given in (
+        ("(`rmsnorm;5)", partial(nn.RMSNorm, 5), x),
+        ("(`rmsnorm;5)", partial(nn.RMSNorm, 5), x / 1000),
+        ("(`rmsnorm;4 5;.1)", partial(nn.RMSNorm, (4, 5), 0.1), x),
+        ("(`rmsnorm;5;.1;0b)", partial(nn.RMSNorm, 5, 0.1, False), x),
+        ("(`causalconv1d;4;3;1)", partial(CausalConv, 4, 3, 1), x),
+        ("(`causalconv1d;4;3;3)", partial(CausalConv, 4, 3, 3), x[0]),
+        ("(`causalconv1d;4;6;3;4;2;0b)", partial(CausalConv, 4, 6, 3, 4, 2, False), x),
+        ("`laststep", partial(Formula, lambda x: x[:, -1]), x),
+        ("(`laststep;-1)", partial(Formula, lambda x: x[..., -1]), x),
+    ):
+        compare_module(script, f"enlist{tree}", make, given)
+    script.let(x=x)
+    for tree, make in (
+        ("(`rmsnorm;0N 0N)", partial(nn.RMSNorm, (4, 5))),
+        ("(`causalconv1d;0N;6;2;1;2)", partial(CausalConv, 4, 6, 2, 1, 2)),
+    ):
+        script.seed(3)
+        script.close(f"evaluate(module enlist{tree};x)", make()(x))
+    script.fails("evaluate(module enlist(`laststep;3);x)", "*steps along dimension 3, got 2 x 4 x 5")
+    script.fails("evaluate(module enlist(`causalconv1d;3;1;2);x)", "*needs 3 channels*2 x 4 x 5")
+
+
+def attention(script):
+    query, memory, padding = randn(2, 3, 4), randn(2, 5, 4), hide_last(2, 5)
+    tree = "enlist(`attention;4;2;enlist[`batchfirst]!enlist 1b)"
+    make = partial(nn.MultiheadAttention, 4, 2, batch_first=True)
+    compare(script, tree, make, query, memory, memory, padding)
+    compare(script, tree, make, query[0], memory[0], memory[1])
+    script.fails(f"evaluate(m;{q(query)};x;x:{q(randn(3, 5, 4))})", "*batch x length x 4*3 x 5 x 4")
+
+    for first, norm in ((True, False), (False, True), (True, True)):
+        named = q({"batchfirst": first, "normfirst": norm})
+        options = {"batch_first": first, "norm_first": norm}
+        x, y = (query, memory) if first else (query.transpose(0, 1), memory.transpose(0, 1))
+        encoder = partial(nn.TransformerEncoderLayer, 4, 2, 6, 0.0, **options)
+        decoder = partial(nn.TransformerDecoderLayer, 4, 2, 6, 0.0, **options)
+        compare(script, f"enlist(`encoderlayer;4;2;6;0.;{named})", encoder, y, causal(5) < 0, padding)
+        compare(script, f"enlist(`decoderlayer;4;2;6;0.;{named})", decoder, x, y, causal(3))
+        compare(
+            script,
+            f"enlist(`encoder;(4;2;6;0.;{named});2)",
+            lambda encoder=encoder: nn.TransformerEncoder(encoder(), 2, enable_nested_tensor=False),
+            x,
+        )
+        compare(
+            script,
+            f"enlist(`decoder;(4;2;6;0.);2;{named})",
+            lambda decoder=decoder: nn.TransformerDecoder(decoder(), 2),
+            x,
+            y,
+        )
+        whole = partial(nn.Transformer, 4, 2, 1, 1, 6, 0.0, **options)
+        compare(script, f"enlist(`transformer;4;2;1;1;6;0.;{named})", whole, y, x)
+
+    script.match("key options module enlist(`encoderlayer;4;2)", ["in", "heads", "dim", "dropout", "fn"])
+    script.match("last key options module enlist(`encoderlayer;4;2;(`normfirst;1b))", "normfirst")
+    script.fails(
+        "module enlist(`encoder;module enlist(`encoderlayer;4;2);2;(`batchfirst;1b))",
+        "*must itself be made with batchfirst*",
+    )
+
+
+def pinball(output, target, quantiles):
+    return quantiles * F.relu(target - output) + (1 - quantiles) * F.relu(output - target)
+
+
+def quantile_loss(script):
+    # Square, so that a target matched with the wrong dimension would show.
+    output, target = randn(3, 3, requires_grad=True), randn(3)
+    several = pinball(output, target[:, None], torch.tensor([0.1, 0.5, 0.9]))
+    script.let(x=output, y=target)
+    script.close("return loss(loss`quantileloss;x 0;y)", F.l1_loss(output[0], target) / 2)
+    script.close(
+        "return loss(loss(`quantileloss;.9;`sum);enlist each x 0;y)",
+        pinball(output[0], target, 0.9).sum(),
+    )
+    script.do("l:loss(`quantileloss;.1 .5 .9;`none)")
+    script.close("return loss(l;x;y)", several)
+    script.close("return loss(loss state l;x;enlist each y)", several)
+    several.mean().backward()
+    script.close(
+        "backward loss(loss(`quantileloss;.1 .5 .9);t:tensor(x;`grad);y); grad t", output.grad
+    )
+    script.fails("loss(l;2#'x;y)", "*an item for each of 3 quantiles, got 3 x 2")
+    script.fails("loss(l;x;x)", "*does not fit*")
+    script.fails("loss(`quantileloss;.5 1)", "*quantiles*")
+
+
+def cases(script):
+    layers(script)
+    attention(script)
+    quantile_loss(script)
