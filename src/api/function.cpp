@@ -27,6 +27,9 @@ const Functions& all_functions() {
     add_plan_functions(functions);
     add_exchange_functions(functions);
     add_distributed_functions(functions);
+    add_everyday_functions(functions);
+    add_derivative_functions(functions);
+    add_broadcasting_functions(functions);
     add_layout_functions(functions);
     add_plot_functions(functions);
     return functions;

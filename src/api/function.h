@@ -35,8 +35,11 @@ void add_tensor_functions(Functions& functions);
 void add_training_functions(Functions& functions);
 
 // Kiln's own, which only `api` exports.
+void add_broadcasting_functions(Functions& functions);
 void add_checkpoint_functions(Functions& functions);
+void add_derivative_functions(Functions& functions);
 void add_distributed_functions(Functions& functions);
+void add_everyday_functions(Functions& functions);
 void add_exchange_functions(Functions& functions);
 void add_layout_functions(Functions& functions);
 void add_plan_functions(Functions& functions);

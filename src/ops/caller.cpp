@@ -8,6 +8,7 @@
 #include "ops/operand.h"
 #include "tensor/codecs.h"
 #include "tensor/convert.h"
+#include "tensor/linked.h"
 
 namespace kiln::ops {
 namespace {
@@ -228,6 +229,10 @@ BoundCall Caller::bind(k::View argument, args::Objects& objects) const {
     if (chosen) call.operator_ = &*chosen;
     call.has_handle = company.has_handle && !call.in_place;
     call.in_place = call.in_place && operands.front().tensor();
+    // Some operators would write through an expanded tensor, and so to other items too.
+    if (const Tensor* target = operands.front().tensor(); call.in_place && !target->is_sparse()) {
+      tensor::check_writable(*target);
+    }
     call.guard_ = op_.guard;
     call.overload_ = &overload;
     call.stack_ = overload.defaults;

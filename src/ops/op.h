@@ -52,6 +52,8 @@ Op simple(std::string name, const std::string& overload, std::string arguments,
           Output output = Output::yes);
 
 const Ops& all_ops();
+// Kiln's own, which are not among those.
+const Ops& everyday_ops();
 
 Ops pointwise_ops();
 Ops reduction_ops();

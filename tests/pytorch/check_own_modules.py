@@ -42,7 +42,9 @@ def layers(script):
     ):
         script.seed(3)
         script.close(f"evaluate(module enlist{tree};x)", make()(x))
-    script.fails("evaluate(module enlist(`laststep;3);x)", "*steps along dimension 3, got 2 x 4 x 5")
+    script.fails(
+        "evaluate(module enlist(`laststep;3);x)", "*steps along dimension 3, got 2 x 4 x 5"
+    )
     script.fails("evaluate(module enlist(`causalconv1d;3;1;2);x)", "*needs 3 channels*2 x 4 x 5")
 
 
@@ -60,7 +62,9 @@ def attention(script):
         x, y = (query, memory) if first else (query.transpose(0, 1), memory.transpose(0, 1))
         encoder = partial(nn.TransformerEncoderLayer, 4, 2, 6, 0.0, **options)
         decoder = partial(nn.TransformerDecoderLayer, 4, 2, 6, 0.0, **options)
-        compare(script, f"enlist(`encoderlayer;4;2;6;0.;{named})", encoder, y, causal(5) < 0, padding)
+        compare(
+            script, f"enlist(`encoderlayer;4;2;6;0.;{named})", encoder, y, causal(5) < 0, padding
+        )
         compare(script, f"enlist(`decoderlayer;4;2;6;0.;{named})", decoder, x, y, causal(3))
         compare(
             script,
@@ -78,7 +82,9 @@ def attention(script):
         whole = partial(nn.Transformer, 4, 2, 1, 1, 6, 0.0, **options)
         compare(script, f"enlist(`transformer;4;2;1;1;6;0.;{named})", whole, y, x)
 
-    script.match("key options module enlist(`encoderlayer;4;2)", ["in", "heads", "dim", "dropout", "fn"])
+    script.match(
+        "key options module enlist(`encoderlayer;4;2)", ["in", "heads", "dim", "dropout", "fn"]
+    )
     script.match("last key options module enlist(`encoderlayer;4;2;(`normfirst;1b))", "normfirst")
     script.fails(
         "module enlist(`encoder;module enlist(`encoderlayer;4;2);2;(`batchfirst;1b))",

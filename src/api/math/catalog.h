@@ -1,10 +1,11 @@
 #pragma once
 
 #include "api/function.h"
+#include "ops/op.h"
 
 namespace kiln::api {
 
-void add_op_functions(Functions& functions);
+void add_op_functions(Functions& functions, const ops::Ops& table);
 void add_window_functions(Functions& functions);
 void add_chain_functions(Functions& functions);
 

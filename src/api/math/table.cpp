@@ -54,8 +54,8 @@ Value call_op(const ops::Op& op, const ops::Caller& caller, Call& call, View x) 
 
 }  // namespace
 
-void add_op_functions(Functions& functions) {
-  for (const ops::Op& op : ops::all_ops()) {
+void add_op_functions(Functions& functions, const ops::Ops& table) {
+  for (const ops::Op& op : table) {
     const auto caller = std::make_shared<ops::Caller>(op);
     functions.push_back(
         {op.name, [caller] { return caller->usage(); }, "As " + op.pytorch + ".",

@@ -18,18 +18,12 @@ namespace {
 data::Output output_of_loss(const nn::Module& loss) {
   using data::Output;
   constexpr std::pair<std::string_view, Output> outputs[] = {
-      {"mse", Output::value},
-      {"l1", Output::value},
-      {"huber", Output::value},
-      {"smoothl1", Output::value},
-      {"quantileloss", Output::value},
-      {"ce", Output::class_scores},
-      {"nll", Output::class_scores},
-      {"multimargin", Output::class_scores},
-      {"bcelogits", Output::logit},
-      {"multisoft", Output::logit},
-      {"bce", Output::probability},
-      {"kl", Output::log_value},
+      {"mse", Output::value},          {"l1", Output::value},
+      {"huber", Output::value},        {"smoothl1", Output::value},
+      {"quantileloss", Output::value}, {"ce", Output::class_scores},
+      {"nll", Output::class_scores},   {"multimargin", Output::class_scores},
+      {"bcelogits", Output::logit},    {"multisoft", Output::logit},
+      {"bce", Output::probability},    {"kl", Output::log_value},
   };
   const nn::Kind& kind = loss.kind();
   if (kind.name == "quantileloss") {

@@ -63,7 +63,8 @@ struct TransformerLayer {
   void finish() const { check_heads_divide(heads, in); }
 
   void build(Module& module) const {
-    const Attention attention{.dim = in, .heads = heads, .dropout = dropout, .batchfirst = batchfirst};
+    const Attention attention{
+        .dim = in, .heads = heads, .dropout = dropout, .batchfirst = batchfirst};
     module.add_built_in("self_attn", make_module("attention", attention));
     if (decodes) module.add_built_in("multihead_attn", make_module("attention", attention));
     module.add_built_in("linear1", make_module("linear", Linear{in, dim}));
@@ -81,7 +82,9 @@ struct TransformerLayer {
   Tensor forward(Module& module, const Tensors& given) const {
     constexpr size_t norms = attentions + 3, drops = norms + attentions + 1;
     Tensor x = given[0];
-    const auto input_of = [&](size_t step) { return normfirst ? module.child(norms + step)(x) : x; };
+    const auto input_of = [&](size_t step) {
+      return normfirst ? module.child(norms + step)(x) : x;
+    };
     const auto add_result = [&](size_t step, const Tensor& change) {
       x = x + module.child(drops + step)(change);
       if (!normfirst) x = module.child(norms + step)(x);
@@ -90,7 +93,8 @@ struct TransformerLayer {
       Module& attention = module.child(step);
       const Tensor query = input_of(step);
       const Tensor source = step == 0 ? query : given[1];
-      const Attention::Inputs operands{query, source, source, optional_input(given, attentions + step),
+      const Attention::Inputs operands{query, source, source,
+                                       optional_input(given, attentions + step),
                                        optional_input(given, 2 * attentions + step)};
       add_result(step, attention.options<Attention>().attend(attention, operands, false)[0]);
     }
@@ -116,7 +120,8 @@ struct TransformerStack {
   void finish() {
     if (layer.type.empty()) fail(layer_part<decodes>.only_type, " is empty");
     auto& own = std::any_cast<Layer&>(layer.options);
-    if (layer.original.has_value() && ((batchfirst && !own.batchfirst) || (normfirst && !own.normfirst))) {
+    if (layer.original.has_value() &&
+        ((batchfirst && !own.batchfirst) || (normfirst && !own.normfirst))) {
       fail("a layer that is given as a handle must itself be made with batchfirst or normfirst");
     }
     own.batchfirst |= batchfirst;
@@ -178,7 +183,8 @@ struct Transformer {
   void add_stack(Module& module, const char* name, const args::Definition& custom) const {
     TransformerStack<decodes> usual{.layers = decodes ? dlayers : elayers,
                                     .layernorm{{"layernorm", LayerNorm{{in}}}}};
-    usual.layer.options = TransformerLayer<decodes>{in, heads, dim, dropout, fn, batchfirst, normfirst};
+    usual.layer.options =
+        TransformerLayer<decodes>{in, heads, dim, dropout, fn, batchfirst, normfirst};
     const ModulePointer stack = custom.type.empty() ? make_module(name, usual) : make_part(custom);
     check_can_run(module, *stack);
     module.add_built_in(name, stack);
@@ -215,7 +221,8 @@ void add_feed_forward_options(std::vector<args::Field>& fields) {
 }
 
 template <class Layer>
-Kind declare_transformer_kind(const char* name, std::string pytorch, std::vector<args::Field> fields) {
+Kind declare_transformer_kind(const char* name, std::string pytorch,
+                              std::vector<args::Field> fields) {
   fields.push_back(batch_first_option<Layer>());
   fields.push_back(option("normfirst", &Layer::normfirst, "normalize before each block, not after")
                        .by_name_only()
@@ -232,7 +239,8 @@ void add_stack_kinds(Kinds& kinds, const char* name, const std::string& pytorch)
       required_width("in", &Layer::in, "features of the input and the output"),
       required_width("heads", &Layer::heads, "attention heads")};
   add_feed_forward_options<Layer>(fields);
-  kinds.push_back(declare_transformer_kind<Layer>(layer_name, pytorch + "Layer", std::move(fields)));
+  kinds.push_back(
+      declare_transformer_kind<Layer>(layer_name, pytorch + "Layer", std::move(fields)));
   kinds.push_back(declare_transformer_kind<Stack>(
       name, pytorch,
       {required(layer_name, &Stack::layer, "the layer to repeat").nested(),
@@ -254,7 +262,8 @@ void add_transformers(Kinds& kinds) {
   add_feed_forward_options<Whole>(fields);
   fields.push_back(option("encoder", &Whole::encoder, "replaces the usual encoder").nested());
   fields.push_back(option("decoder", &Whole::decoder, "replaces the usual decoder").nested());
-  kinds.push_back(declare_transformer_kind<Whole>("transformer", "torch.nn.Transformer", std::move(fields)));
+  kinds.push_back(
+      declare_transformer_kind<Whole>("transformer", "torch.nn.Transformer", std::move(fields)));
 }
 
 }  // namespace kiln::nn

@@ -147,8 +147,10 @@ Kind causal_convolution_kind() {
              {inferable(required<Layer, int64_t>("in", &Layer::in, "input channels")),
               required<Layer, int64_t>("out", &Layer::out, "output channels").at_least(1),
               extent(required<Layer, Sizes<1>>("size", &Layer::size, "kernel size")),
-              extent(option<Layer, Sizes<1>>("dilate", &Layer::dilate, "spacing of kernel elements")),
-              option<Layer, int64_t>("groups", &Layer::groups, "groups of channels kept apart").at_least(1),
+              extent(
+                  option<Layer, Sizes<1>>("dilate", &Layer::dilate, "spacing of kernel elements")),
+              option<Layer, int64_t>("groups", &Layer::groups, "groups of channels kept apart")
+                  .at_least(1),
               option<Layer, bool>("bias", &Layer::bias, "learn an offset")})
       .beyond_ktorch();
 }
@@ -266,11 +268,11 @@ Kind patches_kind(const char* name, const char* pytorch) {
 }  // namespace
 
 void add_convolutions(Kinds& kinds) {
-  kinds.insert(kinds.end(),
-               {convolution_kind<1>(), convolution_kind<2>(), convolution_kind<3>(), causal_convolution_kind(),
-                transposed_convolution_kind<1>(), transposed_convolution_kind<2>(),
-                transposed_convolution_kind<3>(), patches_kind<true>("fold", "torch.nn.Fold"),
-                patches_kind<false>("unfold", "torch.nn.Unfold")});
+  kinds.insert(kinds.end(), {convolution_kind<1>(), convolution_kind<2>(), convolution_kind<3>(),
+                             causal_convolution_kind(), transposed_convolution_kind<1>(),
+                             transposed_convolution_kind<2>(), transposed_convolution_kind<3>(),
+                             patches_kind<true>("fold", "torch.nn.Fold"),
+                             patches_kind<false>("unfold", "torch.nn.Unfold")});
 }
 
 }  // namespace kiln::nn

@@ -102,13 +102,12 @@ void add_regression_losses(Kinds& kinds) {
       "smoothl1", "torch.nn.SmoothL1Loss",
       {option("beta", &SmoothL1Loss::beta, "error at which the loss turns linear; 1 if null")
            .at_least(0)}));
-  kinds.push_back(
-      declare_loss<QuantileLoss>(
-          "quantileloss", "",
-          {option("quantiles", &QuantileLoss::quantiles, "one, or several with an output for each")
-               .above(0)
-               .below(1)})
-          .beyond_ktorch());
+  kinds.push_back(declare_loss<QuantileLoss>("quantileloss", "",
+                                             {option("quantiles", &QuantileLoss::quantiles,
+                                                     "one, or several with an output for each")
+                                                  .above(0)
+                                                  .below(1)})
+                      .beyond_ktorch());
   kinds.push_back(declare_loss<PoissonLoss>(
       "poissonloss", "torch.nn.PoissonNLLLoss",
       {option("log", &PoissonLoss::log, "the output is the log of the rate"),

@@ -167,8 +167,8 @@ KILN_KERNEL void product(const ProductShape& shape, const float* a, const float*
 }
 
 constexpr Kernels kernels_named(const char* name) {
-  return {name,       row_product, widen,   product,     finish_rows, activate,  add,     multiply,
-          scale_rows, layer_norm, rms_norm,  softmax, gather_rows, pool_rows,   lstm_cell, gru_cell};
+  return {name,       row_product, widen,    product, finish_rows, activate,  add,       multiply,
+          scale_rows, layer_norm,  rms_norm, softmax, gather_rows, pool_rows, lstm_cell, gru_cell};
 }
 
 }  // namespace

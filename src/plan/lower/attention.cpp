@@ -79,8 +79,9 @@ Lowered lower_encoder_layer(const Layer& layer) {
   };
   nn::Module& attention = module.child(0);
   plan.hold(*x);
-  const Value projected = plan.dense("project", before("norm1", *x), attention.parameters.at("in_proj_weight"),
-                                     attention.parameters.at("in_proj_bias"));
+  const Value projected =
+      plan.dense("project", before("norm1", *x), attention.parameters.at("in_proj_weight"),
+                 attention.parameters.at("in_proj_bias"));
   const Value skipped = plan.whole(*x);
   const Value mixed = attended(plan, projected, layer.options.integer("heads"));
   const NamedTensors& out = attention.child(0).parameters;

@@ -149,7 +149,8 @@ Lowered lower_convolution(const Layer& layer) {
   // Without padding or a stride, a stream's earlier results stand, and only the newest is computed.
   const Sliding first = convolution_window(layer, 0);
   const int64_t span = first.dilation * (first.size - 1) + 1;
-  const bool is_plain = first.stride == 1 && first.before == 0 && y->sizes[2] == x.sizes[2] - span + 1;
+  const bool is_plain =
+      first.stride == 1 && first.before == 0 && y->sizes[2] == x.sizes[2] - span + 1;
   // So too for a causal one over a group's whole history: the steps it remembers start as zeros.
   const bool streams =
       x.rank() == 3 && x.time_dim == 2 && (is_plain || (layer.plan.carries && is_causal(layer)));
@@ -163,7 +164,8 @@ Lowered lower_convolution(const Layer& layer) {
   for (int64_t axis = 0; axis < x.rank() - 2; ++axis) {
     Sliding window = convolution_window(layer, axis);
     if (streams) window.before = 0;
-    axes.push_back(sliding_axis(x.sizes[axis + 2], y->held(axis + 2), window, is_causal(layer) ? "zeros" : layer.options.symbol("padmode")));
+    axes.push_back(sliding_axis(x.sizes[axis + 2], y->held(axis + 2), window,
+                                is_causal(layer) ? "zeros" : layer.options.symbol("padmode")));
   }
   const Value result = layer.plan.fresh(*y);
   const Tensor weight = layer.module.parameters[0].movedim(1, -1).flatten(1);

@@ -24,8 +24,9 @@ const Rules& all_lowering_rules() {
 
 // Rules for these see to indices themselves. Any other is given floats alone.
 bool takes_indices(const nn::Kind& kind) {
-  constexpr std::string_view names[] = {"embed",   "embedseq", "flatten", "identity", "laststep", "permute",
-                                        "reshape", "select",   "squeeze", "transpose", "unsqueeze"};
+  constexpr std::string_view names[] = {"embed",    "embedseq",  "flatten",  "identity",
+                                        "laststep", "permute",   "reshape",  "select",
+                                        "squeeze",  "transpose", "unsqueeze"};
   return kind.name_child || std::ranges::count(names, kind.name) > 0;
 }
 
