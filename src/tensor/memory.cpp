@@ -1,7 +1,6 @@
 #include "tensor/memory.h"
 
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <cmath>
 #include <memory>
@@ -11,6 +10,7 @@
 #include "tensor/convert.h"
 #include "tensor/dtype.h"
 #include "tensor/memory_budget.h"
+#include "tensor/physical_memory.h"
 
 namespace kiln::tensor {
 namespace {
@@ -24,7 +24,7 @@ FileMemoryBudget::FileMemoryBudget(double bytes) : previous_(std::exchange(file_
 FileMemoryBudget::~FileMemoryBudget() { file_budget = previous_; }
 
 void check_fits_in_memory(double bytes, std::string_view what) {
-  static const double limit = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * getpagesize();
+  const double limit = physical_memory();
   if (bytes > file_budget) fail(what, " would take far more than the file holds");
   if (bytes <= limit) return;
   fail(what, " would take ", std::ceil(bytes / 1e9), " GB; the limit is this machine's memory, ",
