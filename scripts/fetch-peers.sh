@@ -28,5 +28,5 @@ if [[ ${2:-} == onnx ]]; then
   fi
 else
   install_packages "$1/peers" "the tests against other programs" \
-    "safetensors==0.*" "tensorboard==2.*" "huggingface_hub==1.*"
+    "safetensors==0.*" "tensorboard==2.*" "huggingface_hub==1.*" "expecttest==0.*"
 fi

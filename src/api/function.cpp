@@ -32,6 +32,7 @@ const Functions& all_functions() {
     add_broadcasting_functions(functions);
     add_layout_functions(functions);
     add_plot_functions(functions);
+    add_operator_functions(functions);
     return functions;
   }();
   return table;

@@ -42,6 +42,7 @@ void add_distributed_functions(Functions& functions);
 void add_everyday_functions(Functions& functions);
 void add_exchange_functions(Functions& functions);
 void add_layout_functions(Functions& functions);
+void add_operator_functions(Functions& functions);
 void add_plan_functions(Functions& functions);
 void add_plot_functions(Functions& functions);
 void add_table_functions(Functions& functions);

@@ -1,5 +1,6 @@
 // `help` and `options`, from the declarations.
 #include "api/function.h"
+#include "api/math/aten.h"
 #include "api/modules/saved.h"
 #include "api/report.h"
 #include "api/settings.h"
@@ -133,6 +134,7 @@ struct Topic {
   const char* name;
   const char* summary;
   std::variant<Value (*)(), Value (*)(const Call&)> show;
+  bool in_ktorch = true;
 };
 
 constexpr Topic help_topics[] = {
@@ -143,17 +145,28 @@ constexpr Topic help_topics[] = {
     {"ktype", "the dtype that each q type becomes", dtypes_by_q_type},
     {"loss", "losses, with their inputs and options", kind_table<nn::loss_kinds>},
     {"module", "modules, with their inputs and options", kind_table<nn::module_kinds>},
+    {"operator", "the operators that aten calls, with their signatures", operator_table, false},
     {"optimizer", "optimizers, with their options", optimizer_table},
     {"option", "what every option means", option_table},
+    {"refused", "the operators that aten refuses, and why", refusal_table, false},
     {"tensor", "the options of a new tensor", default_tensor_options},
 };
 
-[[noreturn]] void fail_unknown_subject(const std::string& name) {
+bool is_kiln(const Call& call) { return call.ownership() == Ownership::automatic; }
+
+auto topics_for(const Call& call) {
+  const auto is_shown = [all = is_kiln(call)](const Topic& topic) {
+    return all || topic.in_ktorch;
+  };
+  return help_topics | std::views::filter(is_shown);
+}
+
+[[noreturn]] void fail_unknown_subject(const Call& call, const std::string& name) {
   std::vector<std::string> known;
-  const auto add_names = [&](const auto& table) {
+  const auto add_names = [&](auto&& table) {
     for (const auto& entry : table) known.emplace_back(entry.name);
   };
-  add_names(help_topics);
+  add_names(topics_for(call));
   add_names(nn::module_kinds());
   add_names(nn::loss_kinds());
   add_names(optim::all_rules());
@@ -164,7 +177,7 @@ constexpr Topic help_topics[] = {
 // Anything with a name that is neither a module's nor a loss's.
 Value describe_name(const Call& call, const std::string& name) {
   const bool is_collection = name == "vector" || name == "dictionary";
-  for (const Topic& topic : help_topics) {
+  for (const Topic& topic : topics_for(call)) {
     if (topic.name != (is_collection ? "tensor" : name)) continue;
     return topic.show.index() == 0 ? std::get<0>(topic.show)() : std::get<1>(topic.show)(call);
   }
@@ -177,7 +190,8 @@ Value describe_name(const Call& call, const std::string& name) {
     row.add("function", k::symbol(name)).add("forms", k::string(function.usage()));
     return std::move(row.add("summary", k::string(function.summary))).finish();
   }
-  fail_unknown_subject(name);
+  if (is_kiln(call) && is_operator(name)) return operator_help(name);
+  fail_unknown_subject(call, name);
 }
 
 // The module behind a handle on a module or a loss, or null.
@@ -206,8 +220,11 @@ Value options(Call& call, View x) {
 Value help(Call& call, View x) {
   if (x.is_nothing()) {
     k::Dictionary topics;
-    for (const Topic& topic : help_topics) topics.add(topic.name, k::string(topic.summary));
+    for (const Topic& topic : topics_for(call)) topics.add(topic.name, k::string(topic.summary));
     return std::move(topics).finish();
+  }
+  if (const auto names = x.symbols(); is_kiln(call) && names && names->size() == 2) {
+    if (names->front() == "aten") return operator_help(names->back());
   }
   const auto module = module_or_loss(call, x);
   const nn::Kind* kind = module ? &module->kind() : kind_named(x.symbol().value_or(""));

@@ -1,0 +1,106 @@
+// Limits that go by an argument's name and type, whatever the operator.
+#include <ATen/ScalarOps.h>
+
+#include "k/capi.h"
+#include "k/error.h"
+#include "ops/aten/hazards.h"
+#include "ops/aten/refusals.h"
+#include "ops/guards.h"
+#include "tensor/convert.h"
+#include "tensor/dtype.h"
+#include "tensor/memory.h"
+
+namespace kiln::ops::aten {
+namespace {
+
+constexpr int64_t largest_long = std::numeric_limits<int64_t>::max();
+// Kernels add and multiply sizes without a check for overflow, some of them in 32 bits.
+constexpr int64_t largest_size = int64_t{1} << 40;
+constexpr int64_t largest_window = 1 << 24;
+constexpr int64_t largest_count = 1 << 20;
+
+struct Range {
+  std::string_view operators;
+  std::string_view arguments;
+  int64_t least;
+  int64_t most;
+};
+
+// The first row that fits holds.
+constexpr Range integer_ranges[] = {
+    {"rand* slice*", "low high from to start end", -largest_long, largest_long},
+    {"as_strided* *empty_strided", "stride", 0, largest_size},
+    {"*", "kernel_size stride dilation groups num_groups *scale_factor", 1, largest_window},
+    {"*_pad1d *_pad2d *_pad3d", "padding", -largest_window, largest_window},
+    {"*", "padding output_padding", 0, largest_window},
+    {"*", "pad", -largest_window, largest_window},
+    {"*", "chunks sections", 1, largest_count},
+    {"*", "reduction interpolation_mode padding_mode mode", 0, 2},
+    {"combinations", "r", 0, tensor::max_dimensions},
+    {"*polygamma mvlgamma special_multigammaln", "n p", 0, largest_count},
+    {"*", "*", -largest_size, largest_size},
+};
+
+void check_integers(const Signature& signature, const Argument& argument, const Longs& values) {
+  const Range& range = *std::ranges::find_if(integer_ranges, [&](const Range& row) {
+    return is_among(argument.name, row.arguments) && is_among(signature.name, row.operators);
+  });
+  for (const int64_t value : values) {
+    if (value >= range.least && value <= range.most) continue;
+    fail(argument.name, " must be from ", range.least, " to ", range.most, ", got ", value);
+  }
+  if (!is_among(argument.name, "size sizes shape output_size repeats")) return;
+  if (values.size() > tensor::max_dimensions) tensor::check_sizes(values);
+  if (extent(values) > static_cast<double>(largest_size)) {
+    fail(argument.name, " must make at most ", largest_size, " items");
+  }
+}
+
+// The type that a number is about to take.
+std::optional<at::ScalarType> partner_type(const Given& given) {
+  if (given["dtype"].isInt()) return given["dtype"].toScalarType();
+  if (given["self"].isTensor()) return given["self"].toTensor().scalar_type();
+  if (given["other"].isTensor()) return given["other"].toTensor().scalar_type();
+  return std::nullopt;
+}
+
+// A long null or infinity becomes the tensor's own.
+void fit_scalar(const Given& given, c10::IValue& value) {
+  const int64_t number = value.toInt();
+  if (number != kdb::null_long && std::abs(number) != largest_long) return;
+  const auto type = partner_type(given);
+  if (type && (at::isFloatingType(*type) || type == at::kShort || type == at::kInt)) {
+    value = tensor::cast(at::scalar_tensor(number, at::kLong), *type).item();
+  }
+}
+
+}  // namespace
+
+const c10::IValue& Given::operator[](std::string_view name) const {
+  static const c10::IValue none;
+  const Argument* argument = signature.find(name);
+  return argument && !argument->is_output ? stack[argument->slot] : none;
+}
+
+Tensor Given::tensor(std::string_view name) const {
+  const c10::IValue& value = (*this)[name];
+  if (value.isScalar()) return at::native::wrapped_scalar_tensor(value.toScalar());
+  return value.isTensor() ? value.toTensor() : Tensor();
+}
+
+void guard_arguments(const Given& given) {
+  for (const Argument& argument : given.signature.arguments) {
+    if (argument.is_output) continue;
+    c10::IValue& value = given.stack[argument.slot];
+    if (value.isNone()) continue;
+    if (argument.kind == Kind::integer) {
+      check_integers(given.signature, argument, {value.toInt()});
+    } else if (argument.kind == Kind::integers) {
+      check_integers(given.signature, argument, value.toIntVector());
+    } else if (argument.kind == Kind::scalar && value.isInt()) {
+      fit_scalar(given, value);
+    }
+  }
+}
+
+}  // namespace kiln::ops::aten

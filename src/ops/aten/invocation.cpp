@@ -1,0 +1,118 @@
+#include "ops/aten/invocation.h"
+
+#include "ops/aten/choice.h"
+#include "ops/aten/hazards.h"
+#include "ops/guards.h"
+#include "tensor/dtype.h"
+#include "tensor/linked.h"
+#include "tensor/memory.h"
+
+namespace kiln::ops::aten {
+namespace {
+
+// Notes the handles among the arguments.
+Company survey(const Choice& choice, Invocation& invocation, args::Objects& objects) {
+  bool all_atoms = true;
+  for (size_t i = 0; i < choice.operands.size(); ++i) {
+    const Argument& argument = choice.signature->arguments[i];
+    const Operand* operand = choice.operands[i];
+    if (!operand || is_omitted(argument, operand->view)) continue;
+    if (argument.kind == Kind::tensor && !argument.is_output) all_atoms &= operand->view.is_atom();
+    for (Tensor& shared : handles_in(argument, *operand, objects)) {
+      if (!shared.defined()) fail(argument.name, " is or holds an undefined tensor");
+      check_operand_fits(shared, argument.name);
+      if (argument.is_written) tensor::check_not_linked(shared);
+      invocation.changes_handle |= argument.is_written;
+      invocation.shared.push_back(std::move(shared));
+    }
+  }
+  invocation.has_handle = !invocation.shared.empty();
+  Company company{.wraps_atoms = choice.signature->pointwise && !all_atoms};
+  if (invocation.has_handle) company.device = invocation.shared.front().device();
+  return company;
+}
+
+bool is_shared(const Tensor& tensor, const Invocation& invocation) {
+  return std::ranges::any_of(invocation.shared,
+                             [&](const Tensor& shared) { return shared.is_same(tensor); });
+}
+
+// As the rest of Kiln expects a tensor to be.
+Tensor checked_result(const Tensor& result, const Invocation& invocation) {
+  if (!result.defined()) return result;
+  if (result.is_nested() || result.is_meta() ||
+      (result.layout() != at::kStrided && !result.is_sparse())) {
+    fail("the result is a kind of tensor that Kiln cannot hold");
+  }
+  tensor::dtype_of(result.scalar_type());
+  tensor::check_sizes(result.sizes());
+  // A second handle on an argument itself would follow its later changes of shape and device.
+  if (result.use_count() > 1 && is_shared(result, invocation)) {
+    return result.is_sparse() ? result.clone() : result.alias();
+  }
+  return result.resolve_conj().resolve_neg();
+}
+
+}  // namespace
+
+Invocation bind(k::View call, args::Objects& objects) {
+  constexpr int64_t most_items = 32;
+  if (call.count() > most_items || call.is_table() || call.is_empty_list()) {
+    throw UsageError(text("expected a name and arguments, got ", k::describe(call)));
+  }
+  const k::Items items(call);
+  const Signatures signatures = find(args::read<std::string>(items[0], "name", objects));
+
+  k::Views values = items.from(1);
+  std::optional<k::Entries> entries;
+  std::vector<Keyword> keywords;
+  if (!values.empty() && values.back().is_dictionary()) {
+    for (const auto& [name, value] : entries.emplace(values.back())) {
+      keywords.push_back({name, {value, objects.resolve(value)}});
+    }
+    values = values.first(values.size() - 1);
+  }
+  std::vector<Operand> positional;
+  positional.reserve(values.size());
+  for (const k::View value : values) positional.push_back({value, objects.resolve(value)});
+
+  const Choice choice = choose(signatures, positional, keywords, objects);
+  Invocation invocation{.signature = choice.signature, .stack = choice.signature->defaults};
+  const Company company = survey(choice, invocation, objects);
+  for (size_t i = 0; i < choice.operands.size(); ++i) {
+    const Argument& argument = choice.signature->arguments[i];
+    const Operand* operand = choice.operands[i];
+    if (!operand || is_omitted(argument, operand->view)) continue;
+    c10::IValue value = convert(argument, *operand, company, objects);
+    if (argument.is_output) {
+      invocation.outputs.push_back({std::move(value).toTensor(), operand->tensor() != nullptr});
+    } else {
+      invocation.stack[argument.slot] = std::move(value);
+    }
+  }
+  return invocation;
+}
+
+Tensors run(Invocation& invocation) {
+  const Signature& signature = *invocation.signature;
+  Stack& stack = invocation.stack;
+  guard(signature, stack);
+  const Tensor target = signature.result == Result::first_argument ? stack[0].toTensor() : Tensor();
+  for (const Output& output : invocation.outputs) {
+    stack.emplace_back(at::empty({0}, output.tensor.options()));
+  }
+  signature.handle.callBoxed(stack);
+
+  if (target.defined()) return is_shared(target, invocation) ? Tensors() : Tensors{target};
+  if (signature.result == Result::dtype) return {at::empty({0}, stack[0].toScalarType())};
+  if (signature.result == Result::atom) return {at::scalar_to_tensor(stack[0].toScalar())};
+  Tensors results;
+  for (const c10::IValue& value : stack) {
+    for (const c10::IValue& item : value.isList() ? value.toListRef() : c10::ArrayRef(value)) {
+      results.push_back(checked_result(item.toTensor(), invocation));
+    }
+  }
+  return results;
+}
+
+}  // namespace kiln::ops::aten
