@@ -56,6 +56,7 @@ k::Value to_q(const Tensor& tensor, bool parts_first) {
     if (parts_first) plain = plain.movedim(-1, 0);
   }
   if (at::isReducedFloatingType(plain.scalar_type())) plain = plain.to(at::kFloat);
+  if (plain._is_zerotensor()) plain = plain.clone();  // the gradient of sgn has no memory
   plain = plain.cpu().contiguous();
   const auto* items = static_cast<const char*>(plain.const_data_ptr());
   return nested_lists(plain.sizes(), q_type, items);
