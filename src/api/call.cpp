@@ -1,6 +1,7 @@
 #include "api/call.h"
 
 #include "api/lock.h"
+#include "tensor/dimension_names.h"
 #include "tensor/dtype.h"
 #include "tensor/linked.h"
 
@@ -106,6 +107,18 @@ std::string Call::describe(View value) {
   return found ? with_article(class_name(*found)) : k::describe(value);
 }
 
+std::optional<Value> Call::dimension_indices(View names) {
+  for (const auto& held : held_) {
+    if (!holds_only_tensors(*held)) continue;
+    for (const Tensor& member : tensors_of(*held)) {
+      if (const auto indices = tensor::dimension_indices(member, names)) {
+        return names.is_atom() ? k::integer(indices->front()) : k::integers(*indices);
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 std::string Call::with_article(std::string_view noun) {
   return text(noun.starts_with('o') ? "an " : "a ", noun);
 }
@@ -140,6 +153,7 @@ void check_output(const Tensor& output, const Tensor& result) {
   if (at::GradMode::is_enabled() && (output.requires_grad() || result.requires_grad())) {
     fail("out cannot be used with tensors that need gradients");
   }
+  tensor::check_receives(output, tensor::names_of(result));
   if (output.is_sparse() != result.is_sparse()) fail("out must have the result's layout");
   if (!at::canCast(result.scalar_type(), output.scalar_type())) {
     fail("out must be able to hold ", tensor::dtype_of(result.scalar_type()).name, " values, got ",
@@ -150,12 +164,14 @@ void check_output(const Tensor& output, const Tensor& result) {
 void write_output(const Tensor& output, const Tensor& result) {
   ObjectLock::switch_to(Access::changes);
   check_output(output, result);
+  const tensor::Names names = tensor::names_of(result);
   Tensor values = tensor::cast(result, output.scalar_type());
   if (!output.is_sparse()) {
     if (values.is_alias_of(output)) values = values.clone();
     output.resize_(values.sizes());
   }
   output.copy_(values);
+  if (!names.empty()) tensor::with_names(output, names);
 }
 
 }  // namespace kiln::api

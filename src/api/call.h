@@ -63,6 +63,7 @@ class Call final : public args::Objects {
 
   std::any resolve(View value) override;
   std::string describe(View value) override;
+  std::optional<Value> dimension_indices(View names) override;
 
  private:
   static std::string with_article(std::string_view noun);

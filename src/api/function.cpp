@@ -33,6 +33,7 @@ const Functions& all_functions() {
     add_layout_functions(functions);
     add_plot_functions(functions);
     add_operator_functions(functions);
+    add_dimension_name_functions(functions);
     return functions;
   }();
   return table;

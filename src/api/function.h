@@ -38,6 +38,7 @@ void add_training_functions(Functions& functions);
 void add_broadcasting_functions(Functions& functions);
 void add_checkpoint_functions(Functions& functions);
 void add_derivative_functions(Functions& functions);
+void add_dimension_name_functions(Functions& functions);
 void add_distributed_functions(Functions& functions);
 void add_everyday_functions(Functions& functions);
 void add_exchange_functions(Functions& functions);

@@ -28,7 +28,12 @@ class Objects {
   virtual std::any resolve(View value) = 0;
   // As k::describe, but knows the class of a handle.
   virtual std::string describe(View value) = 0;
+  // The indices that names stand for, among the dimensions of the first named tensor met so far.
+  virtual std::optional<Value> dimension_indices(View names) = 0;
 };
+
+// Whether an argument of this name is the index of a dimension, or several.
+bool is_dimension_argument(std::string_view name);
 
 // A codec has: expected(), read(value, objects), write(item), and, to be optional, absent().
 template <class T>
@@ -168,6 +173,9 @@ struct Codec<std::variant<First, Second>> {
 template <class T>
 T read(View value, std::string_view name, Objects& objects) {
   auto item = Codec<T>::read(value, objects);
+  if (!item && is_dimension_argument(name)) {
+    if (const auto indices = objects.dimension_indices(value)) item = Codec<T>::read(*indices, objects);
+  }
   if (!item) fail_mismatch(name, Codec<T>::expected(), value, objects);
   return std::move(*item);
 }

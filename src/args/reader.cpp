@@ -19,6 +19,12 @@ Views Reader::rest() {
   return views;
 }
 
+std::optional<int64_t> Reader::maybe_dimension() {
+  if (done() || !items_[next_].symbol()) return maybe<int64_t>();
+  if (!objects_.dimension_indices(items_[next_])) return std::nullopt;
+  return need<int64_t>("dim");
+}
+
 void Reader::finish() const {
   if (!done()) fail_unexpected(next_, items_[next_], objects_);
 }

@@ -37,6 +37,9 @@ class Reader {
     return item;
   }
 
+  // Takes the next argument only if it is the index or the name of a dimension.
+  std::optional<int64_t> maybe_dimension();
+
   // Fails if an argument is left over. Call it before changing anything.
   void finish() const;
 

@@ -28,7 +28,11 @@ void check_choices(const Field& field, View value) {
 }
 
 bool try_assign(const Field& field, View value, Options& options, Objects& objects) {
-  if (!field.read(value, options, objects)) return false;
+  if (!field.read(value, options, objects)) {
+    if (!is_dimension_argument(field.name)) return false;
+    const auto indices = objects.dimension_indices(value);
+    return indices && field.read(*indices, options, objects);
+  }
   if (field.low || field.high) check_limits(field, value);
   // An optional field reads the null symbol as no choice at all.
   const bool unset = is_absent(value) && field.is_nullable;

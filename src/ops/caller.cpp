@@ -6,9 +6,11 @@
 #include "args/reader.h"
 #include "ops/guards.h"
 #include "ops/operand.h"
+#include "ops/naming.h"
 #include "tensor/codecs.h"
 #include "tensor/convert.h"
 #include "tensor/linked.h"
+#include "tensor/dimension_names.h"
 
 namespace kiln::ops {
 namespace {
@@ -40,6 +42,17 @@ bool fits(const Parameter& parameter, const Operand& operand, args::Objects& obj
   return false;
 }
 
+// The indices that the value stands for, if the parameter is a dimension and is given names.
+std::optional<c10::IValue> dimensions_by_name(const Parameter& parameter, k::View value,
+                                              const Operands& operands) {
+  if (!parameter.is_dimension) return std::nullopt;
+  const Tensor* owner = operands[parameter.name == "dimsy" ? 1 : 0].tensor();
+  const auto indices = owner ? tensor::dimension_indices(*owner, value) : std::nullopt;
+  if (!indices) return std::nullopt;
+  if (parameter.type == Type::integers) return *indices;
+  return value.is_atom() ? std::optional<c10::IValue>(indices->front()) : std::nullopt;
+}
+
 // Which operand each parameter takes, or how far the attempt got.
 struct Match {
   c10::SmallVector<const Operand*, 8> taken;
@@ -50,7 +63,9 @@ struct Match {
 Match match(const Overload& overload, const Operands& operands, args::Objects& objects) {
   Match result;
   for (const Parameter& parameter : overload.parameters) {
-    if (result.used < operands.size() && fits(parameter, operands[result.used], objects)) {
+    if (result.used < operands.size() &&
+        (fits(parameter, operands[result.used], objects) ||
+         dimensions_by_name(parameter, operands[result.used].view, operands))) {
       result.taken.push_back(&operands[result.used++]);
     } else if (parameter.has_default) {
       result.taken.push_back(nullptr);
@@ -162,8 +177,25 @@ bool is_one_operand(k::View argument, const Op& op, const std::vector<Overload>&
 }  // namespace
 
 Tensors BoundCall::run() {
+  std::string_view operation = op_->name;
+  if (overload_->handle) operation = std::string_view(overload_->handle->schema().name()).substr(6);
+  const tensor::Names names = result_names(operation, overload_->pointwise, stack_, [&](size_t slot) {
+    const auto& all = overload_->parameters;
+    const auto found = std::ranges::find(all, slot, &Parameter::slot);
+    return found == all.end() ? std::string_view() : std::string_view(found->name);
+  });
+  if (in_place) tensor::check_receives(stack_[0].toTensor(), names);
+  Tensors results = compute();
+  for (size_t i = 0; i < results.size() && !names.empty(); ++i) {
+    // An operand that comes back as it is may be in use elsewhere, and has these names already.
+    if (tensor::names_of(results[i]) != names) tensor::with_names(results[i], names);
+  }
+  return results;
+}
+
+Tensors BoundCall::compute() {
   if (overload_->pointwise) prepare_elementwise(stack_);
-  if (guard_) guard_(stack_);
+  if (op_->guard) op_->guard(stack_);
   if (!operator_) return overload_->kernel->run(stack_);
   operator_->callBoxed(stack_);
   Tensors results;
@@ -189,6 +221,7 @@ Tensor Caller::call_directly(std::span<const Tensor> operands) const {
   bool records_gradients = false;
   for (const Tensor& operand : operands) {
     if (operand.is_sparse() || !operand.is_contiguous()) return {};
+    if (!tensor::names_of(operand).empty()) return {};
     if (operand.sizes() != operands.front().sizes()) return {};
     records_gradients |= operand.requires_grad();
   }
@@ -233,7 +266,7 @@ BoundCall Caller::bind(k::View argument, args::Objects& objects) const {
     if (const Tensor* target = operands.front().tensor(); call.in_place && !target->is_sparse()) {
       tensor::check_writable(*target);
     }
-    call.guard_ = op_.guard;
+    call.op_ = &op_;
     call.overload_ = &overload;
     call.stack_ = overload.defaults;
     for (size_t i = 0; i < matched.taken.size(); ++i) {
@@ -242,6 +275,8 @@ BoundCall Caller::bind(k::View argument, args::Objects& objects) const {
       if (!operand) continue;
       if (parameter.type == Type::tensor) {
         call.stack_[parameter.slot] = data_value(overload, parameter, *operand, company, objects);
+      } else if (auto indices = dimensions_by_name(parameter, operand->view, operands)) {
+        call.stack_[parameter.slot] = std::move(*indices);
       } else if (auto value = option_value(parameter, operand->view, objects)) {
         call.stack_[parameter.slot] = std::move(*value);
       }

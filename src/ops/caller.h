@@ -25,9 +25,11 @@ class BoundCall {
  private:
   friend class Caller;
 
+  Tensors compute();
+
+  const Op* op_ = nullptr;
   const Overload* overload_ = nullptr;
   const c10::OperatorHandle* operator_ = nullptr;  // null for a kernel
-  Guard guard_ = nullptr;
   Stack stack_;
 };
 

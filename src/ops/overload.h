@@ -12,6 +12,7 @@ struct Parameter {
   bool has_default = false;
   bool nullable = false;
   bool floats_only = false;
+  bool is_dimension = false;
   size_t repeat = 1;  // how many longs an atom stands for
 
   const char* expected() const;

@@ -7,11 +7,15 @@ namespace kiln::tensor {
 namespace {
 
 const Annotations no_annotations;
+const Names no_names;
 
 struct AnnotationNote final : c10::BackendMeta {
   Annotations annotations;
   int64_t version = 0;
   std::vector<int64_t> sizes;
+
+  Names names;
+  at::DimVector named_sizes, named_strides;
 
   bool holds_for(const Tensor& tensor) const {
     return tensor._version() == version && tensor.sizes() == at::IntArrayRef(sizes);
@@ -26,6 +30,12 @@ struct AnnotationNote final : c10::BackendMeta {
 
 const AnnotationNote* annotation_note_on(const Tensor& tensor) {
   return dynamic_cast<const AnnotationNote*>(tensor.unsafeGetTensorImpl()->get_backend_meta());
+}
+
+AnnotationNote& editable_note_on(const Tensor& tensor) {
+  c10::TensorImpl& body = *tensor.unsafeGetTensorImpl();
+  if (!annotation_note_on(tensor)) body.set_backend_meta(c10::make_intrusive<AnnotationNote>());
+  return dynamic_cast<AnnotationNote&>(*body.get_backend_meta());
 }
 
 void check_scale_fits(const Scale& scale, at::ScalarType type, at::IntArrayRef sizes) {
@@ -51,11 +61,10 @@ void check_scale_fits(const Scale& scale, at::ScalarType type, at::IntArrayRef s
 
 void attach_annotations(const Tensor& tensor, Annotations annotations) {
   if (!annotations.blocking && !annotations.scale && !annotation_note_on(tensor)) return;
-  auto note = c10::make_intrusive<AnnotationNote>();
-  note->annotations = std::move(annotations);
-  note->version = tensor._version();
-  note->sizes = tensor.sizes().vec();
-  tensor.unsafeGetTensorImpl()->set_backend_meta(std::move(note));
+  AnnotationNote& note = editable_note_on(tensor);
+  note.annotations = std::move(annotations);
+  note.version = tensor._version();
+  note.sizes = tensor.sizes().vec();
 }
 
 }  // namespace
@@ -74,14 +83,14 @@ Tensor annotated(Tensor tensor, Annotations annotations) {
 
 Tensor annotated_like(Tensor copy, const Tensor& original) {
   const AnnotationNote* note = annotation_note_on(original);
-  if (!note || !note->holds_for(original) || copy.is_same(original) ||
-      copy.layout() != at::kStrided || copy.sizes() != original.sizes()) {
+  if (!note || copy.is_same(original) || copy.layout() != at::kStrided ||
+      copy.sizes() != original.sizes()) {
     return copy;
   }
-  Annotations kept = note->annotations;
+  Annotations kept = annotations_of(original);
   if (copy.scalar_type() != original.scalar_type()) kept.scale.reset();
   attach_annotations(copy, std::move(kept));
-  return copy;
+  return with_names(std::move(copy), names_of(original));
 }
 
 const Annotations& annotations_of(const Tensor& tensor) {
@@ -92,6 +101,28 @@ const Annotations& annotations_of(const Tensor& tensor) {
 const Annotations& outdated_annotations_of(const Tensor& tensor) {
   const AnnotationNote* note = annotation_note_on(tensor);
   return note && !note->holds_for(tensor) ? note->annotations : no_annotations;
+}
+
+const Names& names_of(const Tensor& tensor) {
+  const AnnotationNote* note = annotation_note_on(tensor);
+  const bool hold = note && !note->names.empty() && tensor.sizes().equals(note->named_sizes) &&
+                    tensor.strides().equals(note->named_strides);
+  return hold ? note->names : no_names;
+}
+
+Tensor with_names(Tensor tensor, const Names& names) {
+  if (names.empty() && !annotation_note_on(tensor)) return tensor;
+  if (!tensor.defined() || tensor.layout() != at::kStrided) return tensor;
+  Names all;
+  if (std::ssize(names) <= tensor.dim() && !std::ranges::all_of(names, &std::string::empty)) {
+    all.resize(tensor.dim() - names.size());
+    all.insert(all.end(), names.begin(), names.end());
+  }
+  AnnotationNote& note = editable_note_on(tensor);
+  note.names = std::move(all);
+  note.named_sizes = tensor.sizes();
+  note.named_strides = tensor.strides();
+  return tensor;
 }
 
 }  // namespace kiln::tensor

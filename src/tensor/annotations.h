@@ -23,7 +23,8 @@ struct Annotations {
 // be using the tensor.
 Tensor annotated(Tensor tensor, Annotations annotations);
 
-// Gives a copy, which no other thread may be using, whichever annotations still hold for it.
+// Gives a copy, which no other thread may be using, whichever annotations and names still hold
+// for it.
 Tensor annotated_like(Tensor copy, const Tensor& original);
 
 // Empty if the tensor has changed since it was annotated.
@@ -31,5 +32,16 @@ const Annotations& annotations_of(const Tensor& tensor);
 
 // Empty unless it has.
 const Annotations& outdated_annotations_of(const Tensor& tensor);
+
+// One for each dimension, where "" is a wildcard. Unlike the annotations above, names outlast a
+// change of values, though not one of sizes or strides.
+using Names = std::vector<std::string>;
+
+// Empty if no dimension has one.
+const Names& names_of(const Tensor& tensor);
+
+// Replaces the names of a tensor that no other thread is using, and returns it. They are its last
+// dimensions'. If they are too many, as for a result that is one number, it has none.
+Tensor with_names(Tensor tensor, const Names& names);
 
 }  // namespace kiln::tensor

@@ -12,6 +12,7 @@ using namespace kiln;
 using namespace kiln::optim;
 
 struct NoObjects : args::Objects {
+  std::optional<k::Value> dimension_indices(k::View) override { return std::nullopt; }
   std::any resolve(k::View) override { return {}; }
   std::string describe(k::View) override { return {}; }
 };

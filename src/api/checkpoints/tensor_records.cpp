@@ -3,6 +3,7 @@
 #include "api/modules/saved.h"
 #include "io/safetensors.h"
 #include "nn/module.h"
+#include "tensor/dimension_names.h"
 #include "tensor/memory.h"
 
 namespace kiln::api {
@@ -80,6 +81,9 @@ void TensorRecorder::store(const std::string& key, const Tensor& tensor) {
     details["scale"]["factors"] = factors;
     if (scale->dim) details["scale"]["dim"] = *scale->dim;
   }
+  for (const std::string& name : tensor::names_of(tensor)) {
+    details["dimnames"].push_back(io::text_to_json(name));
+  }
   if (!details.is_null()) details_[key] = std::move(details);
 }
 
@@ -150,6 +154,12 @@ Tensor TensorLoader::assemble(const std::string& key) {
   }
   if (says("gradient") && !can_have_gradient(values)) {
     fail("the tensor ", io::excerpt(key), " cannot have a gradient");
+  }
+  if (details.contains("dimnames")) {
+    tensor::Names names;
+    for (const Json& name : io::items_of(details["dimnames"])) names.push_back(symbol_from_json(name));
+    tensor::check_names(values, names);
+    tensor::with_names(values, names);
   }
   return tensor::annotated(values.set_requires_grad(says("gradient")), take_annotations(details));
 }

@@ -4,6 +4,7 @@
 #include "api/layers/catalog.h"
 #include "nn/layers/catalog.h"
 #include "nn/losses/catalog.h"
+#include "tensor/annotations.h"
 
 namespace kiln::api {
 namespace {
@@ -33,6 +34,13 @@ const FunctionalInputs& functional_inputs(const nn::Kind& kind) {
   };
   const auto found = others.find(kind.name);
   return found == others.end() ? usual : found->second;
+}
+
+bool is_pointwise_activation(const nn::Kind& kind) {
+  constexpr std::string_view names[] = {
+      "celu", "elu",  "gelu",  "hardshrink", "hardtanh", "leakyrelu",  "logsigmoid", "mish",
+      "prelu", "relu", "relu6", "rrelu", "selu", "silu", "softplus", "softshrink", "softsign", "tanhshrink", "threshold"};
+  return std::ranges::count(names, kind.name) > 0;
 }
 
 bool needs_options(const nn::Kind& kind) {
@@ -89,7 +97,10 @@ Value apply_kind(const nn::Kind& kind, Call& call, View x) {
   if (output.defined()) write_output(output, result);
   if (in_place) return k::null();
   // A second handle on the input itself would follow its later changes of shape and device.
-  return call.answer(result.is_same(inputs.front()) ? result.alias() : std::move(result));
+  if (result.is_same(inputs.front())) result = result.alias();
+  const tensor::Names& names = tensor::names_of(inputs.front());
+  if (!names.empty() && is_pointwise_activation(kind)) tensor::with_names(result, names);
+  return call.answer(std::move(result));
 }
 
 std::string functional_forms(const nn::Kind& kind) {

@@ -6,6 +6,7 @@
 #include "api/tensors/catalog.h"
 #include "api/tensors/members.h"
 #include "api/tensors/reports.h"
+#include "tensor/annotations.h"
 #include "tensor/dtype.h"
 
 namespace kiln::api {
@@ -137,8 +138,15 @@ k::Dictionary attributes_named(std::span<const char* const> names, const Tensor&
   return result;
 }
 
+k::Dictionary info_of_tensor(const Tensor& tensor) {
+  k::Dictionary info = attributes_named(tensor_info_names, tensor);
+  const tensor::Names& names = tensor::names_of(tensor);
+  if (!names.empty()) info.add("dimnames", k::symbols(names));
+  return info;
+}
+
 Value tensor_info(Call& call, View x) {
-  return attributes_named(tensor_info_names, call.need<Tensor>(x, "the argument")).finish();
+  return info_of_tensor(call.need<Tensor>(x, "the argument")).finish();
 }
 
 Value detail_of_tensor(const Tensor& tensor) {
@@ -155,7 +163,7 @@ Value detail_of_tensor(const Tensor& tensor) {
   storage.add("data", tensor::to_q(tensor.defined()
                                        ? at::empty({0}, tensor.options()).set_(tensor.storage())
                                        : tensor));
-  k::Dictionary result = attributes_named(tensor_info_names, tensor);
+  k::Dictionary result = info_of_tensor(tensor);
   result.add("storage", std::move(storage).finish());
   return std::move(result).finish();
 }

@@ -1,6 +1,7 @@
 // `cat` and `stack`.
 #include "api/tensors/catalog.h"
 #include "api/tensors/members.h"
+#include "ops/naming.h"
 #include "tensor/dtype.h"
 #include "tensor/memory.h"
 
@@ -13,7 +14,7 @@ bool first_holds_inputs(Call& call, View x) {
   const View first = x.child(0);
   if (call.object(first)) return call.find<Tensors>(first) != nullptr;
   if (!first.is_general_list()) return false;
-  return x.count() == 1 || x.child(1).integer() ||
+  return x.count() == 1 || x.child(1).integer() || x.child(1).symbol() ||
          (call.object(x.child(1)) && !tensor::is_array(first));
 }
 
@@ -37,7 +38,7 @@ Tensors inputs_to_join(Call& call, View list) {
   }
   tensor::check_fits_in_memory(elements * static_cast<double>(c10::elementSize(type)),
                                "the result");
-  for (Tensor& input : inputs) input = tensor::cast(input, type);
+  for (Tensor& input : inputs) input = tensor::annotated_like(tensor::cast(input, type), input);
   return inputs;
 }
 
@@ -45,11 +46,13 @@ template <bool stacks>
 Value join_tensors(Call& call, View x) {
   Reader arguments(first_holds_inputs(call, x) ? k::Items(x) : k::Items::single(x), call);
   const Tensors inputs = inputs_to_join(call, arguments.next("the inputs"));
-  const int64_t dim = arguments.maybe<int64_t>().value_or(0);
+  const bool has_dim = !arguments.done() && arguments.peek("dim").is_atom();
+  const int64_t dim = !has_dim ? 0 : stacks ? read_new_dimension(arguments) : arguments.need<int64_t>("dim");
   const Tensor out = arguments.done() ? Tensor() : need_defined(call, arguments.next("out"), "out");
   arguments.finish();
   if (stacks) tensor::check_sizes(Longs(inputs.front().dim() + 1));
-  Tensor result = stacks ? at::stack(inputs, dim) : at::cat(inputs, dim);
+  const tensor::Names names = ops::result_names({stacks ? "stack" : "cat"}, inputs);
+  Tensor result = tensor::with_names(stacks ? at::stack(inputs, dim) : at::cat(inputs, dim), names);
   // The sizes of empty or sparse inputs can add up to more than a long holds.
   tensor::check_sizes(result.sizes());
   if (!out.defined()) return call.answer(std::move(result));

@@ -130,6 +130,11 @@ Longs read_size(Call& call, Reader& arguments) {
   return sizes;
 }
 
+int64_t read_new_dimension(Reader& arguments) {
+  const bool is_name = arguments.peek("dim").symbol().has_value();
+  return arguments.need<int64_t>("dim") - (is_name ? 1 : 0);
+}
+
 at::Scalar read_fill_value(Call& call, View value, at::ScalarType type) {
   auto scalar = args::read<at::Scalar>(value, "value", call);
   // These have no infinity to stand for a value that is too large, which libtorch then refuses.

@@ -32,6 +32,8 @@ Value tensor_part(Call& call, View x, std::string_view what,
 Reader array_arguments(Call& call, View x);
 // Longs, or a tensor that lends its shape.
 Longs read_size(Call& call, Reader& arguments);
+// Where a new dimension is to go: at an index, or before the one with this name.
+int64_t read_new_dimension(Reader& arguments);
 // An atom to fill a tensor of this type with. Nulls and infinities carry over.
 at::Scalar read_fill_value(Call& call, View value, at::ScalarType type);
 

@@ -1,6 +1,7 @@
 // `str`: tensors and modules in libtorch's printed layout.
 #include "api/tensors/catalog.h"
 #include "nn/kind.h"
+#include "tensor/dimension_names.h"
 #include "tensor/memory.h"
 
 namespace kiln::api {
@@ -50,6 +51,8 @@ void print_tensor(std::ostream& stream, const Tensor& tensor) {
   // libtorch would print only the real part.
   const bool complex = tensor.defined() && tensor.is_complex();
   stream << (complex ? at::view_as_real(tensor.resolve_conj()) : tensor);
+  const tensor::Names& names = tensor::names_of(tensor);
+  if (!names.empty()) stream << "\n[ dimnames: " << tensor::names_text(names) << " ]";
 }
 
 Value printed_form(Call& call, View x) {

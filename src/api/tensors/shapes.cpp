@@ -1,10 +1,18 @@
 // Views of a tensor in another shape.
 #include "api/tensors/catalog.h"
 #include "api/tensors/members.h"
+#include "ops/naming.h"
 #include "tensor/memory.h"
 
 namespace kiln::api {
 namespace {
+
+// It is looked up at once, so that the names of its dimensions can follow it.
+View next_operand(Call& call, Reader& arguments) {
+  const View operand = arguments.next("x");
+  call.object(operand);
+  return operand;
+}
 
 template <Tensor (*shape)(const Tensor&, const Longs&)>
 Value with_size(Call& call, View x) {
@@ -22,7 +30,7 @@ Tensor viewed_as(const Tensor& x, const Longs& size) { return x.view(size); }
 Tensor expanded_to(const Tensor& x, const Longs& size) {
   Tensor result = x.expand(size);
   tensor::check_dense_fits(result.sizes(), result.scalar_type());
-  return result;
+  return tensor::with_names(result, tensor::names_of(x));
 }
 
 Value permute_dimensions(Call& call, View x) {
@@ -30,7 +38,9 @@ Value permute_dimensions(Call& call, View x) {
   const Tensor input = call.tensor(arguments.next("x"), "x");
   const auto dims = arguments.need<Longs>("dims");
   arguments.finish();
-  return call.answer(input.permute(dims));
+  const Tensor view = input.permute(dims);
+  return call.answer(
+      tensor::with_names(view, ops::result_names({.name = "permute", .dims = dims}, {&input, 1})));
 }
 
 Value index_dimension(Call& call, View x) {
@@ -44,7 +54,7 @@ Value index_dimension(Call& call, View x) {
 
 Value narrow_dimension(Call& call, View x) {
   Reader arguments(x, call);
-  const View input = arguments.next("x");
+  const View input = next_operand(call, arguments);
   const auto dim = arguments.need<int64_t>("dim");
   const auto start = arguments.need<int64_t>("start");
   const auto length = arguments.need<int64_t>("length");
@@ -60,14 +70,15 @@ Value narrow_dimension(Call& call, View x) {
 }
 
 // Reads the final flag, and gives the view or makes the same change in place.
-Value view_or_change(Call& call, Reader& arguments, View input,
+Value view_or_change(Call& call, Reader& arguments, View input, const ops::Operation& operation,
                      c10::function_ref<Tensor(const Tensor&, bool)> change) {
   const bool in_place = arguments.maybe<bool>().value_or(false) && call.object(input);
   arguments.finish();
   if (in_place) ObjectLock::switch_to(Access::changes);
   const Tensor tensor = call.tensor(input, "x");
-  if (!in_place) return call.answer(change(tensor, false));
-  change(tensor, true);
+  const tensor::Names names = ops::result_names(operation, {&tensor, 1});
+  if (!in_place) return call.answer(tensor::with_names(change(tensor, false), names));
+  tensor::with_names(change(tensor, true), names);
   // A gradient left from the old shape would no longer fit.
   tensor.mutable_grad().reset();
   return k::null();
@@ -75,9 +86,11 @@ Value view_or_change(Call& call, Reader& arguments, View input,
 
 Value squeeze_dimensions(Call& call, View x) {
   Reader arguments = array_arguments(call, x);
-  const View input = arguments.next("x");
-  const auto dim = arguments.maybe<std::optional<int64_t>>().value_or(std::nullopt);
-  return view_or_change(call, arguments, input, [&](const Tensor& t, bool in_place) -> Tensor {
+  const View input = next_operand(call, arguments);
+  auto dim = arguments.maybe_dimension();
+  if (!dim) dim = arguments.maybe<std::optional<int64_t>>().value_or(std::nullopt);
+  const ops::Operation operation{.name = "squeeze", .dims = dim ? Longs{*dim} : Longs()};
+  return view_or_change(call, arguments, input, operation, [&](const Tensor& t, bool in_place) -> Tensor {
     if (dim) return in_place ? t.squeeze_(*dim) : t.squeeze(*dim);
     return in_place ? t.squeeze_() : t.squeeze();
   });
@@ -85,9 +98,9 @@ Value squeeze_dimensions(Call& call, View x) {
 
 Value unsqueeze_dimension(Call& call, View x) {
   Reader arguments(x, call);
-  const View input = arguments.next("x");
-  const auto dim = arguments.need<int64_t>("dim");
-  return view_or_change(call, arguments, input, [&](const Tensor& t, bool in_place) -> Tensor {
+  const View input = next_operand(call, arguments);
+  const int64_t dim = read_new_dimension(arguments);
+  return view_or_change(call, arguments, input, {"unsqueeze"}, [&](const Tensor& t, bool in_place) -> Tensor {
     tensor::check_sizes(Longs(t.dim() + 1));
     return in_place ? t.unsqueeze_(dim) : t.unsqueeze(dim);
   });
@@ -96,10 +109,11 @@ Value unsqueeze_dimension(Call& call, View x) {
 Value transpose_dimensions(Call& call, View x) {
   if (x.is_atom() || x.is_simple_list()) return Value::retain(x);
   Reader arguments = array_arguments(call, x);
-  const View input = arguments.next("x");
-  const auto first = arguments.maybe<int64_t>();
+  const View input = next_operand(call, arguments);
+  const auto first = arguments.maybe_dimension();
   const int64_t second = first ? arguments.need<int64_t>("dim1") : 0;
-  return view_or_change(call, arguments, input, [&](const Tensor& t, bool in_place) -> Tensor {
+  const ops::Operation operation{.name = "transpose", .dims = first ? Longs{*first, second} : Longs()};
+  return view_or_change(call, arguments, input, operation, [&](const Tensor& t, bool in_place) -> Tensor {
     if (first) return in_place ? t.transpose_(*first, second) : t.transpose(*first, second);
     if (t.dim() > 2) fail("dim0 and dim1 are needed for a tensor of ", t.dim(), " dimensions");
     return in_place ? t.t_() : t.t();

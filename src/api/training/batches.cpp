@@ -61,6 +61,7 @@ class BatchedTensors {
 BatchedTensors tensors_and_dimension(Call& call, View x) {
   Reader arguments(x, call);
   const View handle = arguments.next("the first argument");
+  call.object(handle);  // so that dim can be one of its names
   const int64_t dimension = arguments.done() ? 0 : arguments.need<int64_t>("dim");
   arguments.finish();
   return {call, handle, dimension};
@@ -81,7 +82,10 @@ Value next_batch(Call& call, View x) {
   if (call.find<train::ModelPointer>(x)) return next_model_batch<&train::Model::train>(call, x);
   Reader arguments(x, call);
   const View handle = arguments.next("the first argument");
-  const auto sizes = arguments.need<std::vector<int64_t>>("size");
+  call.object(handle);  // so that the dimension can be one of its names
+  const View given = arguments.next("size");
+  const auto by_name = given.is_general_list() ? call.dimension_indices(given) : std::nullopt;
+  const auto sizes = args::read<std::vector<int64_t>>(by_name ? by_name->view() : given, "size", call);
   const bool has_index = !arguments.done();
   const int64_t index = has_index ? arguments.need<int64_t>("i") : 0;
   arguments.finish();
