@@ -3,6 +3,7 @@ project(Kiln VERSION 0.1.0 LANGUAGES CXX)
 
 set(KILN_LIBTORCH "" CACHE PATH "A folder that holds libtorch's include/ and lib/")
 set(KILN_PYTHON "" CACHE FILEPATH "A Python with PyTorch, which the tests compare against")
+option(BUILD_TESTING "Register the tests" ON)
 option(KILN_WARNINGS_AS_ERRORS "Fail on a compiler warning in Kiln's source" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -38,6 +39,9 @@ target_compile_options(warnings INTERFACE -Wall -Wextra -Wno-missing-field-initi
 include(cmake/libtorch.cmake)
 add_subdirectory(runner)
 add_subdirectory(src)
+include(cmake/install.cmake)
 
-enable_testing()
-add_subdirectory(tests)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

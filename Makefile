@@ -2,11 +2,12 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 SHELL := bash
-export TORCH CMAKE_OPTIONS
+PREFIX ?= /usr/local
+export TORCH CMAKE_OPTIONS REPLACE_KTORCH
 
 in_environment = source $(BUILD)/environment.sh &&
 
-.PHONY: all setup demo test bench reference lint format clean
+.PHONY: all setup demo test install package bench reference lint format clean
 .NOTPARALLEL:
 
 all: setup
@@ -25,6 +26,14 @@ test: all
 	@$(in_environment) cmake --build $(BUILD) --parallel $(JOBS) --target test_programs
 	@$(in_environment) ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure \
 		--no-tests=error $(if $(ONLY),--tests-regex '$(ONLY)')
+
+# With QHOME, also into that kdb+ or KDB-X. REPLACE_KTORCH=1 replaces another ktorch.so.
+install: export KILN_PREFIX = $(PREFIX)
+install: setup
+	@$(in_environment) scripts/install.sh $(BUILD) $(JOBS)
+
+package:
+	@scripts/package.sh $(BUILD)
 
 # `make bench ONLY=tables` runs one. KTORCH_SO=/path/to/ktorch.so adds ktorch as a peer.
 # `make bench ONLY=scoring CASES=lstm` runs the scoring cases whose names match.

@@ -34,8 +34,11 @@ target_link_options(runner PRIVATE -static-libstdc++ -static-libgcc -rdynamic
 # libedit is opened by its path when a prompt is wanted, so that the runner needs no rpath.
 find_library(EDITLINE_LIBRARY edit)
 if(EDITLINE_LIBRARY)
-  target_compile_definitions(runner PRIVATE KILN_LIBEDIT="${EDITLINE_LIBRARY}")
+  # The second is where `make install` copies one that is inside the checkout.
+  cmake_path(RELATIVE_PATH EDITLINE_LIBRARY BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE copy)
+  target_compile_definitions(runner PRIVATE KILN_LIBEDIT="${EDITLINE_LIBRARY}"
+                             KILN_LIBEDIT_COPY="${copy}")
 else()
-  target_compile_definitions(runner PRIVATE KILN_LIBEDIT="libedit.so.2")
+  target_compile_definitions(runner PRIVATE KILN_LIBEDIT="libedit.so.2" KILN_LIBEDIT_COPY="libedit.so.2")
   message(NOTICE "kiln: the prompt will have no line editing until libedit is installed")
 endif()

@@ -29,7 +29,10 @@ constexpr std::string_view version = "kiln " KILN_VERSION "\n";
 // A function of libedit, or null if the library is not installed.
 template <class Function>
 Function* editor_function(const char* name) {
-  static void* const library = dlopen(KILN_LIBEDIT, RTLD_NOW);
+  static void* const library = [] {
+    void* copy = dlopen("$ORIGIN/../lib/kiln/" KILN_LIBEDIT_COPY, RTLD_NOW);
+    return copy ? copy : dlopen(KILN_LIBEDIT, RTLD_NOW);
+  }();
   return library ? reinterpret_cast<Function*>(dlsym(library, name)) : nullptr;
 }
 

@@ -24,7 +24,7 @@ if [[ $1 == --format ]]; then
 fi
 
 each_file "clang-format --dry-run --Werror" '*.cpp' '*.h'
-each_file "shellcheck --external-sources" '*.sh' .ci/run
+each_file "shellcheck --external-sources" '*.sh' .ci/run packaging/kiln-attach
 ruff check --quiet
 ruff format --quiet --check
 mypy --python-executable "$KILN_PYTHON" --strict scripts bench

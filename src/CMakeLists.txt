@@ -99,7 +99,9 @@ else()
   message(NOTICE "kiln: TensorBoard logs are left out; for those, install libcrc32c")
 endif()
 
-# The runner looks for all three in lib/.
+# The runner looks for these in lib/.
 file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 file(CREATE_LINK kiln.so ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ktorch.so SYMBOLIC)
-configure_file(${PROJECT_SOURCE_DIR}/q/kiln.q ${CMAKE_LIBRARY_OUTPUT_DIRECTORY} COPYONLY)
+foreach(script kiln.q kilncheck.q)
+  configure_file(${PROJECT_SOURCE_DIR}/q/${script} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY} COPYONLY)
+endforeach()

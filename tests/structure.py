@@ -12,6 +12,12 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 LAYERS = ["k", "args", "tensor", "ops", "nn", "optim", "data", "train", "plan", "io", "api"]
 
+# From KX's C API reference, less what older hosts lack (vi, vk) and what only clients have.
+C_API = set(
+    """b9 d9 dj dl dot ee ja jk js jv k ka kb kc kd ke kf kg kh ki kj knk knt kp kpn krr ks kt ktd
+    ktj ktn ku kz m4 m9 okx orr r0 r1 sd0 sd0x sd1 setm sn ss vak xD xT ymd""".split()
+)
+
 
 def sources(folder):
     files = [path for path in (ROOT / folder).rglob("*") if path.suffix in (".cpp", ".h")]
@@ -54,12 +60,13 @@ class Structure(unittest.TestCase):
                     self.assertEqual((folder, name), ("k", "capi.h"), path)
 
     def test_the_library_exports_only_its_entry_points(self):
-        self.assertEqual(symbols("--defined-only"), {"fns", "api"})
+        self.assertEqual(symbols("--defined-only"), {"fns", "api", "kexport"})
 
     def test_the_library_leaves_the_c_api_to_its_host(self):
-        imported = symbols("--undefined-only")
+        report = subprocess.run(["ldd", "-r", sys.argv[1]], capture_output=True, text=True)
+        imported = set(re.findall(r"undefined symbol: (\S+)", report.stdout + report.stderr))
         self.assertLessEqual({"r0", "r1", "krr", "dl"}, imported)
-        self.assertFalse({"vi", "vk"} & imported, "older hosts lack these")
+        self.assertLessEqual(imported, C_API)
 
 
 if __name__ == "__main__":

@@ -96,5 +96,8 @@ kdb::K fns(kdb::K /*unused*/) { return kiln::api::entry_point(kiln::api::Ownersh
 
 // Kiln's own, which kiln.q binds to .kiln.
 kdb::K api(kdb::K /*unused*/) { return kiln::api::entry_point(kiln::api::Ownership::automatic); }
+
+// The same, as a KDB-X module: kiln:use`kiln
+kdb::K kexport(kdb::K unused) { return api(unused); }
 }
 #pragma GCC visibility pop

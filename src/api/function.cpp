@@ -22,6 +22,7 @@ const Functions& all_functions() {
     add_tensor_functions(functions);
     add_training_functions(functions);
     for (Function& function : functions) function.in_ktorch = true;
+    add_reserved_word_aliases(functions);
     add_checkpoint_functions(functions);
     add_table_functions(functions);
     add_plan_functions(functions);

@@ -46,6 +46,7 @@ void add_layout_functions(Functions& functions);
 void add_operator_functions(Functions& functions);
 void add_plan_functions(Functions& functions);
 void add_plot_functions(Functions& functions);
+void add_reserved_word_aliases(Functions& functions);
 void add_table_functions(Functions& functions);
 
 }  // namespace kiln::api

@@ -1,4 +1,5 @@
 // Freeing and reusing handles.
+#include "api/function.h"
 #include "api/tensors/catalog.h"
 #include "api/tensors/construction.h"
 #include "api/tensors/members.h"
@@ -72,6 +73,11 @@ Value resolve_value(Call&, View x) {
 }
 
 }  // namespace
+
+void add_reserved_word_aliases(Functions& functions) {
+  add(functions, {{"Use", "Use[target;source]", "As use, which is a reserved word in KDB-X.", use,
+                   Access::changes, 2}});
+}
 
 void add_handle_functions(Functions& functions) {
   add(functions,

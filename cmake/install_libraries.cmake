@@ -1,0 +1,47 @@
+# Runs during `make install`: links ktorch.so, and copies the libraries that are in the checkout.
+cmake_policy(VERSION 3.25)
+set(lib $ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/lib)
+
+if(NOT EXISTS ${lib}/ktorch.so OR "$ENV{REPLACE_KTORCH}" STREQUAL 1)
+  file(CREATE_LINK kiln.so ${lib}/ktorch.so SYMBOLIC)
+endif()
+file(REAL_PATH ${lib}/ktorch.so linked)
+file(REAL_PATH ${lib}/kiln.so own)
+if(NOT linked STREQUAL own)
+  message(NOTICE "kiln: ${lib}/ktorch.so is not Kiln's, and is left as it is; REPLACE_KTORCH=1 replaces it")
+endif()
+
+# The loader's own account of what a library needs.
+function(add_needed_by library)
+  execute_process(COMMAND ldd ${library} OUTPUT_VARIABLE listing COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCHALL "=> /[^\n]* \\(" found "${listing}")
+  list(TRANSFORM found REPLACE "^=> (.*) \\($" "\\1")
+  set(needed ${needed} ${found} PARENT_SCOPE)
+endfunction()
+
+add_needed_by(${library})
+if(editline)
+  list(APPEND needed ${editline})
+  add_needed_by(${editline})
+endif()
+
+foreach(file IN LISTS needed)
+  cmake_path(NORMAL_PATH file)
+  cmake_path(IS_PREFIX checkout ${file} is_in_checkout)
+  if(NOT is_in_checkout)
+    continue()
+  endif()
+  cmake_path(GET file PARENT_PATH folder)
+  set(files ${file})
+  # These open further libraries as they run: one for each kind of processor, or of operator.
+  if(file MATCHES "/libmkl_core[^/]*$")
+    file(GLOB opened ${folder}/libmkl_avx* ${folder}/libmkl_def* ${folder}/libmkl_mc* ${folder}/libmkl_vml*)
+    list(APPEND files ${opened})
+  elseif(file MATCHES "/(libcudnn|libnvrtc|libtorch_cuda)[^/]*$")
+    file(GLOB opened ${folder}/${CMAKE_MATCH_1}*.so* ${folder}/libcaffe2_nvrtc.so)
+    list(APPEND files ${opened})
+  endif()
+  cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${checkout})
+  file(INSTALL ${files} DESTINATION ${CMAKE_INSTALL_PREFIX}/lib/kiln/${folder} FOLLOW_SYMLINK_CHAIN
+       USE_SOURCE_PERMISSIONS MESSAGE_NEVER)
+endforeach()

@@ -1,0 +1,46 @@
+# The conda package, for rattler-build. `make package` gives it the version.
+package:
+  name: kiln
+  version: ${{ env.get("KILN_VERSION") }}
+
+source:
+  path: ..
+
+build:
+  script:
+    - >-
+      cmake -S . -B package-build -G Ninja -DCMAKE_INSTALL_PREFIX="$PREFIX" -DKILN_LIBTORCH="$PREFIX"
+      -DBUILD_TESTING=OFF
+    - cmake --build package-build --parallel "$CPU_COUNT"
+    - cmake --install package-build
+  dynamic_linking:
+    # kdb+ opens kiln.so through a link, where a path relative to the library would not hold.
+    binary_relocation: false
+
+requirements:
+  build:
+    - gxx_linux-64 14.*
+    - sysroot_linux-64 2.28.*
+    - cmake
+    - ninja
+  host:
+    - libtorch 2.14.1 cpu_mkl*
+    - libcrc32c
+    - libedit
+    - libpng
+    - libxsmm 1.17.*
+    - nlohmann_json
+    - zlib
+  run:
+    - libtorch 2.14.1 cpu_mkl*
+    - libxsmm 1.17.*
+
+tests:
+  - script:
+      - kiln kilncheck.q </dev/null
+      - kiln "$PREFIX/share/kiln/examples/digits.q" </dev/null
+
+about:
+  summary: Deep learning inside kdb+/q
+  license: MIT
+  license_file: LICENSE
