@@ -6,6 +6,7 @@
 #include "api/function.h"
 #include "api/tensors/members.h"
 #include "ops/guards.h"
+#include "ops/naming.h"
 #include "tensor/dtype.h"
 #include "tensor/memory.h"
 
@@ -85,7 +86,8 @@ Value broadcast_views(Call& call, View x) {
     bytes += ops::extent(size) * static_cast<double>(tensor.element_size());
   }
   tensor::check_fits_in_memory(bytes, "the result");
-  for (Tensor& tensor : tensors) tensor = tensor.expand(size);
+  const tensor::Names names = ops::result_names({"broadcast_tensors"}, tensors);
+  for (Tensor& view : tensors) view = tensor::with_names(view.expand(size), names);
   return call.answer(std::move(tensors));
 }
 
@@ -164,7 +166,10 @@ Value sum_to_size(Call& call, View x) {
   ops::check_operand_fits(input, "x");
   check_expands_to(size, input.sizes());
   const Tensor sum = at::sum_to(input, at::IntArrayRef(size));
-  return call.answer(sum.is_same(input) ? sum.clone() : sum);
+  const tensor::Names& names = tensor::names_of(input);
+  const auto left = std::min(names.size(), size.size());
+  return call.answer(tensor::with_names(sum.is_same(input) ? sum.clone() : sum,
+                                        {names.end() - static_cast<int64_t>(left), names.end()}));
 }
 
 }  // namespace
@@ -172,7 +177,7 @@ Value sum_to_size(Call& call, View x) {
 void add_broadcasting_functions(Functions& functions) {
   add(functions,
       {
-          {"broadcasttensors", "(x1;x2;..) | v",
+          {"broadcast", "(x1;x2;..) | v",
            "Views of tensors, all expanded to their common size.", broadcast_views, Access::reads},
           {"broadcastsize", "(size1;size2;..) | v", "The size that sizes or tensors broadcast to.",
            broadcast_size, Access::reads},

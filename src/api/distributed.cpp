@@ -108,7 +108,7 @@ void add_distributed_functions(Functions& functions) {
        {"allreduce", "[x;`sum] | [x;`mean] | [x;`min] | [x;`max]",
         "Combines the ranks' arrays or tensors, item by item.", run_collective<reduce_over_ranks>,
         Access::changes, 2},
-       {"broadcast", "[x;rank]", "Gives every rank the array or tensor of one.",
+       {"broadcastfrom", "[x;rank]", "Gives every rank the array or tensor of one.",
         run_collective<broadcast_to_ranks>, Access::changes, 2},
        {"allgather", "x", "Stacks the ranks' arrays or tensors, in order of rank.",
         run_collective<gather_from_ranks>}});

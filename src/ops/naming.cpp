@@ -127,10 +127,10 @@ const std::map<std::string_view, NamingRule>& naming_rules() {
     };
     // What broadcasts, or goes item by item, and yet lacks ATen's tag for that.
     add(broadcast_names,
-        {"allclose", "clamp", "close", "complex", "dist", "divide", "equal", "floor_divide", "gelu",
+        {"allclose", "clamp", "complex", "dist", "divide", "equal", "floor_divide", "gelu",
          "greater", "greater_equal", "heaviside", "isclose", "isfinite", "isreal", "less",
-         "less_equal", "log_sigmoid", "masked_fill", "maskedfill", "multiply", "mvlgamma",
-         "nantonum", "negative", "not_equal", "polar", "subtract", "where", "Where", "cat",
+         "less_equal", "log_sigmoid", "masked_fill", "broadcast_tensors", "multiply", "mvlgamma",
+         "negative", "not_equal", "polar", "subtract", "where", "Where", "cat",
          "concat", "concatenate"});
     add(first_names, {"expand", "expand_as", "broadcast_to", "detach", "to"});
     add(reduced_names,

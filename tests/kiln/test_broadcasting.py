@@ -49,9 +49,9 @@ class Broadcasting(harness.Case):
                 script.match(f".kiln.expandable{sizes}", views is not None)
             if views is None:
                 script.fails(f".kiln.broadcastsize{sizes}", "*dimension * is * and *")
-                script.fails(".kiln.broadcasttensors handles", "*dimension * is * and *")
+                script.fails(".kiln.broadcast handles", "*dimension * is * and *")
                 continue
-            script.do("v:.kiln.broadcasttensors handles")
+            script.do("v:.kiln.broadcast handles")
             for given in (sizes, " handles", " v"):
                 script.match(f".kiln.broadcastsize{given}", longs(views[0].shape))
             for i, view in enumerate(views):
@@ -103,7 +103,7 @@ class Broadcasting(harness.Case):
         script.match(".kiln.broadcastsize t", [3, 2])
         script.match(".kiln.broadcastsize()", longs([]))
         script.match(".kiln.expandableto each((1;3);(3;1);(2;t))", [True, False, True])
-        script.match(".kiln.broadcasttensors(1 2;5)", [[1, 2], [5, 5]])
+        script.match(".kiln.broadcast(1 2;5)", [[1, 2], [5, 5]])
         script.match(".kiln.expandgeometry(t;4 -1 2)", {"size": [4, 3, 2], "stride": [0, 1, 3]})
         script.match(".kiln.densestrides t", [1, 3])
         script.match(".kiln.sumto(2 3#til 6;3)", [3, 5, 7])

@@ -23,7 +23,7 @@ before:handlers[]
 gaps:(0n 1 1;1 0n 1;1 1 0n)[me],me+1f
 .check.match[".kiln.allreduce[gaps]each`min`max";(0n 0n 0n 1;0n 0n 0n 3)]
 .check.match[".kiln.allreduce[0#0f;`sum]";0#0f]
-.check.match[".kiln.broadcast[\"h\"$me+0 1;2]";2 3h]
+.check.match[".kiln.broadcastfrom[\"h\"$me+0 1;2]";2 3h]
 .check.match[".kiln.allgather me";0 1 2]
 .check.match[".kiln.allgather me=0 1";(10b;01b;00b)]
 t:.kiln.tensor 1 2e*me
@@ -33,9 +33,9 @@ t:.kiln.tensor 1 2e*me
 .check.fails[".kiln.allreduce[til 1+me;`sum]";"*disagree*of 1 long*of 2 long*"]
 .check.fails[".kiln.allgather(1e;1i;1e)me";"*disagree*float*int*"]
 .check.fails[".kiln.allreduce[1f;`sum`mean`sum me]";"*disagree*(sum)*(mean)*"]
-.check.fails[".kiln.broadcast[1;me]";"*disagree*from rank 0*from rank 1*"]
+.check.fails[".kiln.broadcastfrom[1;me]";"*disagree*from rank 0*from rank 1*"]
 .check.fails["$[me=2;.kiln.barrier[];.kiln.allgather 1]";"*disagree*rank 2 at barrier"]
-.check.fails[".kiln.broadcast[1;0 7 0 me]";$[me=1;"*got 7";"*rank 1 failed: *got 7"]]
+.check.fails[".kiln.broadcastfrom[1;0 7 0 me]";$[me=1;"*got 7";"*rank 1 failed: *got 7"]]
 .check.match[".kiln.allreduce[1;`sum]";3]
 .check.match["handlers[]";before]
 
