@@ -80,4 +80,7 @@ fit[n:fresh[`adam;.01];t;`epochs`patience!3 10]; .kiln.seed 99;
 .check.match["weights n";weights m]
 .check.fails["fit[n;t;`resume`validate!(1b;.2)]";"*resume needs the same metrics and validation*"]
 .check.fails["fit[n;t;`monitor`quiet!(`valloss;1b)]";"*unknown figure to monitor `valloss*"]
+/ KDB-X reserves the word use.
+pointed:.kiln.tensor 1 2
+.check.match[".kiln.Use[pointed;3 4e]; .kiln.tensor pointed";3 4e]
 .check.done[]
