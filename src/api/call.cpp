@@ -108,9 +108,13 @@ std::string Call::describe(View value) {
 }
 
 std::optional<Value> Call::dimension_indices(View names) {
+  std::optional<int64_t> rank;
   for (const auto& held : held_) {
     if (!holds_only_tensors(*held)) continue;
     for (const Tensor& member : tensors_of(*held)) {
+      if (!rank) rank = member.dim();
+      // The names of a list of indices, say, tell nothing of the tensor that they index.
+      if (member.dim() != rank) continue;
       if (const auto indices = tensor::dimension_indices(member, names)) {
         return names.is_atom() ? k::integer(indices->front()) : k::integers(*indices);
       }

@@ -132,7 +132,7 @@ const std::map<std::string_view, NamingRule>& naming_rules() {
          "less_equal", "log_sigmoid", "masked_fill", "broadcast_tensors", "multiply", "mvlgamma",
          "negative", "not_equal", "polar", "subtract", "where", "Where", "cat",
          "concat", "concatenate"});
-    add(first_names, {"expand", "expand_as", "broadcast_to", "detach", "to"});
+    add(first_names, {"expand", "expand_as", "broadcast_to", "clone", "detach", "to"});
     add(reduced_names,
         {"all", "amax", "amin", "aminmax", "any", "argmax", "argmin", "count_nonzero", "kthvalue",
          "linalg_matrix_norm", "linalg_vector_norm", "logsumexp", "mean", "meanstd", "meanvar",
@@ -175,6 +175,7 @@ Names result_names(std::string_view name, bool is_pointwise, const Stack& stack,
     const c10::IValue& value = stack[i];
     if (value.isTensor() && value.toTensor().defined()) operands.push_back(value.toTensor());
     if (value.isTensorList()) std::ranges::copy(value.toTensorVector(), back_inserter(operands));
+    if (value.isNone()) continue;
     if (names(i) == "keepdim") operation.keepdim = value.toBool();
     if (!args::is_dimension_argument(names(i))) continue;
     if (value.isInt()) operation.dims.push_back(value.toInt());

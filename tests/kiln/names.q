@@ -48,7 +48,7 @@ same each".kiln.",/:("Sum(x;`time)";"Sum(x;(`time;2);1b;`double)";"cumsum(x;`sym
   "index(x;`level;2 0)";"tensor(x;`level;1)";"permute(x;(`level;`sym;`time))";"unsqueeze(x;`time)";
   "cat((x;x);`time)";"cat(.kiln.vector(x;x);`level)";"stack((x;x);`time)";"stack((x;x);`sym)";
   "dequantize .kiln.quantize(x;`int8;`time)";"restore(x;`level)";"gather(x;`time;2 1 3#1 0)";
-  "cummax(x;`time)";"diff(x;1;`level)";"aten(`cumprod;x;`time)";"aten(`amax;x;(`sym;`level))";
+  "cummax(x;`time)";"split(x;1;`time)";"aten(`movedim;x;`level;`sym)";"diff(x;1;`level)";"aten(`cumprod;x;`time)";"aten(`amax;x;(`sym;`level))";
   "aten(`unsqueeze;x;`time)";"aten(`stack;(x;x);`level)";"aten(`flatten;x;`sym;`time)";
   "aten(`cumsum;x;enlist[`dim]!enlist`time)");
 .check.match["array .kiln.Sum(x;`sym`level)";24 42e]
@@ -71,6 +71,8 @@ keeps["(.kiln.gt(x;1);x;0e)"]`Where;
 keeps["(x;.kiln.gt(x;1);0)"]`maskedfill;
 gives[".kiln.mvlgamma(t[2;`a];1)";`a]
 gives[".kiln.squeeze(x;`time)";`sym`time`level]
+gives[".kiln.cat((.kiln.tensor values;x);`time)";`sym`time`level]
+.check.fails[".kiln.aten(`index_select;.kiln.tensor values;`time;.kiln.named(0 1;`time))";"*dim must be*"]
 gives[".kiln.permute(x;`level`sym`time)";`level`sym`time]
 gives[".kiln.transpose t[2 3;`a`b]";`b`a]
 gives[".kiln.meanstd(x;`time)";``sym`level]

@@ -2,7 +2,10 @@
 
 #include "ops/aten/choice.h"
 #include "ops/aten/hazards.h"
+#include "ops/aten/refusals.h"
 #include "ops/guards.h"
+#include "ops/naming.h"
+#include "tensor/dimension_names.h"
 #include "tensor/dtype.h"
 #include "tensor/linked.h"
 #include "tensor/memory.h"
@@ -53,6 +56,14 @@ Tensor checked_result(const Tensor& result, const Invocation& invocation) {
   return result.resolve_conj().resolve_neg();
 }
 
+tensor::Names names_after(const Signature& signature, const Stack& stack) {
+  std::string_view name = signature.name;
+  if (name.ends_with('_')) name.remove_suffix(1);
+  return result_names(name, signature.pointwise, stack, [&](size_t slot) -> std::string_view {
+    return signature.handle.schema().arguments()[slot].name();
+  });
+}
+
 }  // namespace
 
 Invocation bind(k::View call, args::Objects& objects) {
@@ -84,6 +95,11 @@ Invocation bind(k::View call, args::Objects& objects) {
     const Operand* operand = choice.operands[i];
     if (!operand || is_omitted(argument, operand->view)) continue;
     c10::IValue value = convert(argument, *operand, company, objects);
+    // Names count from the end, where a new dimension would come after the one named.
+    if (argument.name == "dim" && operand->view.symbol() &&
+        is_among(choice.signature->name, "unsqueeze unsqueeze_ unsqueeze_copy stack")) {
+      value = value.toInt() - 1;
+    }
     if (argument.is_output) {
       invocation.outputs.push_back({std::move(value).toTensor(), operand->tensor() != nullptr});
     } else {
@@ -96,13 +112,17 @@ Invocation bind(k::View call, args::Objects& objects) {
 Tensors run(Invocation& invocation) {
   const Signature& signature = *invocation.signature;
   Stack& stack = invocation.stack;
+  const tensor::Names names = names_after(signature, stack);
   guard(signature, stack);
   const Tensor target = signature.result == Result::first_argument ? stack[0].toTensor() : Tensor();
+  const bool reshapes = signature.handle.hasTag(at::Tag::inplace_view);
+  if (target.defined() && !reshapes) tensor::check_receives(target, names);
   for (const Output& output : invocation.outputs) {
     stack.emplace_back(at::empty({0}, output.tensor.options()));
   }
   signature.handle.callBoxed(stack);
 
+  if (target.defined() && (reshapes || !names.empty())) tensor::with_names(target, names);
   if (target.defined()) return is_shared(target, invocation) ? Tensors() : Tensors{target};
   if (signature.result == Result::dtype) return {at::empty({0}, stack[0].toScalarType())};
   if (signature.result == Result::atom) return {at::scalar_to_tensor(stack[0].toScalar())};
@@ -110,6 +130,7 @@ Tensors run(Invocation& invocation) {
   for (const c10::IValue& value : stack) {
     for (const c10::IValue& item : value.isList() ? value.toListRef() : c10::ArrayRef(value)) {
       results.push_back(checked_result(item.toTensor(), invocation));
+      if (!names.empty()) tensor::with_names(results.back(), names);
     }
   }
   return results;

@@ -74,6 +74,11 @@ std::optional<int> distance(const Argument& argument, const Operand& operand,
     return when(argument.kind == Kind::tensor && operand.tensor(), exact);
   }
   if (is_omitted(argument, value)) return argument.nullable ? exact : general;
+  if (args::is_dimension_argument(argument.name)) {
+    if (const auto indices = objects.dimension_indices(value)) {
+      return distance(argument, {indices->view(), {}}, objects);
+    }
+  }
   switch (argument.kind) {
     case Kind::tensor:
       return when(tensor::is_array(value), value.is_atom() ? as_tensor : general);
