@@ -13,10 +13,8 @@ ROOT = Path(__file__).resolve().parent.parent
 LAYERS = ["k", "args", "tensor", "ops", "nn", "optim", "data", "train", "plan", "io", "api"]
 
 # From KX's C API reference, less what older hosts lack (vi, vk) and what only clients have.
-C_API = set(
-    """b9 d9 dj dl dot ee ja jk js jv k ka kb kc kd ke kf kg kh ki kj knk knt kp kpn krr ks kt ktd
-    ktj ktn ku kz m4 m9 okx orr r0 r1 sd0 sd0x sd1 setm sn ss vak xD xT ymd""".split()
-)
+C_API = """b9 d9 dj dl dot ee ja jk js jv k ka kb kc kd ke kf kg kh ki kj knk knt kp kpn krr ks kt
+    ktd ktj ktn ku kz m4 m9 okx orr r0 r1 sd0 sd0x sd1 setm sn ss vak xD xT ymd"""
 
 
 def sources(folder):
@@ -66,7 +64,7 @@ class Structure(unittest.TestCase):
         report = subprocess.run(["ldd", "-r", sys.argv[1]], capture_output=True, text=True)
         imported = set(re.findall(r"undefined symbol: (\S+)", report.stdout + report.stderr))
         self.assertLessEqual({"r0", "r1", "krr", "dl"}, imported)
-        self.assertLessEqual(imported, C_API)
+        self.assertLessEqual(imported, set(C_API.split()))
 
 
 if __name__ == "__main__":

@@ -177,8 +177,8 @@ Value sum_to_size(Call& call, View x) {
 void add_broadcasting_functions(Functions& functions) {
   add(functions,
       {
-          {"broadcast", "(x1;x2;..) | v",
-           "Views of tensors, all expanded to their common size.", broadcast_views, Access::reads},
+          {"broadcast", "(x1;x2;..) | v", "Views of tensors, all expanded to their common size.",
+           broadcast_views, Access::reads},
           {"broadcastsize", "(size1;size2;..) | v", "The size that sizes or tensors broadcast to.",
            broadcast_size, Access::reads},
           {"densestrides", "t | (size;strides)",

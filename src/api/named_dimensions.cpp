@@ -30,9 +30,10 @@ Value align_dimensions(Call& call, View x) {
   Reader arguments(x, call);
   const View handle = arguments.next("t");
   call.need<Tensor>(handle, "t");
-  const tensor::Names order = call.find<Tensor>(arguments.peek("names"))
-                                  ? tensor::names_or_wildcards(call.tensor(arguments.next(""), "names"))
-                                  : read_dimension_names(arguments);
+  const tensor::Names order =
+      call.find<Tensor>(arguments.peek("names"))
+          ? tensor::names_or_wildcards(call.tensor(arguments.next(""), "names"))
+          : read_dimension_names(arguments);
   arguments.finish();
   return call.handle(tensor::aligned(call.tensor(handle, "t"), order));
 }

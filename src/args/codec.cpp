@@ -8,9 +8,9 @@ bool is_absent(View value) {
 }
 
 bool is_dimension_argument(std::string_view name) {
-  constexpr std::string_view names[] = {"dim",   "dims",  "dim0",      "dim1",      "dim2",
-                                        "dimsx", "dimsy", "start_dim", "end_dim",   "dimension",
-                                        "axis0", "axis1", "dims_self", "dims_other", "source", "destination"};
+  constexpr std::string_view names[] = {
+      "dim",     "dims",      "dim0",  "dim1",  "dim2",      "dimsx",      "dimsy",  "start_dim",
+      "end_dim", "dimension", "axis0", "axis1", "dims_self", "dims_other", "source", "destination"};
   return std::ranges::count(names, name) > 0;
 }
 

@@ -174,7 +174,8 @@ template <class T>
 T read(View value, std::string_view name, Objects& objects) {
   auto item = Codec<T>::read(value, objects);
   if (!item && is_dimension_argument(name)) {
-    if (const auto indices = objects.dimension_indices(value)) item = Codec<T>::read(*indices, objects);
+    if (const auto indices = objects.dimension_indices(value))
+      item = Codec<T>::read(*indices, objects);
   }
   if (!item) fail_mismatch(name, Codec<T>::expected(), value, objects);
   return std::move(*item);

@@ -5,12 +5,12 @@
 
 #include "args/reader.h"
 #include "ops/guards.h"
-#include "ops/operand.h"
 #include "ops/naming.h"
+#include "ops/operand.h"
 #include "tensor/codecs.h"
 #include "tensor/convert.h"
-#include "tensor/linked.h"
 #include "tensor/dimension_names.h"
+#include "tensor/linked.h"
 
 namespace kiln::ops {
 namespace {
@@ -179,11 +179,12 @@ bool is_one_operand(k::View argument, const Op& op, const std::vector<Overload>&
 Tensors BoundCall::run() {
   std::string_view operation = op_->name;
   if (overload_->handle) operation = std::string_view(overload_->handle->schema().name()).substr(6);
-  const tensor::Names names = result_names(operation, overload_->pointwise, stack_, [&](size_t slot) {
-    const auto& all = overload_->parameters;
-    const auto found = std::ranges::find(all, slot, &Parameter::slot);
-    return found == all.end() ? std::string_view() : std::string_view(found->name);
-  });
+  const tensor::Names names =
+      result_names(operation, overload_->pointwise, stack_, [&](size_t slot) {
+        const auto& all = overload_->parameters;
+        const auto found = std::ranges::find(all, slot, &Parameter::slot);
+        return found == all.end() ? std::string_view() : std::string_view(found->name);
+      });
   if (in_place) tensor::check_receives(stack_[0].toTensor(), names);
   Tensors results = compute();
   for (size_t i = 0; i < results.size() && !names.empty(); ++i) {

@@ -15,7 +15,8 @@ using NamingRule = Names (*)(const Operation&, Named);
 
 Names broadcast_names(const Operation&, Named operands) {
   Names names;
-  for (const Tensor& operand : operands) names = tensor::unified(names, names_or_wildcards(operand));
+  for (const Tensor& operand : operands)
+    names = tensor::unified(names, names_or_wildcards(operand));
   return names;
 }
 
@@ -126,18 +127,68 @@ const std::map<std::string_view, NamingRule>& naming_rules() {
       for (const std::string_view name : names) rules.emplace(name, rule);
     };
     // What broadcasts, or goes item by item, and yet lacks ATen's tag for that.
-    add(broadcast_names,
-        {"allclose", "clamp", "complex", "dist", "divide", "equal", "floor_divide", "gelu",
-         "greater", "greater_equal", "heaviside", "isclose", "isfinite", "isreal", "less",
-         "less_equal", "log_sigmoid", "masked_fill", "broadcast_tensors", "multiply", "mvlgamma",
-         "negative", "not_equal", "polar", "subtract", "where", "Where", "cat",
-         "concat", "concatenate"});
+    add(broadcast_names, {"allclose",
+                          "clamp",
+                          "complex",
+                          "dist",
+                          "divide",
+                          "equal",
+                          "floor_divide",
+                          "gelu",
+                          "greater",
+                          "greater_equal",
+                          "heaviside",
+                          "isclose",
+                          "isfinite",
+                          "isreal",
+                          "less",
+                          "less_equal",
+                          "log_sigmoid",
+                          "masked_fill",
+                          "broadcast_tensors",
+                          "multiply",
+                          "mvlgamma",
+                          "negative",
+                          "not_equal",
+                          "polar",
+                          "subtract",
+                          "where",
+                          "Where",
+                          "cat",
+                          "concat",
+                          "concatenate"});
     add(first_names, {"expand", "expand_as", "broadcast_to", "clone", "detach", "to"});
-    add(reduced_names,
-        {"all", "amax", "amin", "aminmax", "any", "argmax", "argmin", "count_nonzero", "kthvalue",
-         "linalg_matrix_norm", "linalg_vector_norm", "logsumexp", "mean", "meanstd", "meanvar",
-         "median", "mnorm", "mode", "nanmean", "nanmedian", "nanquantile", "nansum", "nnorm",
-         "norm", "prod", "quantile", "std", "std_mean", "sum", "var", "var_mean"});
+    add(reduced_names, {"all",
+                        "amax",
+                        "amin",
+                        "aminmax",
+                        "any",
+                        "argmax",
+                        "argmin",
+                        "count_nonzero",
+                        "kthvalue",
+                        "linalg_matrix_norm",
+                        "linalg_vector_norm",
+                        "logsumexp",
+                        "mean",
+                        "meanstd",
+                        "meanvar",
+                        "median",
+                        "mnorm",
+                        "mode",
+                        "nanmean",
+                        "nanmedian",
+                        "nanquantile",
+                        "nansum",
+                        "nnorm",
+                        "norm",
+                        "prod",
+                        "quantile",
+                        "std",
+                        "std_mean",
+                        "sum",
+                        "var",
+                        "var_mean"});
     add(extreme_names, {"max", "min"});
     add(squeezed_names, {"squeeze"});
     add(transposed_names, {"t", "transpose", "swapdims"});

@@ -130,7 +130,9 @@ Overload::Overload(const Form& source) : form(source), kernel(std::get_if<Kernel
         schema ? schema->argumentIndexWithName(schema_name.value_or(name)) : std::nullopt;
     if (slot) claimed[*slot] = true;
     words.push_back({literal, slot});
-    parameters.push_back({.name = name, .floats_only = floats_only, .is_dimension = args::is_dimension_argument(name)});
+    parameters.push_back({.name = name,
+                          .floats_only = floats_only,
+                          .is_dimension = args::is_dimension_argument(name)});
   }
 
   for (size_t i = 0; i < parameters.size(); ++i) {

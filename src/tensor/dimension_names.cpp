@@ -39,13 +39,14 @@ void check_names(const Tensor& tensor, const Names& names) {
 void check_receives(const Tensor& output, const Names& names) {
   const Names& own = names_of(output);
   if (own.empty() || own == names || std::ranges::all_of(names, &std::string::empty)) return;
-  fail("the result has the names ", names_text(names), ", and would be written over ", names_text(own));
+  fail("the result has the names ", names_text(names), ", and would be written over ",
+       names_text(own));
 }
 
 Names unified(const Names& first, const Names& second) {
   const auto disagree = [&](const auto&... reason) {
-    fail("the names ", names_text(first), " and ", names_text(second), " do not match: ",
-         reason...);
+    fail("the names ", names_text(first), " and ", names_text(second),
+         " do not match: ", reason...);
   };
   Names result = first.size() >= second.size() ? first : second;
   const Names& shorter = first.size() >= second.size() ? second : first;

@@ -157,7 +157,8 @@ Tensor TensorLoader::assemble(const std::string& key) {
   }
   if (details.contains("dimnames")) {
     tensor::Names names;
-    for (const Json& name : io::items_of(details["dimnames"])) names.push_back(symbol_from_json(name));
+    for (const Json& name : io::items_of(details["dimnames"]))
+      names.push_back(symbol_from_json(name));
     tensor::check_names(values, names);
     tensor::with_names(values, names);
   }

@@ -38,8 +38,9 @@ const FunctionalInputs& functional_inputs(const nn::Kind& kind) {
 
 bool is_pointwise_activation(const nn::Kind& kind) {
   constexpr std::string_view names[] = {
-      "celu", "elu",  "gelu",  "hardshrink", "hardtanh", "leakyrelu",  "logsigmoid", "mish",
-      "prelu", "relu", "relu6", "rrelu", "selu", "silu", "softplus", "softshrink", "softsign", "tanhshrink", "threshold"};
+      "celu",     "elu",        "gelu",     "hardshrink", "hardtanh", "leakyrelu", "logsigmoid",
+      "mish",     "prelu",      "relu",     "relu6",      "rrelu",    "selu",      "silu",
+      "softplus", "softshrink", "softsign", "tanhshrink", "threshold"};
   return std::ranges::count(names, kind.name) > 0;
 }
 

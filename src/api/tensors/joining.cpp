@@ -47,7 +47,9 @@ Value join_tensors(Call& call, View x) {
   Reader arguments(first_holds_inputs(call, x) ? k::Items(x) : k::Items::single(x), call);
   const Tensors inputs = inputs_to_join(call, arguments.next("the inputs"));
   const bool has_dim = !arguments.done() && arguments.peek("dim").is_atom();
-  const int64_t dim = !has_dim ? 0 : stacks ? read_new_dimension(arguments) : arguments.need<int64_t>("dim");
+  const int64_t dim = !has_dim ? 0
+                      : stacks ? read_new_dimension(arguments)
+                               : arguments.need<int64_t>("dim");
   const Tensor out = arguments.done() ? Tensor() : need_defined(call, arguments.next("out"), "out");
   arguments.finish();
   if (stacks) tensor::check_sizes(Longs(inputs.front().dim() + 1));

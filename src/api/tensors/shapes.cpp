@@ -90,20 +90,22 @@ Value squeeze_dimensions(Call& call, View x) {
   auto dim = arguments.maybe_dimension();
   if (!dim) dim = arguments.maybe<std::optional<int64_t>>().value_or(std::nullopt);
   const ops::Operation operation{.name = "squeeze", .dims = dim ? Longs{*dim} : Longs()};
-  return view_or_change(call, arguments, input, operation, [&](const Tensor& t, bool in_place) -> Tensor {
-    if (dim) return in_place ? t.squeeze_(*dim) : t.squeeze(*dim);
-    return in_place ? t.squeeze_() : t.squeeze();
-  });
+  return view_or_change(call, arguments, input, operation,
+                        [&](const Tensor& t, bool in_place) -> Tensor {
+                          if (dim) return in_place ? t.squeeze_(*dim) : t.squeeze(*dim);
+                          return in_place ? t.squeeze_() : t.squeeze();
+                        });
 }
 
 Value unsqueeze_dimension(Call& call, View x) {
   Reader arguments(x, call);
   const View input = next_operand(call, arguments);
   const int64_t dim = read_new_dimension(arguments);
-  return view_or_change(call, arguments, input, {"unsqueeze"}, [&](const Tensor& t, bool in_place) -> Tensor {
-    tensor::check_sizes(Longs(t.dim() + 1));
-    return in_place ? t.unsqueeze_(dim) : t.unsqueeze(dim);
-  });
+  return view_or_change(call, arguments, input, {"unsqueeze"},
+                        [&](const Tensor& t, bool in_place) -> Tensor {
+                          tensor::check_sizes(Longs(t.dim() + 1));
+                          return in_place ? t.unsqueeze_(dim) : t.unsqueeze(dim);
+                        });
 }
 
 Value transpose_dimensions(Call& call, View x) {
@@ -112,12 +114,14 @@ Value transpose_dimensions(Call& call, View x) {
   const View input = next_operand(call, arguments);
   const auto first = arguments.maybe_dimension();
   const int64_t second = first ? arguments.need<int64_t>("dim1") : 0;
-  const ops::Operation operation{.name = "transpose", .dims = first ? Longs{*first, second} : Longs()};
-  return view_or_change(call, arguments, input, operation, [&](const Tensor& t, bool in_place) -> Tensor {
-    if (first) return in_place ? t.transpose_(*first, second) : t.transpose(*first, second);
-    if (t.dim() > 2) fail("dim0 and dim1 are needed for a tensor of ", t.dim(), " dimensions");
-    return in_place ? t.t_() : t.t();
-  });
+  const ops::Operation operation{.name = "transpose",
+                                 .dims = first ? Longs{*first, second} : Longs()};
+  return view_or_change(
+      call, arguments, input, operation, [&](const Tensor& t, bool in_place) -> Tensor {
+        if (first) return in_place ? t.transpose_(*first, second) : t.transpose(*first, second);
+        if (t.dim() > 2) fail("dim0 and dim1 are needed for a tensor of ", t.dim(), " dimensions");
+        return in_place ? t.t_() : t.t();
+      });
 }
 
 }  // namespace

@@ -85,7 +85,8 @@ Value next_batch(Call& call, View x) {
   call.object(handle);  // so that the dimension can be one of its names
   const View given = arguments.next("size");
   const auto by_name = given.is_general_list() ? call.dimension_indices(given) : std::nullopt;
-  const auto sizes = args::read<std::vector<int64_t>>(by_name ? by_name->view() : given, "size", call);
+  const auto sizes =
+      args::read<std::vector<int64_t>>(by_name ? by_name->view() : given, "size", call);
   const bool has_index = !arguments.done();
   const int64_t index = has_index ? arguments.need<int64_t>("i") : 0;
   arguments.finish();
