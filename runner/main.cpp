@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <charconv>
 #include <clocale>
 #include <csignal>
 #include <cstdlib>
@@ -21,6 +22,7 @@ constexpr std::string_view usage =
     "The script sees its arguments in .z.x.\n"
     "\n"
     "  -q         print no banner and no prompt\n"
+    "  -w MB      limit the memory of q's own values\n"
     "  --help     print this text\n"
     "  --version  print the version\n";
 
@@ -75,6 +77,11 @@ void read_command_line(const std::vector<std::string>& words) {
       q::session.script = words[i];
     } else if (words[i] == "-q") {
       q::session.quiet = true;
+    } else if (words[i] == "-w") {
+      int32_t megabytes = -1;
+      if (++i < words.size()) std::from_chars(words[i].data(), std::to_address(words[i].end()), megabytes);
+      if (megabytes < 0) q::fail("-w needs a number of megabytes");
+      if (megabytes > 0) q::set_workspace_limit(q::Count{megabytes} << 20);
     } else {
       q::session.arguments.push_back(words[i]);
     }

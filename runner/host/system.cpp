@@ -80,6 +80,15 @@ Value console_size(std::string_view sizes) {
   return identity();
 }
 
+// Used, heap, peak, the limit from -w or 0, mapped, physical.
+Value memory_figures() {
+  const Workspace now = workspace();
+  const Count physical = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  const Count limit = now.limit_bytes == physical ? 0 : now.limit_bytes;
+  return vector_of(type::int64, std::vector<int64_t>{now.used_bytes, now.used_bytes, now.peak_bytes,
+                                                     limit, 0, physical});
+}
+
 // The variables (v), functions (f) or tables (a) of a namespace.
 Value list_names(char kind, std::string_view space) {
   const Value all = get_global(space.empty() ? std::string(".") + current_context() : space);
@@ -151,6 +160,9 @@ Value system_command(std::string_view command) {
       return change_context(argument);
     case 'c':
       return console_size(argument);
+    case 'w':
+      if (!argument.empty()) fail("nyi");
+      return memory_figures();
     case 'a':
     case 'f':
     case 'v':

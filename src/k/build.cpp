@@ -5,6 +5,8 @@
 
 #include "k/items.h"
 
+#include "k/workspace.h"
+
 namespace kiln::k {
 
 Value null() {
@@ -46,6 +48,10 @@ Value atom(int type, const void* item) {
 }
 
 Value simple_list(int type, int64_t count, const void* items) {
+  constexpr int64_t long_list = 1 << 16;
+  if (count > long_list) {
+    check_workspace_has_room(block_bytes(static_cast<double>(count * item_size(type))));
+  }
   Value result = Value::adopt(kdb::ktn(type, count));
   if (items) std::memcpy(kdb::items<char>(result.view().raw()), items, count * item_size(type));
   return result;

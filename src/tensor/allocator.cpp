@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "tensor/memory.h"
-#include "tensor/physical_memory.h"
+#include "tensor/memory_limit.h"
 
 namespace kiln::tensor {
 namespace {
@@ -90,7 +90,7 @@ constinit BlockCache block_cache;
 
 void* fresh_block(size_t bytes) {
   // A system that overcommits would grant it, and end the process once it was filled.
-  if (static_cast<double>(bytes) > physical_memory()) throw std::bad_alloc();
+  if (static_cast<double>(bytes) > memory_limit().bytes) throw std::bad_alloc();
   void* block = nullptr;
   if (posix_memalign(&block, c10::gAlignment, bytes) == 0) return block;
   block_cache.clear();

@@ -10,7 +10,7 @@
 #include "tensor/convert.h"
 #include "tensor/dtype.h"
 #include "tensor/memory_budget.h"
-#include "tensor/physical_memory.h"
+#include "tensor/memory_limit.h"
 
 namespace kiln::tensor {
 namespace {
@@ -24,11 +24,11 @@ FileMemoryBudget::FileMemoryBudget(double bytes) : previous_(std::exchange(file_
 FileMemoryBudget::~FileMemoryBudget() { file_budget = previous_; }
 
 void check_fits_in_memory(double bytes, std::string_view what) {
-  const double limit = physical_memory();
+  const MemoryLimit& limit = memory_limit();
   if (bytes > file_budget) fail(what, " would take far more than the file holds");
-  if (bytes <= limit) return;
-  fail(what, " would take ", std::ceil(bytes / 1e9), " GB; the limit is this machine's memory, ",
-       std::floor(limit / 1e9), " GB");
+  if (bytes <= limit.bytes) return;
+  fail(what, " would take ", std::ceil(bytes / 1e8) / 10, " GB; the limit is ", limit.source, ", ",
+       std::floor(limit.bytes / 1e8) / 10, " GB");
 }
 
 void check_sizes(at::IntArrayRef sizes) {

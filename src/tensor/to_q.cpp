@@ -1,6 +1,7 @@
 #include <cstring>
 
 #include "k/build.h"
+#include "k/workspace.h"
 #include "tensor/convert.h"
 #include "tensor/dtype.h"
 #include "tensor/memory.h"
@@ -9,17 +10,20 @@ namespace kiln::tensor {
 namespace {
 
 void check_fits_in_q(at::IntArrayRef sizes, size_t item_size) {
-  constexpr double list_overhead = 32;  // a header, rounding, and the parent's pointer
   if (sizes.size() > max_dimensions) {
     fail("the tensor has ", sizes.size(), " dimensions; the limit is ", max_dimensions);
   }
+  if (sizes.size() < 2 && (sizes.empty() || sizes[0] < 1024)) return;
   double bytes = 0;
   double lists = 1;
-  for (const int64_t size : sizes) {
-    bytes += lists * list_overhead;
-    lists *= static_cast<double>(size);
+  for (size_t dim = 0; dim < sizes.size(); ++dim) {
+    const auto length = static_cast<double>(sizes[dim]);
+    const size_t width = dim + 1 == sizes.size() ? item_size : sizeof(kdb::K);
+    bytes += lists * k::block_bytes(length * static_cast<double>(width));
+    lists *= length;
   }
-  check_fits_in_memory(bytes + lists * static_cast<double>(item_size), "the q array");
+  check_fits_in_memory(bytes, "the q array");
+  k::check_workspace_has_room(bytes);
 }
 
 k::Value nested_lists(at::IntArrayRef sizes, int q_type, const char*& items) {

@@ -41,7 +41,7 @@ wide:([]a:til 300;b:neg til 300;c:300#7)
 .check.fails["tensor(1 2;`$\"cuda:99\")";"tensor: there is no device*"]
 
 .check.fails["tensor 100000 enlist/1";"tensor: * limit of 64 dimensions"]
-.check.fails["tensor 6{1000#enlist x}/1";"tensor: * the limit is this machine's memory*"]
-.check.fails["tensor tensor(`zeros;100000000000 0)";"tensor: * the limit is this machine's memory*"]
+.check.fails["tensor 6{1000#enlist x}/1";"tensor: * the limit is this *'s memory*"]
+.check.fails["tensor tensor(`zeros;100000000000 0)";"tensor: * the limit is this *'s memory*"]
 .check.fails["tensor(`zeros;1000000 1000000 1000)";"tensor: the tensor would take * the limit is this machine*"]
 .check.done[]
