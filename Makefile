@@ -42,6 +42,7 @@ bench: all
 
 reference: all
 	@$(BUILD)/bin/kiln scripts/reference.q >docs/reference.md
+	@$(in_environment) "$$KILN_PYTHON" bench/chart.py >docs/speed.svg
 
 lint: all
 	@$(in_environment) scripts/lint.sh $(BUILD)

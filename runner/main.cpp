@@ -79,7 +79,8 @@ void read_command_line(const std::vector<std::string>& words) {
       q::session.quiet = true;
     } else if (words[i] == "-w") {
       int32_t megabytes = -1;
-      if (++i < words.size()) std::from_chars(words[i].data(), std::to_address(words[i].end()), megabytes);
+      if (++i < words.size())
+        std::from_chars(words[i].data(), std::to_address(words[i].end()), megabytes);
       if (megabytes < 0) q::fail("-w needs a number of megabytes");
       if (megabytes > 0) q::set_workspace_limit(q::Count{megabytes} << 20);
     } else {

@@ -83,4 +83,7 @@ add_test(NAME reference
          COMMAND sh -c "\"$0\" scripts/reference.q | diff docs/reference.md -" $<TARGET_FILE:runner>
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
+add_test(NAME chart COMMAND sh -c "\"$0\" bench/chart.py | diff docs/speed.svg -" ${KILN_PYTHON}
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
 add_subdirectory(native)

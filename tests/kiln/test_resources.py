@@ -62,7 +62,7 @@ class Caps(harness.Case):
         return subprocess.check_output(command, stdin=subprocess.DEVNULL, text=True).splitlines()
 
     def test_a_result_past_the_workspace_limit_is_refused(self):
-        read = '-1@[{string count .kiln.tensor .kiln.tensor(`zeros;x)};%s;::];'
+        read = "-1@[{string count .kiln.tensor .kiln.tensor(`zeros;x)};%s;::];"
         sizes = ("10000000", "20000000", "2000000 9", "1000000 9")
         # A list takes the next power of two: 64 MB, 128 MB, 64 bytes a row and 16 MB of pointers.
         results = self.under([], ["-w", "100"], *(read % size for size in sizes))
