@@ -101,6 +101,12 @@ void promote_operands(Stack& stack) {
 
 void prepare_elementwise(Stack& stack) {
   if (stack.size() < 2 || !stack[0].isTensor() || !stack[1].isTensor()) return;
+  const Tensor& x = stack[0].toTensor();
+  const Tensor& y = stack[1].toTensor();
+  // ATen would divide by the size.
+  if (x.is_sparse() && y.is_sparse() && x.sizes() != y.sizes() && !(x.numel() && y.numel())) {
+    fail("an empty sparse tensor cannot be broadcast with another sparse one");
+  }
   fit_atoms(stack, true);
   check_broadcast_fits(stack);
 }
