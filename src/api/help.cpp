@@ -40,10 +40,10 @@ Value kind_row(const nn::Kind& kind, Value options) {
   return std::move(row).finish();
 }
 
+bool is_kiln(const Call& call) { return call.ownership() != Ownership::manual; }
+
 // Through `fns`, the tables list only what ktorch has.
-bool is_listed(const auto& entry, const Call& call) {
-  return entry.in_ktorch || call.ownership() != Ownership::manual;
-}
+bool is_listed(const auto& entry, const Call& call) { return entry.in_ktorch || is_kiln(call); }
 
 template <const nn::Kinds& (*all_kinds)()>
 Value kind_table(const Call& call) {
@@ -152,12 +152,8 @@ constexpr Topic help_topics[] = {
     {"tensor", "the options of a new tensor", default_tensor_options},
 };
 
-bool is_kiln(const Call& call) { return call.ownership() == Ownership::automatic; }
-
 auto topics_for(const Call& call) {
-  const auto is_shown = [all = is_kiln(call)](const Topic& topic) {
-    return all || topic.in_ktorch;
-  };
+  const auto is_shown = [&call](const Topic& topic) { return is_listed(topic, call); };
   return help_topics | std::views::filter(is_shown);
 }
 

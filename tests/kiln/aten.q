@@ -91,10 +91,10 @@ w:tensor(1 2f;`grad)
 
 / Help
 .check.match["first .kiln.help`aten`cummax";"cummax.default(self:tensor;dim:long)"]
-.check.match[".kiln.help`cummax";.kiln.help`aten`cummax]
+.check.match[".kiln.help`hash_tensor";.kiln.help`aten`hash_tensor]
 .check.match[".kiln.help`aten`add.Tensor";enlist"add.Tensor(self:tensor;other:tensor;*;alpha:atom=1)"]
 .check.true["`cummax in exec operator from .kiln.help`operator"]
 ktorch:(`ktorch 2:(`fns;1))[]
 .check.match["`operator`refused in key ktorch[`help][]";00b]
-.check.fails["ktorch[`help]`cummax";"help: *cummax*"]
+.check.fails["ktorch[`help]`hash_tensor";"help: *hash_tensor*"]
 .check.done[]

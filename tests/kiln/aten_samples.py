@@ -163,12 +163,49 @@ def record_database(recorder, dtypes, count):
                             pass  # Not every sample suits every variant.
 
 
+def record_others():
+    """Some operators have no samples there, or only large ones."""
+    rand = torch.rand
+    longs = torch.tensor
+    volume, image, matrix = rand(1, 2, 3, 3, 3), rand(1, 2, 4, 4), rand(3, 3)
+    aten.affine_grid_generator(rand(1, 2, 3), [1, 2, 3, 3], False)
+    aten.binomial(torch.full([3], 20.0), rand(3))
+    aten.chain_matmul([matrix, matrix])
+    aten.col2im(rand(1, 4, 4), [3, 3], [2, 2], [1, 1], [0, 0], [1, 1])
+    aten.conv_tbc(rand(4, 2, 3), rand(2, 3, 2), rand(2), 1)
+    for lengths in (list, longs):
+        scores = rand(5, 2, 3).log_softmax(2)
+        aten.ctc_loss(scores, longs([[1, 2], [2, 1]]), lengths([5, 4]), lengths([2, 1]))
+    aten.embedding_renorm(matrix, longs([0, 2]), 0.5, 2.0)
+    aten.fake_quantize_per_channel_affine(matrix, rand(3), longs([0, 1, 2]).int(), 0, 0, 9)
+    aten.fake_quantize_per_tensor_affine(matrix, 0.1, 1, 0, 9)
+    aten.fill_diagonal_(rand(5, 2), 1.0, True)
+    aten.grid_sampler_3d(volume, rand(1, 2, 2, 2, 3), 0, 0, False)
+    aten.gru_cell(matrix, rand(3, 2), rand(6, 3), rand(6, 2), rand(6), rand(6))
+    aten.kron(matrix, rand(2, 2))
+    aten.lstm_cell(matrix, [rand(3, 2), rand(3, 2)], rand(8, 3), rand(8, 2), rand(8), rand(8))
+    aten.max_pool1d_with_indices(rand(1, 2, 5), [2])
+    aten.nll_loss(matrix, longs([0, 2, 1]), rand(3))
+    aten.nll_loss2d(image, torch.randint(2, [1, 4, 4]), rand(2))
+    aten.pad_sequence([rand(2, 2), rand(3, 2)])
+    aten.poisson(20 * matrix)
+    aten.reflection_pad3d(volume, [1] * 6)
+    aten.replication_pad3d(volume, [1] * 6)
+    aten.rnn_tanh_cell(matrix, rand(3, 2), rand(2, 3), rand(2, 2))
+    aten.scaled_dot_product_attention(image, image, image, rand(4, 4))
+    aten.slice_scatter(matrix, rand(2, 3), 0, 1)
+    aten.unflatten_dense_tensors(rand(12), [matrix, rand(3)])
+    aten.unique_dim_consecutive(matrix, 0, True, True)
+
+
 def recorded(dtypes, count):
     """Samples by the name of their operator."""
     warnings.simplefilter("ignore")
     torch.manual_seed(0)
     recorder = Recorder()
     record_database(recorder, dtypes, count)
+    with torch.inference_mode(), recorder:
+        record_others()
     by_name = {}
     for sample in recorder.samples:
         by_name.setdefault(sample.name, []).append(sample)

@@ -18,6 +18,10 @@ constexpr int64_t largest_long = std::numeric_limits<int64_t>::max();
 constexpr int64_t largest_size = int64_t{1} << 40;
 constexpr int64_t largest_window = 1 << 24;
 constexpr int64_t largest_count = 1 << 20;
+// Rounding a larger bound to a float overflows, and a loop over its bits never ends.
+constexpr int64_t largest_bound = int64_t{1} << 62;
+// oneDNN's transposed convolution, which is also the gradient of a plain one, crashes at 65,536.
+constexpr int64_t largest_convolution_stride = 4096;
 
 struct Range {
   std::string_view operators;
@@ -28,7 +32,9 @@ struct Range {
 
 // The first row that fits holds.
 constexpr Range integer_ranges[] = {
-    {"rand* slice*", "low high from to start end", -largest_long, largest_long},
+    {"slice*", "start end", -largest_long, largest_long},
+    {"rand*", "low high from to", -largest_bound, largest_bound},
+    {"conv*", "stride", 1, largest_convolution_stride},
     {"as_strided* *empty_strided", "stride", 0, largest_size},
     {"*", "kernel_size stride dilation groups num_groups *scale_factor", 1, largest_window},
     {"*_pad1d *_pad2d *_pad3d", "padding", -largest_window, largest_window},

@@ -13,6 +13,7 @@ constexpr Refusal refusal_rows[] = {
      "it is a low-level kernel that trusts its caller; use the general operator"},
     {"lstm gru rnn_relu rnn_tanh",
      "it trusts the sizes of its weights; use the module, or the operator's cell"},
+    {"range", "it is deprecated, and can divide by zero; use arange"},
     {"from_file", "it maps a file into memory"},
     {"set set_data shallow_copy_data data resize resize_as as_strided_ lift lift_fresh "
      "record_stream",
