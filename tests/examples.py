@@ -83,17 +83,21 @@ class Examples(unittest.TestCase):
         header, *rows = WEATHER.read_text().splitlines()
         lines = [header, *(row for row in rows if "2013-10-20" < row < "2013-11-05")]
         quoted = [",".join(f'"{field}"' for field in line.split(",")[::-1]) for line in lines]
-        plain, saved = (
-            self.figures(forecast_from(text), r"\| ([\d.]+) ")
-            for text in ("\n".join(lines), "\ufeff" + "\r\n".join([*quoted, "", ",,", ""]))
+        texts = (
+            "\n".join(lines),
+            "\ufeff" + "\r\n".join([*quoted, "", ",,", ""]),
+            "\r".join(lines).replace(",,", ",NA,").replace(",", ";"),
+            "\n".join(lines).replace(",", "\t"),
         )
-        self.assertEqual((len(saved), saved), (3, plain))
+        plain, *saved = (self.figures(forecast_from(text), r"\| ([\d.]+) ") for text in texts)
+        self.assertEqual((len(plain), saved), (3, 3 * [plain]))
 
     def test_forecast_says_what_is_wrong_with_a_file(self):
         text = "\n".join(WEATHER.read_text().splitlines()[:4])
         for wrong, message in (
             ("", "needs a header and rows"),
-            (text.replace(",", ";"), "line 1: the header must name time, station"),
+            (text.replace(",", ";").replace("4.4", "4,4"), "line 3: temp must be a plain"),
+            (text.replace(",", "|"), "line 1: the header must name time, station"),
             (text.replace(",4.4,", ",4,4,"), "line 3: expected 7 fields, got 8"),
             (text.replace("\n", "\n\n").replace("4.4", "4.4C"), "line 5: temp must be a plain"),
             (text.replace("2013-01-01T", "01/01/2013 "), "line 2: time must be a time that"),
@@ -134,19 +138,32 @@ class Examples(unittest.TestCase):
         self.assertIn("quick brown fox", result.stdout)
 
     def test_the_manual(self):
-        """The q blocks of each page run in order, as one script."""
-        # These need an installation, or files from Python, and have tests of their own.
-        elsewhere = ("building.md", "pytorch.md")
+        """The q blocks of each page run in order, as one script, after Python's that make files."""
         for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
-            script = "".join(re.findall(r"```q\n(.*?)```", page.read_text(), re.DOTALL))
-            if page.name in elsewhere or not script:
+            text = page.read_text()
+            script = "".join(re.findall(r"```q\n(.*?)```", text, re.DOTALL))
+            if not script:
                 continue
             with self.subTest(page.name), tempfile.TemporaryDirectory() as folder:
                 Path(folder, "examples").symlink_to(ROOT / "examples")
+                for export in re.findall(r"```python\n(import torch\n.*?)```", text, re.DOTALL):
+                    subprocess.run([sys.executable, "-c", export], cwd=folder, check=True)
                 result = subprocess.run(
                     [sys.argv[1]], input=script, cwd=folder, capture_output=True, text=True
                 )
                 self.assertEqual((result.returncode, result.stderr), (0, ""))
+
+    def test_the_manual_links_to_what_exists(self):
+        for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+            prose = re.sub(r"```.*?```|``.*?``|`.*?`", "", page.read_text(), flags=re.DOTALL)
+            for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose):
+                with self.subTest(page=page.name, link=f"{file}#{anchor}"):
+                    target = page.parent / file if file else page
+                    self.assertTrue(target.exists())
+                    if anchor:
+                        headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+                        slugs = [re.sub(r"[^\w -]", "", h).lower() for h in headings]
+                        self.assertIn(anchor.replace("-", " "), [s.replace("-", " ") for s in slugs])
 
 
 if __name__ == "__main__":
