@@ -1,5 +1,6 @@
 // Joining other processes, and the collectives.
 #include "api/function.h"
+#include "api/workflow_options.h"
 #include "args/signature.h"
 #include "tensor/dtype.h"
 #include "train/distributed/world.h"
@@ -21,12 +22,7 @@ Value world_place(const World& world) {
 }
 
 Value join_world(Call& call, View given) {
-  static const args::Signature signature = args::describe<JoinOptions>({
-      args::option("timeout", &JoinOptions::timeout, "the seconds that a rank waits for another")
-          .at_least(0.1)
-          .at_most(1e6),
-  });
-  const auto options = signature.read<JoinOptions>(given, call);
+  const auto options = join_signature().read<JoinOptions>(given, call);
   if (World::current()->is_connected()) fail("this process has already joined: leave first");
   const std::chrono::milliseconds timeout(std::llround(options.timeout * 1000));
   World::current() = std::make_shared<World>(train::Membership::from_environment(), timeout);
@@ -95,6 +91,15 @@ Tensor broadcast_to_ranks(Call& call, World& world, const Tensor& own) {
 Tensor gather_from_ranks(Call&, World& world, const Tensor& own) { return world.all_gather(own); }
 
 }  // namespace
+
+const args::Signature& join_signature() {
+  static const args::Signature signature = args::describe<JoinOptions>({
+      args::option("timeout", &JoinOptions::timeout, "the seconds that a rank waits for another")
+          .at_least(0.1)
+          .at_most(1e6),
+  });
+  return signature;
+}
 
 void add_distributed_functions(Functions& functions) {
   add(functions,

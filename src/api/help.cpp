@@ -7,6 +7,7 @@
 #include "api/tables/fit_options.h"
 #include "api/tensors/reports.h"
 #include "api/training/backward.h"
+#include "api/workflow_options.h"
 #include "nn/kind.h"
 #include "plan/compile.h"
 #include "tensor/dtype.h"
@@ -101,6 +102,9 @@ Value option_table(const Call& call) {
     add_rows("model", "fit", signature());
   }
   add_rows("model", "compile", plan::settings_signature());
+  add_rows("model", "load", load_signature());
+  add_rows("model", "loadinto", load_into_signature());
+  add_rows("model", "join", join_signature());
   return std::move(table).finish();
 }
 

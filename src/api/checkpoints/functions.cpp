@@ -1,4 +1,5 @@
 // `save` and `load`.
+#include "api/workflow_options.h"
 #include "api/checkpoints/checkpoint.h"
 #include "api/checkpoints/module_records.h"
 #include "api/checkpoints/random_records.h"
@@ -37,14 +38,6 @@ struct CheckpointLoading {
   CallbackFunctions callbacks;
 };
 
-CheckpointLoading read_checkpoint_loading(Call& call, View options) {
-  static const args::Signature signature = args::describe<CheckpointLoading>(
-      {args::option("random", &CheckpointLoading::random, "also restore the CPU's random state"),
-       args::option("callbacks", &CheckpointLoading::callbacks,
-                    "the function of each callback module, by name")});
-  return signature.read<CheckpointLoading>(options, call);
-}
-
 Value save_checkpoint_file(Call& call, View) {
   const auto path = args::read<io::Path>(call.argument(0), "the file", call);
   save_object(call, path, call.need_object(call.argument(1), "what is saved"));
@@ -55,7 +48,7 @@ Value load_checkpoint_file(Call& call, View x) {
   Reader arguments(x.string() ? k::Items::single(x) : k::Items(x), call);
   const auto path = arguments.need<io::Path>("the file");
   CheckpointLoading options;
-  if (!arguments.done()) options = read_checkpoint_loading(call, arguments.next("opts"));
+  if (!arguments.done()) options = load_signature().read<CheckpointLoading>(arguments.next("opts"), call);
   arguments.finish();
 
   Checkpoint checkpoint = load_checkpoint(call, path, &options.callbacks);
@@ -69,6 +62,14 @@ Value load_checkpoint_file(Call& call, View x) {
 }
 
 }  // namespace
+
+const args::Signature& load_signature() {
+  static const args::Signature signature = args::describe<CheckpointLoading>(
+      {args::option("random", &CheckpointLoading::random, "also restore the CPU's random state"),
+       args::option("callbacks", &CheckpointLoading::callbacks,
+                    "the function of each callback module, by name")});
+  return signature;
+}
 
 void add_checkpoint_functions(Functions& functions) {
   add(functions,

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "api/workflow_options.h"
 #include "api/checkpoints/checkpoint.h"
 #include "api/exchange/matching.h"
 #include "api/function.h"
@@ -58,19 +59,6 @@ struct LoadIntoOptions {
     });
   }
 };
-
-const args::Signature& load_into_signature() {
-  using O = LoadIntoOptions;
-  static const args::Signature signature = args::describe<O>({
-      args::option("rename", &O::rename,
-                   "from the file's names or dotted prefixes to the module's"),
-      args::option("missing", &O::missing,
-                   "keys that the file may lack: 1b, or names and prefixes"),
-      args::option("extra", &O::extra, "keys that the module may lack: 1b, or names and prefixes"),
-      args::option("check", &O::check, "only report the differences"),
-  });
-  return signature;
-}
 
 NamedTensors weights_in_file(Call& call, const io::Path& path) {
   const Object saved = load_checkpoint(call, path, nullptr).object;
@@ -183,6 +171,19 @@ Value load_exported(Call& call, View file) {
 }
 
 }  // namespace
+
+const args::Signature& load_into_signature() {
+  using O = LoadIntoOptions;
+  static const args::Signature signature = args::describe<O>({
+      args::option("rename", &O::rename,
+                   "from the file's names or dotted prefixes to the module's"),
+      args::option("missing", &O::missing,
+                   "keys that the file may lack: 1b, or names and prefixes"),
+      args::option("extra", &O::extra, "keys that the module may lack: 1b, or names and prefixes"),
+      args::option("check", &O::check, "only report the differences"),
+  });
+  return signature;
+}
 
 void add_exchange_functions(Functions& functions) {
   add(functions,
