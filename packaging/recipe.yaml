@@ -24,7 +24,7 @@ requirements:
     - cmake
     - ninja
   host:
-    - libtorch 2.14.1 cpu_mkl*
+    - libtorch 2.14.1.* cpu_mkl*
     - libcrc32c
     - libedit
     - libpng
@@ -32,7 +32,7 @@ requirements:
     - nlohmann_json
     - zlib
   run:
-    - libtorch 2.14.1 cpu_mkl*
+    - libtorch 2.14.1.* cpu_mkl*
     - libxsmm 1.17.*
 
 tests:

@@ -2,6 +2,7 @@
 
 #include <ATen/MemoryOverlap.h>
 #include <c10/core/CPUAllocator.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -22,7 +23,7 @@ struct LinkedMemory {
 // A stack of those that wait for the main thread. Pushing allocates nothing, so it cannot fail.
 std::atomic<LinkedMemory*> dropped_links = nullptr;
 
-bool on_main_thread() { return gettid() == getpid(); }
+bool on_main_thread() { return syscall(SYS_gettid) == getpid(); }
 
 void drop_linked_memory(void* context) {
   auto* memory = static_cast<LinkedMemory*>(context);
