@@ -5,6 +5,9 @@
 
 namespace kiln::ops {
 
+// oneDNN's transposed convolution, which is also the gradient of a plain one, crashes at 65,536.
+inline constexpr int64_t largest_convolution_stride = 4096;
+
 // The number of items, with an empty dimension counted as one: reducing it away leaves the rest.
 double extent(at::IntArrayRef sizes);
 

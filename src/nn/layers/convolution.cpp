@@ -4,6 +4,7 @@
 #include "nn/layers/catalog.h"
 #include "nn/layers/common.h"
 #include "nn/layers/linear.h"
+#include "ops/guards.h"
 #include "tensor/dtype.h"
 
 namespace kiln::nn {
@@ -40,6 +41,12 @@ void check_convolution_result(const Tensor& x, int64_t channels, std::span<const
     elements *= size;
   }
   check_result_fits(elements, x);
+}
+
+void check_convolution_steps(at::IntArrayRef steps) {
+  const int64_t longest = std::ranges::max(steps);
+  if (longest <= ops::largest_convolution_stride) return;
+  fail("stride is ", longest, "; the limit is ", ops::largest_convolution_stride);
 }
 
 template <size_t N>
@@ -88,6 +95,7 @@ struct Convolution {
     }
     check_convolution_result(x, out, result);
     check_convolution_result(x, in, canvas);
+    check_convolution_steps(steps);
 
     const auto convolve = [&](const Tensor& input, at::IntArrayRef zeros) {
       const auto &weight = module.parameters[0], &offset = module.parameters[1];
@@ -201,6 +209,7 @@ struct TransposedConvolution {
     }
     check_convolution_result(x, out, result);
     check_convolution_result(x, out, canvas);
+    check_convolution_steps(steps);
     constexpr std::array convolutions{at::conv_transpose1d, at::conv_transpose2d,
                                       at::conv_transpose3d};
     return convolutions[N - 1](x, module.parameters[0], module.parameters[1], steps, pad, outpad,

@@ -20,8 +20,6 @@ constexpr int64_t largest_window = 1 << 24;
 constexpr int64_t largest_count = 1 << 20;
 // Rounding a larger bound to a float overflows, and a loop over its bits never ends.
 constexpr int64_t largest_bound = int64_t{1} << 62;
-// oneDNN's transposed convolution, which is also the gradient of a plain one, crashes at 65,536.
-constexpr int64_t largest_convolution_stride = 4096;
 
 struct Range {
   std::string_view operators;
