@@ -36,6 +36,7 @@ add_library(warnings INTERFACE)
 target_compile_options(warnings INTERFACE -Wall -Wextra -Wno-missing-field-initializers
                        $<$<BOOL:${KILN_WARNINGS_AS_ERRORS}>:-Werror>)
 
+include(cmake/sanitizers.cmake)
 include(cmake/libtorch.cmake)
 add_subdirectory(runner)
 add_subdirectory(src)

@@ -7,7 +7,7 @@ export TORCH CMAKE_OPTIONS REPLACE_KTORCH
 
 in_environment = source $(BUILD)/environment.sh &&
 
-.PHONY: all setup demo test install package bench reference lint format clean
+.PHONY: all setup demo test sanitize install package bench reference lint format clean
 .NOTPARALLEL:
 
 all: setup
@@ -26,6 +26,10 @@ test: all
 	@$(in_environment) cmake --build $(BUILD) --parallel $(JOBS) --target test_programs
 	@$(in_environment) ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure \
 		--no-tests=error $(if $(ONLY),--tests-regex '$(ONLY)')
+
+# The suite under ASan and UBSan, then the threaded tests under TSan. It takes ONLY too.
+sanitize: setup
+	@$(in_environment) scripts/sanitize.sh $(BUILD) $(JOBS) '$(ONLY)'
 
 # With QHOME, also into that kdb+ or KDB-X. REPLACE_KTORCH=1 replaces another ktorch.so.
 install: export KILN_PREFIX = $(PREFIX)

@@ -15,6 +15,13 @@
 namespace kiln::tensor {
 namespace {
 
+// ASan sees an overflow or a late use only of a block that has its exact size and is really freed.
+#ifdef __SANITIZE_ADDRESS__
+constexpr bool caches_blocks = false;
+#else
+constexpr bool caches_blocks = true;
+#endif
+
 constexpr size_t largest_cached_block = size_t{32} << 20;
 constexpr size_t most_cached_bytes = size_t{128} << 20;
 
@@ -100,7 +107,7 @@ void* fresh_block(size_t bytes) {
 
 void* acquire_block(size_t bytes) {
   if (bytes == 0) return nullptr;
-  if (bytes > largest_cached_block) return fresh_block(bytes);
+  if (!caches_blocks || bytes > largest_cached_block) return fresh_block(bytes);
   const size_t size_class = class_at_most(bytes - 1) + 1;
   if (void* block = block_cache.take(size_class)) return block;
   void* block = fresh_block(bytes_in_class(size_class));
@@ -112,6 +119,7 @@ void* acquire_block(size_t bytes) {
 // The size comes from malloc and not from a header, since oneDNN frees through whichever allocator
 // is installed, even a block that it had from the one before.
 void release_block(void* block) {
+  if (!caches_blocks) return std::free(block);
   const size_t size_class = class_at_most(malloc_usable_size(block));
   if (size_class == 0 || size_class > class_at_most(largest_cached_block)) return std::free(block);
   block_cache.keep(block, size_class);

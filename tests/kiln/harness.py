@@ -14,6 +14,13 @@ RUNNER = sys.argv[1]
 SKIPPED = 77
 # The build has no libcrc32c.
 WRITES_LOGS = "KILN_WITHOUT_TENSORBOARD" not in os.environ
+# Set by scripts/sanitize.sh.
+SANITIZER = os.environ.get("KILN_SANITIZER")
+RESIDENT = (
+    """resident:{1024*"J"$first system"awk '/^VmRSS/ {print $2}' /proc/",string[.z.i],"/status"}"""
+)
+
+measures_memory = unittest.skipIf(SANITIZER, "a sanitizer holds on to freed memory")
 
 
 def peer(name):

@@ -11,6 +11,7 @@ import random
 import resource
 import select
 import subprocess
+import unittest
 
 import aten_samples as samples
 import harness
@@ -161,6 +162,7 @@ def limit_memory():
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
 
+@unittest.skipIf(harness.SANITIZER, "a sanitizer maps far more than the cap on memory")
 class Sweep(harness.Case):
     def attempt(self, calls):
         """Gives the outcome of each call that ended: + for a result, and ~ for an error."""

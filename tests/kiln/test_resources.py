@@ -13,9 +13,6 @@ WORK = [
 ]
 COUNTS = '-1" "sv string .kiln.setting each`threads`interopthreads;'
 MASKS = '-1 system"grep -h Cpus_allowed_list /proc/",string[.z.i],"/task/*/status";'
-RESIDENT = (
-    """resident:{1024*"J"$first system"awk '/^VmRSS/ {print $2}' /proc/",string[.z.i],"/status"}"""
-)
 FAULTS = """faults:{"J"$first system"awk '{print $10}' /proc/",string[.z.i],"/stat"}"""
 
 
@@ -70,7 +67,7 @@ class Caps(harness.Case):
         for result, megabytes in zip(results[1:3], (128, 139), strict=True):
             self.assertRegex(result, f"would take {megabytes} MB, and q's -w leaves 9\\d MB")
 
-    @unittest.skipIf("KILN_SANITIZER" in os.environ, "a sanitizer maps far more than any cap")
+    @unittest.skipIf(harness.SANITIZER, "a sanitizer maps far more than any cap")
     def test_a_tensor_past_the_limit_of_the_process_is_refused(self):
         (result,) = self.under(
             ["prlimit", "--data=2000000000"], [], "-1@[.kiln.tensor;(`zeros;600000000);::];"
@@ -79,16 +76,18 @@ class Caps(harness.Case):
 
 
 class Memory(harness.Case):
+    @harness.measures_memory
     def test_freed_blocks_are_used_again(self):
         work = "work:{.kiln.tensor each 8#enlist(`ones;500000);}"
         measure = "work[]; before:faults[]; do[50;work[]]; -1 string faults[]-before;"
         pages_in_one_round = 8 * 500000 * 4 // 4096
         self.assertLess(int(self.run_q(FAULTS, work, measure)), pages_in_one_round / 4)
 
+    @harness.measures_memory
     def test_at_most_128_mb_is_kept(self):
         grow = "held:{.kiln.tensor(`ones;x)}each 7500000-100000*til 30; .kiln.free each held;"
         start = ".kiln.tensor(`ones;10); before:resident[]"
-        kept = int(self.run_q(RESIDENT, start, grow, "-1 string resident[]-before;"))
+        kept = int(self.run_q(harness.RESIDENT, start, grow, "-1 string resident[]-before;"))
         self.assertLess(kept, (128 + 8) * 2**20)
 
     def test_blocks_of_every_size_do_not_overlap(self):

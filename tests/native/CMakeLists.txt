@@ -1,3 +1,6 @@
+# What is built for TSan.
+add_custom_target(threaded_test_programs)
+
 # scripts/fetch-kx-library.sh puts KX's C library here, if it can be had.
 file(GLOB kx_library CONFIGURE_DEPENDS ${PROJECT_BINARY_DIR}/kx/libe.so)
 if(kx_library)
@@ -5,10 +8,22 @@ if(kx_library)
   target_link_libraries(kx_host PRIVATE -Wl,--no-as-needed ${kx_library} ${CMAKE_DL_LIBS})
   target_compile_definitions(kx_host PRIVATE KILN_LIBRARY="$<TARGET_FILE:kiln>")
   set_target_properties(kx_host PROPERTIES ENABLE_EXPORTS ON)
+  add_dependencies(threaded_test_programs kx_host)
+  # A test of threads has the word in its name.
+  set_tests_properties(kx_host PROPERTIES ENVIRONMENT GTEST_FILTER=-*Thread*)
+  add_test(NAME kx_threads COMMAND kx_host --gtest_filter=*Thread*)
 else()
-  add_test(NAME kx_host COMMAND sh -c "exit 77")
-  set_tests_properties(kx_host PROPERTIES SKIP_RETURN_CODE 77)
+  foreach(name kx_host kx_threads)
+    add_test(NAME ${name} COMMAND sh -c "exit 77")
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+  endforeach()
 endif()
+
+add_googletest(signals signals_test.cpp)
+target_link_libraries(signals PRIVATE interpreter warnings)
+target_compile_definitions(signals PRIVATE KILN_FOLDER="$<TARGET_FILE_DIR:kiln>")
+target_link_options(signals PRIVATE -rdynamic
+                    LINKER:--version-script=${PROJECT_SOURCE_DIR}/runner/exports.map)
 
 add_googletest(capturable capturable_test.cpp)
 target_link_libraries(capturable PRIVATE kiln_k kiln_args kiln_tensor kiln_cuda kiln_nn kiln_optim

@@ -17,6 +17,12 @@ thread_local int64_t allocations = 0;
 
 }  // namespace
 
+// A sanitizer has a malloc of its own.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+constexpr bool counts_allocations = false;
+#else
+constexpr bool counts_allocations = true;
+
 // NOLINTBEGIN(bugprone-reserved-identifier)
 extern "C" void* __libc_malloc(size_t size);
 extern "C" void* __libc_memalign(size_t alignment, size_t size);
@@ -35,6 +41,7 @@ extern "C" int posix_memalign(void** block, size_t alignment, size_t size) noexc
   return *block ? 0 : ENOMEM;
 }
 #pragma GCC visibility pop
+#endif
 
 namespace {
 
@@ -86,6 +93,7 @@ TEST(KxTable, RefusesToFitASplayedTable) {
 }
 
 TEST(KxPlan, ScoringAllocatesNothing) {
+  if (!counts_allocations) GTEST_SKIP() << "allocations cannot be counted under a sanitizer";
   K model = new_model();
   ASSERT_EQ(fit(model, counting_table(), 2)->t, type::table);
   K bare = kiln("compile", kiln("module", knk(3, ks("linear"), kj(2), kj(20))),

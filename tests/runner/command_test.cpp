@@ -184,6 +184,7 @@ TEST_F(Command, ExportsExactlyTheCApi) {
 }
 
 TEST_F(Command, LeavesTheChoiceOfCppLibraryToExtensions) {
+  if (std::getenv("KILN_SANITIZER")) GTEST_SKIP() << "a sanitizer needs one from the start";
   const std::string needs = shell("readelf -d kiln").out;
   EXPECT_NE(needs.find("libc.so"), std::string::npos);
   for (const char* unwanted : {"libstdc++", "libgcc_s", "RPATH", "RUNPATH"})
