@@ -7,7 +7,7 @@ export TORCH CMAKE_OPTIONS REPLACE_KTORCH
 
 in_environment = source $(BUILD)/environment.sh &&
 
-.PHONY: all setup demo test sanitize install package bench reference lint format clean
+.PHONY: all setup demo test sanitize fuzz install package bench reference lint format clean
 .NOTPARALLEL:
 
 all: setup
@@ -53,6 +53,10 @@ lint: all
 
 format:
 	@scripts/lint.sh --format
+
+# `make fuzz ONLY=csv SECONDS=60` runs one target for a minute.
+fuzz: all
+	@$(in_environment) scripts/fuzz.sh $(BUILD) $(JOBS) $(or $(SECONDS),600) $(ONLY)
 
 clean:
 	rm -rf $(BUILD)

@@ -87,3 +87,4 @@ add_test(NAME chart COMMAND sh -c "\"$0\" bench/chart.py | diff docs/speed.svg -
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
 add_subdirectory(native)
+add_subdirectory(fuzz)

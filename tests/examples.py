@@ -163,7 +163,9 @@ class Examples(unittest.TestCase):
                     if anchor:
                         headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
                         slugs = [re.sub(r"[^\w -]", "", h).lower() for h in headings]
-                        self.assertIn(anchor.replace("-", " "), [s.replace("-", " ") for s in slugs])
+                        self.assertIn(
+                            anchor.replace("-", " "), [s.replace("-", " ") for s in slugs]
+                        )
 
 
 if __name__ == "__main__":

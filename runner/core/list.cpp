@@ -80,6 +80,11 @@ Value null_item(const Value& list) {
 Value item(const Value& list, Count index) {
   if (list.is(type::table)) {
     const Value& all = columns(list);
+    // Taking such a row apart, only to collapse it again, would double the time at each level.
+    if (all.size() == 1 && all[0].is(type::table)) {
+      const Value row = gather(all[0], Indices(&index, 1));
+      if (count(row) == 1) return make_dictionary(column_names(list), row);
+    }
     return make_dictionary(column_names(list),
                            generate(all.size(), [&](Count i) { return item(all[i], index); }));
   }

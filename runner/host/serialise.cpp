@@ -80,10 +80,11 @@ class Decoder {
   int read_byte() { return static_cast<uint8_t>(take_bytes(1)[0]); }
 
   // Every item takes at least a byte, which bounds what a short message can make us allocate.
+  // The lists around this one have been allocated too, so their later items count.
   Count read_count() {
     uint32_t count = 0;
     std::memcpy(&count, take_bytes(sizeof count).data(), sizeof count);
-    require(count <= rest_.size());
+    require(count + awaited_ <= rest_.size());
     return count;
   }
 
@@ -105,7 +106,11 @@ class Decoder {
     } else if (x.is_flat()) {
       std::ranges::copy(take_bytes(x.size() * item_width(x.item_type())), x.data<char>());
     } else {
-      for (Value& part : x.items<Value>()) part = read(x.is(type::projection) && &part != &x[0]);
+      awaited_ += x.size();
+      for (Value& part : x.items<Value>()) {
+        --awaited_;
+        part = read(x.is(type::projection) && &part != &x[0]);
+      }
     }
     return x;
   }
@@ -167,6 +172,7 @@ class Decoder {
   }
 
   std::string_view rest_;
+  size_t awaited_ = 0;
 };
 
 }  // namespace

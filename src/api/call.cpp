@@ -54,7 +54,7 @@ void Call::add_inputs(View value, std::string_view name, size_t depth, Tensors& 
     std::ranges::copy(tensors_of(*found), std::back_inserter(tensors));
     return;
   }
-  if (!value.is_general_list() || depth == tensor::max_dimensions || tensor::is_array(value)) {
+  if (!value.is_general_list() || tensor::is_array(value)) {
     tensors.push_back(tensor::from_q(value, name));
     return;
   }
@@ -68,6 +68,9 @@ void Call::add_inputs(View value, std::string_view name, size_t depth, Tensors& 
   // No module takes more inputs, so a longer list is an array with a flaw, to be reported as one.
   constexpr int64_t most_inputs = 8;
   if (value.count() > most_inputs) tensor::from_q(value, name);
+  // A few shared lists could otherwise stand for any number of inputs.
+  constexpr size_t most_levels = 6;
+  if (depth == most_levels) fail("lists in ", name, " nest past the limit of ", most_levels);
   for (const View item : k::Items(value)) add_inputs(item, name, depth + 1, tensors);
 }
 

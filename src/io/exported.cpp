@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "io/json.h"
 #include "io/pytorch.h"
 #include "io/pytorch_zip.h"
 #include "tensor/options.h"
@@ -29,8 +30,7 @@ void check_package_instructions([[maybe_unused]] const std::string& sets) {
 }
 
 at::Device package_device(PytorchZip& zip) {
-  const auto metadata = nlohmann::json::parse(
-      zip.string(package_record(zip, "wrapper_metadata.json")), nullptr, false);
+  const Json metadata = parse_json(zip.string(package_record(zip, "wrapper_metadata.json")));
   const auto field = [&](const char* key) {
     const auto found = metadata.find(key);
     return found != metadata.end() && found->is_string() ? found->get<std::string>() : "";

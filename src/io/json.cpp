@@ -14,20 +14,20 @@ class JsonInspector final : public nlohmann::json_sax<Json> {
  public:
   explicit JsonInspector(std::vector<std::string>* outer_keys) : outer_keys_(outer_keys) {}
 
-  bool null() override { return true; }
-  bool boolean(bool) override { return true; }
-  bool number_integer(int64_t) override { return true; }
-  bool number_unsigned(uint64_t) override { return true; }
-  bool number_float(double, const std::string&) override { return true; }
-  bool string(std::string&) override { return true; }
-  bool binary(binary_t&) override { return true; }
+  bool null() override { return count_value(); }
+  bool boolean(bool) override { return count_value(); }
+  bool number_integer(int64_t) override { return count_value(); }
+  bool number_unsigned(uint64_t) override { return count_value(); }
+  bool number_float(double, const std::string&) override { return count_value(); }
+  bool string(std::string&) override { return count_value(); }
+  bool binary(binary_t&) override { return count_value(); }
   bool start_array(size_t size) override { return start_object(size); }
   bool end_array() override { return end_object(); }
 
   bool start_object(size_t) override {
     if (open_.size() == max_json_depth) fail("JSON nests past the limit of ", max_json_depth);
     open_.emplace_back();
-    return true;
+    return count_value();
   }
 
   bool end_object() override {
@@ -46,6 +46,12 @@ class JsonInspector final : public nlohmann::json_sax<Json> {
   }
 
  private:
+  bool count_value() {
+    if (++values_ > max_json_values) fail("JSON has values past the limit of ", max_json_values);
+    return true;
+  }
+
+  size_t values_ = 0;
   std::vector<std::string>* outer_keys_;
   std::vector<std::unordered_set<std::string>> open_;
 };
@@ -56,13 +62,17 @@ class JsonInspector final : public nlohmann::json_sax<Json> {
 
 }  // namespace
 
-Json parse_json(std::string_view source, std::vector<std::string>* outer_keys) {
+void check_json(std::string_view source, std::vector<std::string>* outer_keys) {
   // The parser would take a zero for the end, and ignore what follows.
   if (const size_t zero = source.find('\0'); zero != std::string_view::npos) {
     fail("invalid JSON at byte ", zero + 1);
   }
   JsonInspector inspector(outer_keys);
   Json::sax_parse(source, &inspector);
+}
+
+Json parse_json(std::string_view source, std::vector<std::string>* outer_keys) {
+  check_json(source, outer_keys);
   return Json::parse(source);
 }
 

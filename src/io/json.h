@@ -13,9 +13,13 @@ namespace kiln::io {
 using Json = nlohmann::json;
 
 inline constexpr size_t max_json_depth = 64;
+// Two bytes of text can take a hundred as a value.
+inline constexpr size_t max_json_values = 1 << 22;
 
-// Refuses repeated keys and deep nesting too. A Json sorts its keys, so `outer_keys` receives
-// those of the outermost object as they were written.
+// Refuses repeated keys and what is past those limits too. A Json sorts its keys, so `outer_keys`
+// receives those of the outermost object as they were written.
+void check_json(std::string_view source, std::vector<std::string>* outer_keys = nullptr);
+// Checks it first.
 Json parse_json(std::string_view source, std::vector<std::string>* outer_keys = nullptr);
 
 bool is_utf8(std::string_view bytes);

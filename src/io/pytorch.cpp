@@ -5,6 +5,7 @@
 
 #include "io/pickle.h"
 #include "io/pytorch_zip.h"
+#include "tensor/convert.h"
 #include "tensor/dtype.h"
 #include "tensor/memory.h"
 
@@ -105,7 +106,9 @@ class SavedTensors {
   }
 
   std::vector<int64_t> counts(const Pickled& list) const {
-    if (list.items.size() > max_saved_depth) malformed();
+    if (list.items.size() > tensor::max_dimensions) {
+      fail("the tensor ", name(), " is past the limit of ", tensor::max_dimensions, " dimensions");
+    }
     std::vector<int64_t> values(list.items.size());
     for (size_t i = 0; i < values.size(); ++i) values[i] = count(list, i);
     return values;
@@ -148,7 +151,8 @@ class SavedTensors {
       last += static_cast<double>(sizes[i] - 1) * static_cast<double>(strides[i]);
       elements *= static_cast<double>(std::max<int64_t>(sizes[i], 1));
     }
-    tensor::check_fits_in_memory(elements, "the tensor " + name());
+    // Views cost nothing until they are converted or copied.
+    zip_.check_expansion(elements_ += elements, "elements");
     const Tensor values = storage(id, *type);
     if (std::ranges::count(sizes, 0) > 0) return at::empty(sizes, *type);
     if (last >= static_cast<double>(values.numel())) {
@@ -179,23 +183,26 @@ class SavedTensors {
       if (&key != &path_.front()) name += '.';
       name += key.type == Type::text ? key.text.substr(0, max_saved_name + 1)
                                      : std::string_view(std::to_string(key.integer));
-      if (name.size() > max_saved_name) fail("a name is over ", max_saved_name, " bytes long");
+      if (name.size() > max_saved_name)
+        fail("a name is past the limit of ", max_saved_name, " bytes");
     }
     if (name.find('\0') != std::string::npos) fail("a name has a zero byte in it");
     return name;
   }
 
   void add(const Pickled& call) {
-    if (tensors_.size() == max_saved_tensors) fail("it has over ", max_saved_tensors, " tensors");
+    if (tensors_.size() == max_saved_tensors)
+      fail("it has over the limit of ", max_saved_tensors, " tensors");
     if (!names_.insert(name()).second) fail("two of its tensors have the name ", name());
     const bool is_parameter = call.items[0]->text.starts_with(parameter_rebuilder);
     tensors_.add(name(), rebuild(is_parameter ? item(*call.items[1], 0, Type::call) : call));
   }
 
   void visit(const Pickled& value, size_t depth) {
-    if (depth > max_saved_depth) fail("it is nested more than ", max_saved_depth, " deep");
+    if (depth > max_saved_depth) fail("it is nested past the limit of ", max_saved_depth, " deep");
     // A small file can name one list twice at each of many levels.
-    if (++visits_ > max_pickle_steps) fail("it has over ", max_pickle_steps, " values");
+    if (++visits_ > max_pickle_steps)
+      fail("it has over the limit of ", max_pickle_steps, " values");
     if (value.type == Type::call && value.items[0]->text.starts_with("torch._utils.")) add(value);
     const bool keyed = value.type == Type::dictionary;
     if (!keyed && value.type != Type::sequence) return;
@@ -214,6 +221,7 @@ class SavedTensors {
   std::vector<Pickled> path_;
   std::set<std::string> names_;
   size_t visits_ = 0;
+  double elements_ = 0;
   NamedTensors tensors_;
 };
 

@@ -6,6 +6,51 @@
 #include "tensor/memory.h"
 
 namespace kiln::io {
+namespace {
+
+template <class Number>
+Number number_in_zip(std::string_view bytes, size_t position) {
+  Number number = 0;
+  if (position < bytes.size())
+    bytes.copy(reinterpret_cast<char*>(&number), sizeof number, position);
+  return number;
+}
+
+// A size that does not fit 32 bits comes first in the extra field that has the tag 1.
+uint64_t unpacked_size(uint32_t narrow, std::string_view extra_fields) {
+  for (size_t at = 0; narrow == UINT32_MAX && at < extra_fields.size();
+       at += 4 + number_in_zip<uint16_t>(extra_fields, at + 2)) {
+    if (number_in_zip<uint16_t>(extra_fields, at) == 1) {
+      return number_in_zip<uint64_t>(extra_fields, at + 4);
+    }
+  }
+  return narrow;
+}
+
+// What a zip's directory says that its records hold. 0 if the bytes are no directory.
+double unpacked_total(std::string_view directory) {
+  constexpr size_t size_offset = 24, name_size_offset = 28, extra_size_offset = 30,
+                   comment_size_offset = 32, name_offset = 46;
+  double total = 0;
+  while (directory.starts_with("PK\1\2")) {
+    const size_t extra = name_offset + number_in_zip<uint16_t>(directory, name_size_offset),
+                 comment = extra + number_in_zip<uint16_t>(directory, extra_size_offset),
+                 end = comment + number_in_zip<uint16_t>(directory, comment_size_offset);
+    if (end > directory.size()) break;
+    total += static_cast<double>(unpacked_size(number_in_zip<uint32_t>(directory, size_offset),
+                                               directory.substr(extra, comment - extra)));
+    directory.remove_prefix(end);
+  }
+  return total;
+}
+
+void check_description_size(size_t size, std::string_view what) {
+  if (size > max_zip_description) {
+    fail(what, " is past the limit of ", max_zip_description, " bytes");
+  }
+}
+
+}  // namespace
 
 // libtorch's own adapters throw through C code, or read past the end.
 class PytorchZip::Source final : public caffe2::serialize::ReadAdapterInterface {
@@ -16,11 +61,32 @@ class PytorchZip::Source final : public caffe2::serialize::ReadAdapterInterface 
 
   size_t size() const override { return size_; }
 
-  size_t read(uint64_t position, void* target, size_t count, const char*) const override {
+  // In opening a zip, libtorch reads the directory in one piece and then unpacks some records,
+  // whatever their size. So the directory is checked here, on its way.
+  size_t read(uint64_t position, void* target, size_t count, const char*) const override try {
     if (position > size_ || count > size_ - position) return 0;
+    if (is_opening) check_description_size(count, "its directory");
+    auto* bytes = static_cast<char*>(target);
     stream_.clear();
     stream_.seekg(static_cast<std::streamoff>(position));
-    return stream_.read(static_cast<char*>(target), static_cast<std::streamsize>(count)).gcount();
+    const size_t got = stream_.read(bytes, static_cast<std::streamsize>(count)).gcount();
+    if (is_opening) {
+      const double total = unpacked_total({bytes, got});
+      check_expansion(total, "bytes");
+      tensor::check_fits_in_memory(total, "its content");
+    }
+    return got;
+  } catch (const Error& error) {
+    refusal = error.what();
+    return 0;
+  }
+
+  void check_expansion(double amount, std::string_view unit) const {
+    constexpr size_t allowance = size_t{1} << 26, ratio = 100;
+    if (amount > static_cast<double>(allowance + ratio * size_)) {
+      fail("it expands past the limit of ", allowance, " ", unit, " and ", ratio,
+           " more for each byte of the file");
+    }
   }
 
   template <class Number>
@@ -29,6 +95,9 @@ class PytorchZip::Source final : public caffe2::serialize::ReadAdapterInterface 
     if (read(position, &number, sizeof number, "") != sizeof number) fail("it is truncated");
     return number;
   }
+
+  bool is_opening = true;
+  mutable std::string refusal;
 
  private:
   std::istream& stream_;
@@ -40,8 +109,10 @@ PytorchZip::PytorchZip(std::istream& stream) : source_(std::make_shared<Source>(
     reader_ = std::make_unique<caffe2::serialize::PyTorchStreamReader>(source_);
     names_ = reader_->getAllRecords();
   } catch (const std::exception&) {
+    if (!source_->refusal.empty()) fail(source_->refusal);
     fail("it is truncated or corrupt, or is not a zip file that PyTorch wrote");
   }
+  source_->is_opening = false;
   std::ranges::sort(names_);
 }
 
@@ -76,13 +147,12 @@ uint32_t PytorchZip::recorded_crc(const std::string& name, size_t size) {
   return source_->number_at<uint32_t>(end + sizeof descriptor_signature);
 }
 
-Tensor PytorchZip::bytes(const std::string& name) {
+Tensor PytorchZip::record(const std::string& name, bool is_description) {
   const std::string shown = name.substr(0, 200);
   if (!has(name)) fail("it lacks the record ", shown);
   try {
     const size_t size = reader_->getRecordSize(name);
-    bytes_read_ += static_cast<double>(size);
-    tensor::check_fits_in_memory(bytes_read_, "its content");
+    if (is_description) check_description_size(size, "the record " + shown);
     Tensor bytes = at::empty({static_cast<int64_t>(size)}, at::kByte);
     if (size == 0) return bytes;
     // libtorch checks no CRC. It writes 0 if it is told not to compute them.
@@ -97,9 +167,13 @@ Tensor PytorchZip::bytes(const std::string& name) {
 }
 
 std::string PytorchZip::string(const std::string& name) {
-  const Tensor record = bytes(name);
-  const auto* start = static_cast<const char*>(record.const_data_ptr());
-  return {start, start + record.numel()};
+  const Tensor content = record(name, true);
+  const auto* start = static_cast<const char*>(content.const_data_ptr());
+  return {start, start + content.numel()};
+}
+
+void PytorchZip::check_expansion(double amount, std::string_view unit) const {
+  source_->check_expansion(amount, unit);
 }
 
 std::ifstream open_regular_file(const Path& path) {

@@ -12,6 +12,9 @@ class PyTorchStreamReader;
 
 namespace kiln::io {
 
+// In bytes, for the zip's directory and for a pickle.
+inline constexpr size_t max_zip_description = 100'000'000;
+
 // Its errors leave the naming of the file to `reading`.
 class PytorchZip {
  public:
@@ -25,17 +28,20 @@ class PytorchZip {
   const std::vector<std::string>& names() const { return names_; }
   bool has(std::string_view name) const { return std::ranges::binary_search(names_, name); }
   // A record's bytes, checked against its CRC.
-  Tensor bytes(const std::string& name);
+  Tensor bytes(const std::string& name) { return record(name, false); }
+  // The same for a record that describes the others, and so is limited in size.
   std::string string(const std::string& name);
+  // Fails if so many bytes or elements are out of all proportion to the file.
+  void check_expansion(double amount, std::string_view unit) const;
 
  private:
   class Source;
+  Tensor record(const std::string& name, bool is_description);
   uint32_t recorded_crc(const std::string& name, size_t size);
 
   std::shared_ptr<Source> source_;
   std::unique_ptr<caffe2::serialize::PyTorchStreamReader> reader_;
   std::vector<std::string> names_;
-  double bytes_read_ = 0;
 };
 
 // Fails unless it is a regular file, since a pipe would never end.

@@ -251,6 +251,7 @@ std::string safetensors_header(const Archive& archive, const std::vector<size_t>
   if (header.size() > max_safetensors_header) {
     fail("the header would take ", header.size(), " bytes; the limit is ", max_safetensors_header);
   }
+  check_json(header);
   return header;
 }
 

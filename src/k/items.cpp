@@ -6,6 +6,14 @@
 namespace kiln::k {
 namespace {
 
+// Each item that is taken out of a simple list or a table is a new object on q's heap.
+void check_item_count(View list, size_t count) {
+  constexpr size_t most_items = 1 << 22;
+  if (count > most_items) {
+    fail("expected a few items, got ", describe(list), "; the limit is ", most_items, " items");
+  }
+}
+
 bool is_symbol(View value) { return value.type() == -type::symbol; }
 
 bool is_pair(View value) {
@@ -42,6 +50,7 @@ std::vector<Value> rows_of(View table) {
   std::vector<Items> columns;
   for (int64_t i = 0; i < table.values().count(); ++i) {
     columns.push_back(cells_of(table.values().child(i)));
+    check_item_count(table, columns.size() * columns.front().size());
   }
   std::vector<Value> rows;
   for (size_t row = 0; !columns.empty() && row < columns.front().size(); ++row) {
@@ -58,6 +67,7 @@ Items::Items(View list) {
   if (list.is_table()) {
     for (Value& row : rows_of(list)) own(std::move(row));
   } else if (list.is_simple_list()) {
+    check_item_count(list, list.count());
     const auto* bytes = static_cast<const char*>(list.data());
     for (int64_t i = 0; i < list.count(); ++i) {
       own(atom(list.type(), bytes + i * item_size(list.type())));

@@ -22,6 +22,9 @@ is["-2#.Q.s1 deep";".."]
 / The list was 100,000 objects, and `before` is one more.
 is["before:.runner.objects[];deep:0;before-.runner.objects[]";99999]
 
+/ A dictionary that holds one dictionary holds a table, and so on down.
+is["chain:100{enlist[`a]!enlist x}/7;(chain . 100#`a;100{x`a}/enlist[chain]1)";7 0N]
+
 fails[;"wsfull"]each("til 0W";"10000000000000#1";"1000000 1000000 1000000#0";"0W?1.";"0W$\"ab\"";"0W{x}\\1");
 fails["where 0W 0W";"limit"]
 is["(-0W div -1;0N div 0;0N mod 0;neg 0N;abs 0N;\"i\"$1e300)";(0W;0N;0N;0N;0N;0Wi)]

@@ -29,6 +29,13 @@ auto naming_checkpoint(const char* action, const io::Path& path, const Body& bod
   }
 }
 
+// What `load` would refuse is not saved.
+std::string loadable_json(const Json& record) {
+  std::string written = record.dump();
+  io::check_json(written);
+  return written;
+}
+
 io::Archive checkpoint_archive(Call& call, const Object& object) {
   TensorRecorder tensors;
   ModuleRecorder modules(tensors);
@@ -39,9 +46,9 @@ io::Archive checkpoint_archive(Call& call, const Object& object) {
   const LoadedModules rebuilt(call, modules.records(), trial, idle_callbacks(modules.records()));
   return {{{"format", "pt"},  // what Hugging Face's loaders look for
            {"kiln.version", text(checkpoint_version)},
-           {"kiln.object", record.dump()},
-           {"kiln.modules", modules.records().dump()},
-           {"kiln.tensors", tensors.details().dump()},
+           {"kiln.object", loadable_json(record)},
+           {"kiln.modules", loadable_json(modules.records())},
+           {"kiln.tensors", loadable_json(tensors.details())},
            {"kiln.random", record_generator(global_cpu_generator())}},
           tensors.stored()};
 }

@@ -1,9 +1,9 @@
 // `save` and `load`.
-#include "api/workflow_options.h"
 #include "api/checkpoints/checkpoint.h"
 #include "api/checkpoints/module_records.h"
 #include "api/checkpoints/random_records.h"
 #include "api/function.h"
+#include "api/workflow_options.h"
 #include "args/path.h"
 
 namespace kiln::args {
@@ -48,7 +48,8 @@ Value load_checkpoint_file(Call& call, View x) {
   Reader arguments(x.string() ? k::Items::single(x) : k::Items(x), call);
   const auto path = arguments.need<io::Path>("the file");
   CheckpointLoading options;
-  if (!arguments.done()) options = load_signature().read<CheckpointLoading>(arguments.next("opts"), call);
+  if (!arguments.done())
+    options = load_signature().read<CheckpointLoading>(arguments.next("opts"), call);
   arguments.finish();
 
   Checkpoint checkpoint = load_checkpoint(call, path, &options.callbacks);

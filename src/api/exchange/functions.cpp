@@ -3,10 +3,10 @@
 
 #include <set>
 
-#include "api/workflow_options.h"
 #include "api/checkpoints/checkpoint.h"
 #include "api/exchange/matching.h"
 #include "api/function.h"
+#include "api/workflow_options.h"
 #include "args/path.h"
 #include "io/exported.h"
 #include "nn/inference.h"

@@ -20,11 +20,15 @@ bool is_bare_definition(View list) {
   return false;
 }
 
+void check_module_count(size_t count) {
+  if (count > nn::max_modules) fail("a tree may hold at most ", nn::max_modules, " modules");
+}
+
 void add_layers(View tree, int64_t depth, std::vector<Layer>& layers) {
   if (depth > nn::max_depth) fail("modules nest past the limit of ", nn::max_depth);
   const bool is_leaf = !tree.is_general_list() || tree.is_boxed_long() || is_bare_definition(tree);
   if (!is_leaf && tree.count() == 0) fail("a module's definition is an empty list");
-  if (layers.size() == nn::max_modules) fail("a tree may hold at most ", layers.size(), " modules");
+  check_module_count(layers.size() + 1);
   const View definition = is_leaf ? tree : tree.child(0);
   const bool lone_symbol = definition.type() == k::type::symbol && definition.count() == 1;
   layers.push_back(
@@ -200,6 +204,7 @@ nn::ModulePointer from_state_row(Call& call, const k::Entries& cells, TreeBuilde
 
 nn::ModulePointer from_state(Call& call, View state, TreeBuilder& builder) {
   const k::Items rows(state);
+  check_module_count(rows.size());
   std::vector<nn::ModulePointer> modules;
   modules.reserve(rows.size());
   for (const View row : rows) {
@@ -242,6 +247,7 @@ std::optional<std::vector<Layer>> depth_value_pairs(View value) {
     if (!pair.is_general_list() || pair.count() != 2) return false;
     const auto depth = pair.child(0).integer();
     if (depth) layers.push_back({*depth, Value::retain(pair.child(1))});
+    check_module_count(layers.size());
     return depth.has_value();
   };
   if (!value.is_general_list() || value.count() == 0) return std::nullopt;

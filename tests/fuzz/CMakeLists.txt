@@ -1,0 +1,37 @@
+# scripts/fuzz.sh builds the programs, with clang. Any other build only compiles their sources.
+set(targets q_source deserialise csv binder safetensors pytorch)
+set(source ${PROJECT_SOURCE_DIR}/src)
+
+find_package(ZLIB REQUIRED)
+
+if(NOT KILN_FUZZ)
+  list(TRANSFORM targets APPEND .cpp)
+  add_library(fuzz_sources OBJECT EXCLUDE_FROM_ALL ${targets})
+  # Each defines the same entry point.
+  set_target_properties(fuzz_sources PROPERTIES UNITY_BUILD OFF)
+  target_include_directories(fuzz_sources PRIVATE ${source} ${PROJECT_SOURCE_DIR}/runner)
+  target_link_libraries(fuzz_sources PRIVATE libtorch ZLIB::ZLIB warnings)
+  add_dependencies(test_programs fuzz_sources)
+  return()
+endif()
+
+# The rest of the layer `io` would bring in all the others.
+set(readers files json pickle pytorch pytorch_zip safetensors)
+list(TRANSFORM readers REPLACE .+ ${source}/io/\\0.cpp)
+add_library(fuzz_readers OBJECT ${readers})
+target_include_directories(fuzz_readers PRIVATE ${source})
+target_include_directories(fuzz_readers SYSTEM PRIVATE ${KILN_JSON_HEADERS})
+target_link_libraries(fuzz_readers PUBLIC libtorch ZLIB::ZLIB)
+
+foreach(name IN LISTS targets)
+  add_executable(fuzz_${name} ${name}.cpp)
+  target_link_libraries(fuzz_${name} PRIVATE interpreter)
+  # A packaged libtorch may need a newer libstdc++ than the compiler's. It finds its own.
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer LINKER:--allow-shlib-undefined)
+endforeach()
+foreach(name binder safetensors pytorch)
+  target_link_libraries(fuzz_${name} PRIVATE kiln_k kiln_args kiln_tensor kiln_cuda libtorch)
+endforeach()
+target_link_libraries(fuzz_binder PRIVATE kiln_ops kiln_nn kiln_optim)
+target_link_libraries(fuzz_safetensors PRIVATE fuzz_readers)
+target_link_libraries(fuzz_pytorch PRIVATE fuzz_readers)

@@ -1,0 +1,136 @@
+"""Writes each target's first inputs, and a dictionary, from what the other tests use.
+
+Usage: seeds.py RUNNER FOLDER TARGET.. fills FOLDER/TARGET/seeds/ and FOLDER/TARGET/words.
+"""
+
+import io
+import pickletools
+import random
+import re
+import shutil
+import struct
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+RUNNER = sys.argv[1]
+TESTS = Path(__file__).resolve().parent.parent
+Q_STRING = r'"((?:[^"\\]|\\.)*)"'
+
+
+def unescaped(text):
+    return text.encode().decode("unicode_escape").encode("latin-1")
+
+
+def strings_in(*paths):
+    """The short string literals of some source files."""
+    found = re.findall(Q_STRING, "".join((TESTS.parent / path).read_text() for path in paths))
+    return [text.encode() for text in found if 0 < len(text) < 50 and not set(text) & set(" \\\n")]
+
+
+def checked_code():
+    """The code under test in each check of the runner."""
+    source = "".join(path.read_text() for path in sorted(TESTS.glob("runner/*.q")))
+    found = re.findall(r"^(?:is|near|true|fails)\[" + Q_STRING, source, re.MULTILINE)
+    return [unescaped(code) for code in found]
+
+
+def odd_values():
+    """The sweeps' values, and a few of kinds that they lack, as -8! gives them with no header."""
+    others = "(`s#`a`b!1 2;`u#1 2;`p#1 1 2;`g#`a`b;{x+y}[;1];'[neg;sum];(+\\);(,/:);(-':))"
+    script = f"\\l odd_values.q\n-1{{raze string 8_-8!x}}each .odd.data,{others};\n"
+    result = subprocess.run(
+        [RUNNER, "-q"], input=script, cwd=TESTS, capture_output=True, text=True, check=True
+    )
+    return [bytes.fromhex(line) for line in result.stdout.split()]
+
+
+def q_source():
+    prelude = "".join(path.read_text() for path in TESTS.parent.glob("runner/prelude/*.q"))
+    names = [name.encode() for name in re.findall(r"^(?:\.q\.)?([\w.]+):", prelude, re.MULTILINE)]
+    extremes = [b"0W", b"-0W", b"0N", b"0n", b"0w", b"()", b"(::)", b"0#", b"([]a:1 2)", b"()!()"]
+    return checked_code(), names + strings_in("runner/eval/primitives.cpp") + extremes
+
+
+def deserialise():
+    bodies = odd_values()
+    return [*bodies, struct.pack("<II", 1, 8 + len(bodies[0])) + bodies[0]], []
+
+
+def csv():
+    """Each type reads the text that the runner's tests give to casts and to `0:`."""
+    loads = [code.decode("latin-1") for code in checked_code() if re.search(rb'0:|"\$', code)]
+    fields = sorted({unescaped(text) for code in loads for text in re.findall(Q_STRING, code)})
+    letters = b"BGXHIJEFCSPMDZNUVT* "
+    seeds = [b"\0," + letters + b"\n" + b",".join([field] * len(letters)) for field in fields]
+    seeds += [bytes([form]) + b',J*\nn,s\r\n1,"a\n""b"\n' for form in (1, 2, 3, 16, 17)]
+    return [*seeds, b"\4\2JS\n12ab\n 7cd\n", b"\10,S=&\nab=12&cd=34"], fields
+
+
+def binder():
+    """Calls with odd values. binder.cpp reads a 1, then a length, as a serialised value."""
+    values = [bytes([1, len(body)]) + body for body in odd_values() if len(body) < 256]
+    draw = random.Random(1)
+    calls = [b"".join(draw.choices(values, k=draw.randrange(4))) for _ in range(1000)]
+    return [draw.randbytes(3) + arguments for arguments in calls], values
+
+
+def safetensors():
+    files = [path.read_bytes() for path in sorted(TESTS.glob("kiln/formats/*.safetensors"))]
+    ends = [8 + struct.unpack_from("<Q", file)[0] for file in files]
+    split = [file[8:end] + b"\0" + file[end:] for file, end in zip(files, ends, strict=True)]
+    foreign = b'{"a":{"dtype":"BOOL","shape":[2,1],"data_offsets":[0,2]}}\0\1\0'
+    extremes = [b"9223372036854775807", b"4294967296", b"null", b"\\ud800", b"1e999"]
+    return [*files, *split, foreign], strings_in("src/io/safetensors.cpp") + extremes
+
+
+def pytorch():
+    import torch
+
+    x = torch.arange(6.0).view(2, 3)
+    contents = [
+        torch.nn.BatchNorm1d(2).state_dict(),
+        {"view": x.t()[1:], "shared": x, "wide": x[0].expand(2, 3), "empty": x[:0]},
+        {"a": [torch.nn.Parameter(x), {3: x > 1}], "b": (1.5, None, {2}, b"c", x.shape, 2**70)},
+        {"conjugate": x.cfloat().conj(), "negative": x.cfloat().conj().imag},
+        [x.to(dtype) for dtype in (torch.uint16, torch.bfloat16, torch.float8_e5m2)],
+    ]
+    # A checksum of 0 is not checked, which lets mutations of a whole file through.
+    torch.serialization.set_crc32_options(False)
+    seeds = []
+    for content in contents:
+        for protocol in (2, 4):
+            file = io.BytesIO()
+            torch.save(content, file, pickle_protocol=protocol)
+            with zipfile.ZipFile(file) as saved:
+                wanted = [each for each in saved.infolist() if "/data" in each.filename]
+                for each in wanted:
+                    each.CRC = None
+                records = {each.filename: saved.read(each) for each in wanted}
+            seeds += [file.getvalue(), b"<record>".join(records.values())]
+    # As another program would zip it, with the sizes in their 64-bit form.
+    file = io.BytesIO()
+    zipfile.ZIP64_LIMIT = 0
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as again:
+        for name, record in (records | {"archive/version": b"3"}).items():
+            again.writestr(name, record)
+    opcodes = [opcode.code.encode("latin-1") for opcode in pickletools.opcodes]
+    largest = b"\x8a\x08" + struct.pack("<q", 2**63 - 1)
+    return [*seeds, file.getvalue()], [*opcodes, largest, *strings_in("src/io/pytorch.cpp")]
+
+
+def write(folder, seeds, words):
+    shutil.rmtree(folder / "seeds", ignore_errors=True)
+    (folder / "seeds").mkdir(parents=True)
+    for number, seed in enumerate(seeds):
+        (folder / "seeds" / str(number)).write_bytes(seed)
+    # libFuzzer refuses an empty dictionary, and passes over long words.
+    kept = sorted({word for word in [*words, b"\xff\xff\xff\x7f"] if 0 < len(word) <= 64})
+    lines = ('"' + "".join(f"\\x{byte:02x}" for byte in word) + '"\n' for word in kept)
+    (folder / "words").write_text("".join(lines))
+
+
+if __name__ == "__main__":
+    for target in sys.argv[3:]:
+        write(Path(sys.argv[2], target), *globals()[target]())
