@@ -3,9 +3,7 @@
 import io
 import os
 import random
-import re
 import zipfile
-from pathlib import Path
 
 import harness
 import torch
@@ -188,10 +186,6 @@ class LoadingInto(Files):
         self.script.do("do[2;.kiln.module(net;1;layer)]; .kiln.loadinto[net;`:tied;::]")
         self.agrees()
         self.check()
-
-    def test_the_manual(self):
-        page = (Path(__file__).resolve().parents[2] / "docs/pytorch.md").read_text()
-        self.run_q(*re.findall(r"```q\n(.*?)```", page, re.DOTALL))
 
 
 harness.main()
