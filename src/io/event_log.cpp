@@ -82,6 +82,8 @@ void EventLog::add(int64_t step, const Figures& figures) {
 }
 
 void EventLog::write(const std::string& record) {
+  check_size_limit(path_, size_ + record.size());
+  size_ += record.size();
   if (std::fwrite(record.data(), record.size(), 1, file_.get()) != 1 ||
       std::fflush(file_.get()) != 0) {
     fail_system("write", path_);

@@ -22,6 +22,7 @@ class EventLog {
   void write(const std::string& record);
 
   Path path_;
+  uint64_t size_ = 0;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
 };
 

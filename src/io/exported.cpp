@@ -7,6 +7,7 @@
 #include "io/json.h"
 #include "io/pytorch.h"
 #include "io/pytorch_zip.h"
+#include "tensor/messages.h"
 #include "tensor/options.h"
 
 namespace kiln::io {
@@ -57,10 +58,8 @@ Exported::Exported(const Path& path) {
     inputs_ = read_exported_inputs(zip.string(package_record(zip, "wrapper.cpp")));
     try {
       loader_ = std::make_unique<torch::inductor::AOTIModelPackageLoader>(path.string());
-    } catch (const c10::Error& error) {
-      fail(error.what_without_backtrace());
     } catch (const std::exception& error) {
-      fail(error.what());
+      fail(first_line_of(error));
     }
   });
 }

@@ -32,6 +32,12 @@ void fail_system(std::string_view action, const Path& path) {
   fail("cannot ", action, " ", path.string(), ": ", reason);
 }
 
+void check_size_limit(const Path& path, uint64_t size) {
+  if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur) return;
+  errno = EFBIG;
+  fail_system("write", path);
+}
+
 Descriptor::~Descriptor() {
   if (is_open()) close(number_);
 }
@@ -86,12 +92,7 @@ Replacement::~Replacement() {
 }
 
 void Replacement::write(uint64_t offset, std::string_view bytes) {
-  // Writing past `ulimit -f` raises a signal that would end the host.
-  if (rlimit limit{};
-      getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + bytes.size() > limit.rlim_cur) {
-    errno = EFBIG;
-    fail_system("write", path_);
-  }
+  check_size_limit(path_, offset + bytes.size());
   for (size_t done = 0; done < bytes.size();) {
     const ssize_t put = pwrite(file_.number(), bytes.data() + done, bytes.size() - done,
                                static_cast<off_t>(offset + done));

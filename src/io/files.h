@@ -14,6 +14,19 @@ using Path = std::filesystem::path;
 // "cannot write model.safetensors: No space left on device", from errno.
 [[noreturn]] void fail_system(std::string_view action, const Path& path);
 
+// Writing past `ulimit -f` raises a signal that would end the host, so it is refused beforehand.
+void check_size_limit(const Path& path, uint64_t size);
+
+// Runs `read`, and puts the file's name in its errors.
+template <class Read>
+auto reading(const Path& path, Read read) {
+  try {
+    return read();
+  } catch (const Error& error) {
+    fail("cannot load ", path.string(), ": ", error.what());
+  }
+}
+
 class Descriptor {
  public:
   explicit Descriptor(int number = -1) : number_(number) {}

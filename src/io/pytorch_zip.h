@@ -47,14 +47,4 @@ class PytorchZip {
 // Fails unless it is a regular file, since a pipe would never end.
 std::ifstream open_regular_file(const Path& path);
 
-// Runs `read`, and puts the file's name in its errors.
-template <class Read>
-auto reading(const Path& path, Read read) {
-  try {
-    return read();
-  } catch (const Error& error) {
-    fail("cannot load ", path.string(), ": ", error.what());
-  }
-}
-
 }  // namespace kiln::io

@@ -265,11 +265,8 @@ Tensor as_written(const Tensor& values) {
 
 Archive read_safetensors(const Path& path) {
   const InputFile file(path);
-  try {
-    return read_archive(file.size(), std::bind_front(&InputFile::read, &file));
-  } catch (const Error& error) {
-    fail("cannot load ", path.string(), ": ", error.what());
-  }
+  return reading(
+      path, [&] { return read_archive(file.size(), std::bind_front(&InputFile::read, &file)); });
 }
 
 Archive parse_safetensors(std::string_view bytes) {

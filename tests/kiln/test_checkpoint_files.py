@@ -238,10 +238,33 @@ class Saving(harness.Case):
             self.check_untouched()
             locked.chmod(0o755)
 
-    def test_no_room(self):
+    def limit_file_size(self, size):
         limits = resource.getrlimit(resource.RLIMIT_FSIZE)
         self.addCleanup(resource.setrlimit, resource.RLIMIT_FSIZE, limits)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, limits[1]))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
+
+    def test_no_room_for_an_image(self):
+        if "install libpng" in self.run_q("-1 string@[.kiln.png;(`:small.png;1 1 1#0);`$];"):
+            self.skipTest("built without libpng")
+        self.limit_file_size(100_000)
+        self.script.fails(
+            ".kiln.png(`:in/file;1 500 500#250000?256)", "png: cannot write in/file: File too large"
+        )
+        self.check_untouched()
+
+    @unittest.skipUnless(harness.WRITES_LOGS, "built without libcrc32c")
+    def test_no_room_for_a_log(self):
+        self.limit_file_size(2000)
+        self.script.do("net:.kiln.module enlist(`linear;1;1)")
+        self.script.do("m:.kiln.model(net;.kiln.loss`mse;.kiln.opt(`sgd;net))")
+        self.script.fails(
+            ".kiln.fit[m;([]x:1 2 3f;y:2 4 6f);`y`epochs`quiet`tensorboard!(`y;99;1b;`:logs)]",
+            "fit: cannot write logs/events*: File too large",
+        )
+        self.check()
+
+    def test_no_room(self):
+        self.limit_file_size(100_000)
         self.script.fails(
             ".kiln.save[`:in/file;.kiln.vector 100 1000#1]",
             "save: cannot write in/file: File too large",

@@ -3,12 +3,11 @@
 #include <png.h>
 #endif
 
-#include <cerrno>
 #include <filesystem>
-#include <fstream>
 
 #include "api/tensors/catalog.h"
 #include "api/tensors/members.h"
+#include "io/files.h"
 #include "tensor/dtype.h"
 #include "tensor/memory.h"
 
@@ -110,10 +109,9 @@ Value write_png(Call& call, View x) {
   std::error_code error;
   if (path.has_parent_path()) std::filesystem::create_directories(path.parent_path(), error);
   if (error) fail("cannot write ", path.string(), ": ", error.message());
-  std::ofstream stream(path, std::ios::binary);
-  stream << bytes;
-  stream.close();
-  if (!stream) fail("cannot write ", path.string(), ": ", std::generic_category().message(errno));
+  io::Replacement contents(path);
+  contents.write(0, bytes);
+  contents.commit();
   return k::symbol(file);
 }
 
