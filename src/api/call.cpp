@@ -127,6 +127,7 @@ std::optional<Value> Call::dimension_indices(View names) {
 }
 
 std::string Call::with_article(std::string_view noun) {
+  if (noun == "exported") return "an exported model";
   return text(noun.starts_with('o') ? "an " : "a ", noun);
 }
 

@@ -4,7 +4,7 @@
 #include <iomanip>
 
 #include "api/checkpoints/checkpoint.h"
-#include "api/distributed.h"
+#include "api/distributed_models.h"
 #include "nn/kind.h"
 
 namespace kiln::api {

@@ -46,10 +46,10 @@ Items cells_of(View column) {
 }
 
 std::vector<Value> rows_of(View table) {
-  if (!table.values().is_general_list()) fail("this table is on disk: select from it first");
+  const View values = columns_of(table);
   std::vector<Items> columns;
-  for (int64_t i = 0; i < table.values().count(); ++i) {
-    columns.push_back(cells_of(table.values().child(i)));
+  for (int64_t i = 0; i < values.count(); ++i) {
+    columns.push_back(cells_of(values.child(i)));
     check_item_count(table, columns.size() * columns.front().size());
   }
   std::vector<Value> rows;
@@ -62,6 +62,11 @@ std::vector<Value> rows_of(View table) {
 }
 
 }  // namespace
+
+View columns_of(View table) {
+  if (!table.values().is_general_list()) fail("this table is on disk: select from it first");
+  return table.values();
+}
 
 Items::Items(View list) {
   if (list.is_table()) {

@@ -10,6 +10,9 @@
 
 namespace kiln::k {
 
+// A table's list of columns. Fails for a splayed or partitioned one, which has a name in its place.
+View columns_of(View table);
+
 // The items of a list, or the rows of a table. Anything else, a handle included, is one item.
 class Items {
  public:

@@ -187,6 +187,17 @@ NamedTensors Module::collect(NamedTensors Module::* which, bool aliases) {
 NamedTensors Module::all_parameters() { return collect(&Module::parameters); }
 NamedTensors Module::all_buffers() { return collect(&Module::buffers); }
 
+NamedTensors Module::all_tensors() {
+  NamedTensors all = all_parameters();
+  for (const auto& [name, buffer] : all_buffers()) all.add(name, buffer);
+  return all;
+}
+
+bool Module::calls_q() {
+  return std::ranges::any_of(
+      nodes(), [](const Node& node) { return node.module->kind().name == "callback"; });
+}
+
 Tensor Module::sample_tensor() const {
   for (const NamedTensors* own : {&parameters, &buffers}) {
     // Where nothing can be learnt, buffers are constants in whatever type the user gave them.

@@ -61,6 +61,8 @@ class Module : public std::enable_shared_from_this<Module> {
   size_t most_inputs() const;
   // Whether running this tree in evaluation mode can write to a tensor that others see.
   bool writes_when_evaluated() const;
+  // Whether the tree holds a `callback` module.
+  bool calls_q();
   Tensors forward(const Tensors& inputs);
   // For a module that is known to give one result.
   Tensor operator()(const Tensor& input);
@@ -90,6 +92,8 @@ class Module : public std::enable_shared_from_this<Module> {
   // The defined tensors of the whole tree, by dotted name. A shared one is listed once.
   NamedTensors all_parameters();
   NamedTensors all_buffers();
+  // The parameters, then the buffers.
+  NamedTensors all_tensors();
   // The same for `parameters` or `buffers`. With `aliases`, under every name that a tensor has.
   NamedTensors collect(NamedTensors Module::* which, bool aliases = false);
   // The first floating-point parameter or buffer, which tells the tree's device and dtype.

@@ -77,17 +77,18 @@ decltype(Overload::direct) direct_call(const c10::OperatorHandle& handle, const 
           factor = defaults[2].toScalar()](Operands x) { return op.call(x[0], x[1], factor); };
 }
 
+}  // namespace
+
 std::string default_text(const c10::IValue& value) {
   if (value.isBool()) return value.toBool() ? "1b" : "0b";
   if (value.isString()) return "`" + value.toStringRef();
   if (value.isDouble()) return text(value.toDouble());
-  if (!value.isIntList()) return text(value);
+  if (!value.isList()) return text(value);
   std::vector<std::string> items;
-  for (const int64_t item : value.toIntVector()) items.push_back(std::to_string(item));
+  items.reserve(value.toListRef().size());
+  for (const c10::IValue& item : value.toListRef()) items.push_back(text(item));
   return items.empty() ? "()" : joined(items, " ");
 }
-
-}  // namespace
 
 const char* Parameter::expected() const {
   constexpr const char* descriptions[] = {

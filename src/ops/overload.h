@@ -5,6 +5,9 @@
 
 namespace kiln::ops {
 
+// A schema's default value, as q would write it.
+std::string default_text(const c10::IValue& value);
+
 struct Parameter {
   std::string name;
   size_t slot = 0;  // among the schema's arguments

@@ -39,7 +39,7 @@ void interleave(const std::vector<const char*>& columns, size_t rows, char* targ
 }  // namespace
 
 Tensor from_table(k::View table, std::optional<at::ScalarType> type) {
-  if (!table.values().is_general_list()) fail("this table is on disk: select from it first");
+  const int64_t column_count = k::columns_of(table).count();
   const k::Entries columns(k::View(table.raw()->k));
   std::optional<at::ScalarType> common;
   int64_t rows = 0;
@@ -50,8 +50,7 @@ Tensor from_table(k::View table, std::optional<at::ScalarType> type) {
     rows = column.count();
   }
 
-  Tensor result =
-      at::empty({rows, std::ssize(columns)}, at::TensorOptions().dtype(type ? type : common));
+  Tensor result = at::empty({rows, column_count}, at::TensorOptions().dtype(type ? type : common));
   Tensors converted;
   std::vector<const char*> sources;
   for (const auto& [name, column] : columns) {

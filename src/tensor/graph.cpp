@@ -6,6 +6,8 @@
 #include <cstdlib>
 
 #include "k/error.h"
+#include "tensor/messages.h"
+#include "tensor/random_state.h"
 
 namespace kiln::tensor {
 namespace {
@@ -49,15 +51,9 @@ std::unique_ptr<at::ObserverContext> watch_operator(const at::RecordFunction& ca
   return nullptr;
 }
 
-Tensor host_random_state() {
-  at::Generator generator = at::globalContext().defaultGenerator(at::kCPU);
-  const std::scoped_lock lock(generator.mutex());
-  return generator.get_state();
-}
-
 // Runs the work, and gives the first thing in it that a replay would leave out, or null.
 const char* host_part_of(at::Device device, c10::function_ref<void()> work) {
-  const Tensor random = device.is_cpu() ? Tensor() : host_random_state();
+  const Tensor random = device.is_cpu() ? Tensor() : random_state();
   HostWatch watch{device};
   const at::CallbackHandle handle =
       at::addThreadLocalCallback(at::RecordFunctionCallback(watch_operator)
@@ -68,7 +64,7 @@ const char* host_part_of(at::Device device, c10::function_ref<void()> work) {
     at::removeCallback(handle);
   });
   work();
-  if (random.defined() && !random.equal(host_random_state())) {
+  if (random.defined() && !random.equal(random_state())) {
     return "a module draws random numbers on the CPU";
   }
   return watch.finding;
@@ -126,8 +122,7 @@ void Graph::capture(std::function<void(const Tensors&)> work) {
     recorder_->record([this, work = std::move(work)] { work(inputs_); });
     is_captured_ = true;
   } catch (const std::exception& error) {
-    const std::string_view message = error.what();
-    rule_out(text("the capture failed: ", message.substr(0, message.find('\n'))));
+    rule_out(text("the capture failed: ", first_line_of(error)));
   }
 }
 

@@ -9,7 +9,6 @@
 #include "k/error.h"
 #include "tensor/convert.h"
 #include "tensor/dtype.h"
-#include "tensor/memory_budget.h"
 #include "tensor/memory_limit.h"
 
 namespace kiln::tensor {

@@ -12,6 +12,19 @@ namespace kiln::tensor {
 // has, would end the process.
 void check_fits_in_memory(double bytes, std::string_view what);
 
+// Has `check_fits_in_memory` refuse more than this on the calling thread. It is for sizes that a
+// file asks for, which a small file could otherwise set to all the machine's memory.
+class FileMemoryBudget {
+ public:
+  explicit FileMemoryBudget(double bytes);
+  ~FileMemoryBudget();
+  FileMemoryBudget(const FileMemoryBudget&) = delete;
+  FileMemoryBudget& operator=(const FileMemoryBudget&) = delete;
+
+ private:
+  double previous_;
+};
+
 // Refuses negative sizes and too many dimensions.
 void check_sizes(at::IntArrayRef sizes);
 

@@ -2,7 +2,6 @@
 
 #include <c10/util/ScopeExit.h>
 
-#include "nn/kind.h"
 #include "tensor/deferred_checks.h"
 #include "train/upload.h"
 
@@ -22,11 +21,6 @@ BatchResult with_weight_read(BatchResult result) {
   return result;
 }
 
-bool has_callback(nn::Module& module) {
-  return std::ranges::any_of(
-      module.nodes(), [](const nn::Node& node) { return node.module->kind().name == "callback"; });
-}
-
 }  // namespace
 
 Step::Replay::Replay(Step& step) : step_(step), graph_(step.device_) {
@@ -44,7 +38,7 @@ Step::Replay::~Replay() {
 std::optional<std::string> Step::Replay::standing_obstacle() const {
   const Model& model = step_.model_;
   const optim::Rule& rule = model.optimizer->rule();
-  if (step_.job_.loss_calls_q || has_callback(*model.module)) return "the step calls q";
+  if (step_.job_.loss_calls_q || model.module->calls_q()) return "the step calls q";
   if (!rule.fused) return text(rule.name, " has no fused kernel");
   if (step_.accumulate_ > 1) return "accumulate is set";
   if (step_.precision_.scales_loss()) return "the precision half scales the loss: use bfloat16";

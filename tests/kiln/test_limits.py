@@ -1,7 +1,6 @@
 """Each stated limit on nesting, counts and headers refuses by name, under a cap on memory."""
 
 import io
-import os
 import resource
 import struct
 import subprocess
@@ -12,7 +11,7 @@ import torch
 
 MEMORY_CAP = 2 << 30
 # A sanitizer reserves far more than that.
-CAPPED = "KILN_SANITIZER" not in os.environ
+CAPPED = not harness.SANITIZER
 LONGEST_HEADER = 100_000_000
 MOST_VALUES = 1 << 22
 EXPANDS = "expands past the limit of 67108864 {} and 100 more for each byte of the file"

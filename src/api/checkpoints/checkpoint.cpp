@@ -6,6 +6,8 @@
 #include "api/checkpoints/random_records.h"
 #include "io/pytorch.h"
 #include "io/safetensors.h"
+#include "tensor/messages.h"
+#include "tensor/random_state.h"
 
 namespace kiln::api {
 namespace {
@@ -22,8 +24,7 @@ auto naming_checkpoint(const char* action, const io::Path& path, const Body& bod
   } catch (const Error& error) {
     fail(opening, error.what());
   } catch (const c10::Error& error) {
-    const std::string_view message = error.what_without_backtrace();
-    fail(opening, message.substr(0, message.find('\n')));
+    fail(opening, first_line_of(error));
   } catch (const Json::exception&) {
     fail(opening, "its structure is not a checkpoint's");
   }
@@ -49,7 +50,7 @@ io::Archive checkpoint_archive(Call& call, const Object& object) {
            {"kiln.object", loadable_json(record)},
            {"kiln.modules", loadable_json(modules.records())},
            {"kiln.tensors", loadable_json(tensors.details())},
-           {"kiln.random", record_generator(global_cpu_generator())}},
+           {"kiln.random", record_random_state(tensor::random_state())}},
           tensors.stored()};
 }
 

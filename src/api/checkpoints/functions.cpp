@@ -5,6 +5,7 @@
 #include "api/function.h"
 #include "api/workflow_options.h"
 #include "args/path.h"
+#include "tensor/random_state.h"
 
 namespace kiln::args {
 
@@ -57,7 +58,7 @@ Value load_checkpoint_file(Call& call, View x) {
   if (options.random) {
     if (!checkpoint.random)
       fail(path.string(), " is from another program, and has no random state");
-    adopt_random_state(*checkpoint.random);
+    tensor::set_random_state(checkpoint.random->get_state());
   }
   return handle;
 }

@@ -5,7 +5,7 @@
 #include "api/modules/catalog.h"
 #include "api/modules/saved.h"
 #include "nn/composites/holders.h"
-#include "tensor/memory_budget.h"
+#include "tensor/memory.h"
 
 namespace kiln::api {
 namespace {

@@ -91,7 +91,7 @@ optim::OptimizerPointer load_optimizer_record(const Json& record, TensorLoader& 
 Json record_phase(const train::Phase& phase) {
   Json record{{"options", record_options(phase.signature(), phase.settings)}};
   if (phase.generator && phase.generator->device().is_cpu()) {
-    record["random"] = record_generator(*phase.generator);
+    record["random"] = record_random_state(phase.generator->get_state());
   }
   return record;
 }

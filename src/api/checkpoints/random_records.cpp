@@ -24,11 +24,7 @@ bool twister_stays_in_table(const Tensor& state) {
 
 }  // namespace
 
-at::Generator global_cpu_generator() { return at::globalContext().defaultGenerator(at::kCPU); }
-
-std::string record_generator(at::Generator generator) {
-  const std::scoped_lock lock(generator.mutex());
-  const Tensor state = generator.get_state();
+std::string record_random_state(const Tensor& state) {
   constexpr std::string_view digits = "0123456789abcdef";
   std::string record;
   for (const uint8_t byte : std::span(state.const_data_ptr<uint8_t>(), state.nbytes())) {
@@ -48,12 +44,6 @@ at::Generator load_generator(std::string_view record) {
   if (!is_valid || !twister_stays_in_table(state)) fail("its random state is not valid");
   generator.set_state(state);
   return generator;
-}
-
-void adopt_random_state(const at::Generator& generator) {
-  at::Generator global = global_cpu_generator();
-  const std::scoped_lock lock(global.mutex());
-  global.set_state(generator.get_state());
 }
 
 }  // namespace kiln::api

@@ -6,13 +6,8 @@
 
 namespace kiln::api {
 
-at::Generator global_cpu_generator();
-
-std::string record_generator(at::Generator generator);
+std::string record_random_state(const Tensor& state);
 // A new generator.
 at::Generator load_generator(std::string_view record);
-
-// Gives the global generator this one's state.
-void adopt_random_state(const at::Generator& generator);
 
 }  // namespace kiln::api

@@ -8,6 +8,7 @@
 #include "nn/kind.h"
 #include "tensor/dtype.h"
 #include "tensor/linked.h"
+#include "tensor/random_state.h"
 
 namespace kiln::api {
 namespace {
@@ -134,7 +135,7 @@ void restore_model(Call& call, const io::Path& path, train::Model& model) {
   }
   model.encoding = (*saved)->encoding;
   model.progress = (*saved)->progress;
-  if (checkpoint.random) adopt_random_state(*checkpoint.random);
+  if (checkpoint.random) tensor::set_random_state(checkpoint.random->get_state());
 }
 
 }  // namespace kiln::api

@@ -93,8 +93,7 @@ Value score_many(plan::Plan& plan, int64_t count, c10::function_ref<void(int64_t
 
 // The columns, in order, are the numbers of an input.
 Value score_numeric_table(plan::Plan& plan, const InputReader& reader, View table) {
-  const View columns = table.values();
-  if (!columns.is_general_list()) fail("this table is on disk: select from it first");
+  const View columns = k::columns_of(table);
   if (plan.compiled().size != std::vector{columns.count()}) {
     fail("an input must be ", tensor::shape_text(plan.compiled().size),
          " numbers, and the table has ", counted(columns.count(), "column"));

@@ -2,7 +2,7 @@
 #include "train/fit/fit.h"
 
 #include "api/checkpoints/checkpoint.h"
-#include "api/distributed.h"
+#include "api/distributed_models.h"
 #include "api/tables/catalog.h"
 #include "api/tables/fit_options.h"
 #include "api/tables/interrupt.h"

@@ -4,6 +4,7 @@
 
 #include "api/calling_q.h"
 #include "data/cells.h"
+#include "k/items.h"
 #include "tensor/memory.h"
 
 namespace kiln::api {
@@ -61,10 +62,10 @@ QTable::QTable(Call& call, View table, std::string_view name) : table_(Value::re
 }
 
 void QTable::add_columns(View table) {
-  if (!table.values().is_general_list()) fail("this table is on disk: select from it first");
+  const View columns = k::columns_of(table);
   int64_t index = 0;
   for (std::string& name : table.keys().symbols().value_or(std::vector<std::string>())) {
-    named_.push_back({std::move(name), table.values().child(index++)});
+    named_.push_back({std::move(name), columns.child(index++)});
   }
 }
 

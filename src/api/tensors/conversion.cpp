@@ -43,11 +43,9 @@ void convert_module(nn::Module& module, const Conversion& conversion) {
     if (!converted.is_same(tensor)) changes.emplace_back(tensor, std::move(converted));
   };
   const at::NoGradGuard no_grad;
-  for (const NamedTensors& tensors : {module.all_parameters(), module.all_buffers()}) {
-    for (const auto& [name, tensor] : tensors) {
-      plan(tensor);
-      if (tensor.is_leaf() && tensor.grad().defined()) plan(tensor.grad());
-    }
+  for (const auto& [name, tensor] : module.all_tensors()) {
+    plan(tensor);
+    if (tensor.is_leaf() && tensor.grad().defined()) plan(tensor.grad());
   }
   for (const auto& [tensor, converted] : changes) {
     tensor.set_data(converted);

@@ -19,12 +19,8 @@ Value map_by_name(const NamedTensors& tensors, TensorReader read, int type_if_em
 NamedTensors parameters_and_buffers_of(const Object& object) {
   const nn::ModulePointer own = module_of(object);
   check_not_compiled(object, "named tensors");
-  NamedTensors all;
-  if (const nn::ModulePointer module = own ? own : optimizer_of(object)->source()) {
-    for (const auto& [name, tensor] : module->all_parameters()) all.add(name, tensor);
-    for (const auto& [name, tensor] : module->all_buffers()) all.add(name, tensor);
-  }
-  return all;
+  const nn::ModulePointer module = own ? own : optimizer_of(object)->source();
+  return module ? module->all_tensors() : NamedTensors();
 }
 
 }  // namespace

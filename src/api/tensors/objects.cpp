@@ -34,8 +34,7 @@ struct Footprint {
   }
 
   void add(nn::Module& module) {
-    for (const auto& entry : module.all_parameters()) add(entry.tensor);
-    for (const auto& entry : module.all_buffers()) add(entry.tensor);
+    for (const auto& entry : module.all_tensors()) add(entry.tensor);
   }
 
   void add(const optim::Optimizer& optimizer) {

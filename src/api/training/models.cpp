@@ -1,5 +1,5 @@
 // Putting a model together, and training and testing it.
-#include "api/distributed.h"
+#include "api/distributed_models.h"
 #include "api/report.h"
 #include "api/settings.h"
 #include "api/training/arguments.h"

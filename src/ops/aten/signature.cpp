@@ -4,6 +4,7 @@
 
 #include "k/error.h"
 #include "ops/aten/refusals.h"
+#include "ops/overload.h"
 #include "tensor/dtype.h"
 #include "tensor/options.h"
 
@@ -87,14 +88,7 @@ std::string literal(const c10::IValue& value, Kind kind) {
   if (kind == Kind::dtype) return text("`", tensor::dtype_of(value.toScalarType()).name);
   if (kind == Kind::layout) return text("`", tensor::layout_name(value.toLayout()));
   if (kind == Kind::memory) return text("`", tensor::memory_name(value.toMemoryFormat()));
-  if (value.isBool()) return value.toBool() ? "1b" : "0b";
-  if (value.isString()) return "`" + value.toStringRef();
-  if (value.isDouble()) return text(value.toDouble());
-  if (!value.isList()) return text(value);
-  std::vector<std::string> items;
-  items.reserve(value.toListRef().size());
-  for (const c10::IValue& item : value.toListRef()) items.push_back(text(item));
-  return items.empty() ? "()" : joined(items, " ");
+  return default_text(value);
 }
 
 // The overloads that q could call, by operator and then by overload.

@@ -41,11 +41,6 @@ Tensor tensor_over(const Frame& frame, const Value& value) {
                        value.is_index ? at::kInt : at::kFloat);
 }
 
-bool calls_q(nn::Module& module) {
-  return std::ranges::any_of(
-      module.nodes(), [](const nn::Node& node) { return node.module->kind().name == "callback"; });
-}
-
 }  // namespace
 
 Program Lowering::compile(nn::Module& root, const Values& inputs, Precision precision, bool carries,
@@ -135,7 +130,7 @@ Value Lowering::run_through_aten(nn::Module& module, Values inputs,
 
   for (Value& input : inputs) input = whole(input);
   note_can_fail();
-  if (calls_q(module) || module.writes_when_evaluated()) note_runs_alone();
+  if (module.calls_q() || module.writes_when_evaluated()) note_runs_alone();
   const auto there = device ? std::make_shared<DeviceNetwork>(module, *device) : nullptr;
   const Value result = fresh(*shape);
   emit(module.kind().name, inputs, result,

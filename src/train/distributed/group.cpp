@@ -16,6 +16,7 @@
 #include <torch/csrc/distributed/c10d/TCPStore.hpp>
 #ifdef USE_C10D_NCCL
 #include <torch/csrc/distributed/c10d/ProcessGroupNCCL.hpp>
+#include "tensor/messages.h"
 #endif
 
 namespace kiln::train {
@@ -202,9 +203,8 @@ std::unique_ptr<Group> connect_group(const Membership& member, milliseconds time
   try {
     return std::make_unique<TorchGroup>(member, timeout);
   } catch (const c10::DistError& error) {
-    const std::string_view reason = error.what_without_backtrace();
     fail("cannot meet the other ranks at ", member.address, ":", member.port, ": ",
-         reason.substr(0, reason.find('\n')));
+         first_line_of(error));
   }
 }
 

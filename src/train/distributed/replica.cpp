@@ -1,6 +1,7 @@
 #include "train/distributed/replica.h"
 
 #include "nn/kind.h"
+#include "tensor/random_state.h"
 
 namespace kiln::train {
 namespace {
@@ -41,14 +42,8 @@ void adopt_leaders_tensors(World& world, std::string_view what, const NamedTenso
   }
 }
 
-at::Generator host_generator() { return at::globalContext().defaultGenerator(at::kCPU); }
-
 Tensor leaders_random_state(World& world) {
-  at::Generator generator = host_generator();
-  std::unique_lock lock(generator.mutex());
-  const Tensor own = generator.get_state();
-  lock.unlock();
-  return world.broadcast(own, 0, "the random state");
+  return world.broadcast(tensor::random_state(), 0, "the random state");
 }
 
 double sum_of_first(const std::vector<World::Numbers>& all) {
@@ -84,10 +79,7 @@ void adopt_leaders_model(World& world, const Model& model) {
 
 void adopt_leaders_random_state(World& world) {
   if (world.is_alone()) return;
-  const Tensor state = leaders_random_state(world);
-  at::Generator generator = host_generator();
-  const std::scoped_lock lock(generator.mutex());
-  generator.set_state(state);
+  tensor::set_random_state(leaders_random_state(world));
 }
 
 data::Peers peers_in(World& world, std::string what) {
@@ -136,10 +128,8 @@ void Replica::diverge() {
   if (world_.is_alone()) return;
   const Tensor state = leaders_random_state(world_);
   if (world_.leads()) return;
-  at::Generator generator = host_generator();
-  const std::scoped_lock lock(generator.mutex());
   const std::string_view bytes(static_cast<const char*>(state.const_data_ptr()), state.nbytes());
-  generator.set_current_seed(fingerprint(bytes) + world_.rank());
+  tensor::set_seed(fingerprint(bytes) + world_.rank());
 }
 
 void Replica::finish() {

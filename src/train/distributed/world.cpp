@@ -3,15 +3,10 @@
 #include "k/error.h"
 #include "tensor/dtype.h"
 #include "tensor/memory.h"
+#include "tensor/messages.h"
 
 namespace kiln::train {
 namespace {
-
-std::string first_line_of(const std::exception& error) {
-  const auto* from_torch = dynamic_cast<const c10::Error*>(&error);
-  const std::string_view message = from_torch ? from_torch->what_without_backtrace() : error.what();
-  return std::string(message.substr(0, message.find('\n')));
-}
 
 Tensor bytes_over(void* memory, size_t count) {
   return at::from_blob(memory, {static_cast<int64_t>(count)}, at::kByte);

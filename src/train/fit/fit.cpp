@@ -6,8 +6,9 @@
 #include "nn/independence.h"
 #include "nn/inference.h"
 #include "nn/kind.h"
+#include "tensor/random_state.h"
 #include "train/distributed/replica.h"
-#include "train/fit/state.h"
+#include "train/fit/snapshot.h"
 
 namespace kiln::train {
 namespace {
@@ -71,8 +72,8 @@ Fit::Fit(Model& model, data::Source& source, World& world, Job job)
     restore_snapshot(*model_.module, std::exchange(progress_->latest, {}));
   }
   adopt_leaders_model(world_, model_);
-  set_random_state(at::kCPU, progress_->random);
-  if (model_.device().is_cuda()) set_random_state(model_.device(), progress_->cuda_random);
+  tensor::set_random_state(progress_->random);
+  if (model_.device().is_cuda()) tensor::set_random_state(progress_->cuda_random, model_.device());
   model.encoding = encoding_;
   model.progress = progress_;
 }
@@ -311,8 +312,8 @@ void Fit::run_epoch() {
 }
 
 void Fit::note_random_state() {
-  progress_->random = random_state(at::kCPU);
-  if (model_.device().is_cuda()) progress_->cuda_random = random_state(model_.device());
+  progress_->random = tensor::random_state();
+  if (model_.device().is_cuda()) progress_->cuda_random = tensor::random_state(model_.device());
 }
 
 bool Fit::finish() {

@@ -1,4 +1,4 @@
-// What `fit` copies aside and puts back: a network's tensors, and a generator's state.
+// The best weights, which `fit` copies aside and puts back.
 #pragma once
 
 #include "nn/module.h"
@@ -10,9 +10,5 @@ NamedTensors snapshot_of(nn::Module& module);
 // Fails unless the snapshot is empty or fits the module.
 void check_snapshot(nn::Module& module, const NamedTensors& snapshot);
 void restore_snapshot(nn::Module& module, const NamedTensors& snapshot);
-
-Tensor random_state(at::Device device);
-// An undefined state changes nothing.
-void set_random_state(at::Device device, const Tensor& state);
 
 }  // namespace kiln::train
