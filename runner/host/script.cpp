@@ -42,13 +42,16 @@ void load_script(const std::string& name) {
   if (found != places.end() &&
       (std::filesystem::is_directory(path, ignored) || name.ends_with(".k")))
     fail("nyi");
-  const Value script = read_bytes(symbol(":" + path));
+  const Value file = read_bytes(symbol(":" + path));
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  std::string_view script = file.text();
+  if (script.starts_with(byte_order_mark)) script.remove_prefix(byte_order_mark.size());
 
   struct ContextKeeper {
     Symbol outer = current_context();
     ~ContextKeeper() { current_context() = outer; }
   } const keeper;
-  for (const Statement& statement : split_script(script.text())) {
+  for (const Statement& statement : split_script(script)) {
     try {
       run_and_print(statement.text);
     } catch (...) {

@@ -72,6 +72,12 @@ TEST_F(Command, PrintsResultsButNotAssignmentsOrNulls) {
   EXPECT_EQ(result.err, "err\n");
 }
 
+TEST_F(Command, RunsAScriptSavedOnWindows) {
+  const Result result = run_script("\xef\xbb\xbf/ a comment\r\nf:{x+\r\n  1}\r\n\r\nf 2\r\n");
+  EXPECT_EQ(result.status, 0);
+  EXPECT_EQ(result.out, "3\n");
+}
+
 TEST_F(Command, ReadsStandardInputAfterTheScript) {
   const Result result = run_script("a:20\n", "", "a+1\n\\\\\na+2\n");
   EXPECT_EQ(result.status, 0);
