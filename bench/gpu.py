@@ -11,6 +11,7 @@ import torch
 from common import duration, figures_from
 from torch import Tensor, nn
 from torch.nn import functional
+from training import LastStep
 
 WIDTH, HEADS, CONTEXT, ALPHABET = 512, 8, 128, 256
 
@@ -37,11 +38,6 @@ CASES = [
     Case("gpt", GPT, 1.1, 200, 40, precision="bfloat16", is_tuned=True),
     Case("gpt", "The same, with Python in floats and unfused", 5.5, 200, 40, precision="bfloat16"),
 ]
-
-
-class LastStep(nn.Module):
-    def forward(self, results: tuple[Tensor, object]) -> Tensor:
-        return results[0][:, -1]
 
 
 class Block(nn.Module):

@@ -85,7 +85,7 @@ void amend_items(Value& list, const Value& index, Arguments rest, const Value& f
 
 void amend_list(Value& list, const Value& index, Arguments rest, const Value& function,
                 const Value& operand) {
-  if (index.is_identity() || is_gap(index)) {
+  if (selects_all(index)) {
     // Amending every item may change the type of a vector, though it stays a vector.
     Value all = list.is_vector() ? to_general(list) : list;
     amend_items(all, iota(count(list)), rest, function, operand);
@@ -125,7 +125,7 @@ void amend_entries(Value& dictionary, const Value& wanted, Arguments rest, const
 void amend_dictionary(Value& dictionary, const Value& index, Arguments rest, const Value& function,
                       const Value& operand) {
   if (dictionary.attribute() == Attribute::sorted) fail("step");
-  if (index.is_identity() || is_gap(index)) {
+  if (selects_all(index)) {
     unshare(dictionary);
     return amend_list(values(dictionary), index, rest, function, operand);
   }

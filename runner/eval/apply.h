@@ -36,6 +36,7 @@ Error current_error();
 
 // index.cpp
 
+inline bool selects_all(const Value& index) { return index.is_identity() || is_gap(index); }
 Value index_at_depth(const Value& data, Arguments path);
 
 // The position, or positions, of keys in a dictionary; its count for those it lacks.

@@ -7,8 +7,6 @@
 namespace q {
 namespace {
 
-bool selects_all(const Value& index) { return index.is_identity() || is_gap(index); }
-
 Value index_list(const Value& list, const Value& index, Arguments rest) {
   if (index.is_scalar()) {
     Value found = item(list, to_integer(index));

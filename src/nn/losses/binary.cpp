@@ -66,9 +66,7 @@ struct MultiLabelSoftMargin {
     Tensor loss = -(yes * at::log_sigmoid(output) + (1 - yes) * at::log_sigmoid(-output));
     if (module.buffers[0].defined())
       loss = loss * conform_target(output, module.buffers[0], "weight");
-    loss = loss.mean(-1);
-    if (reduce == "none") return loss;
-    return reduce == "sum" ? loss.sum() : loss.mean();
+    return reduced(loss.mean(-1), reduce);
   }
 };
 

@@ -9,6 +9,11 @@ int64_t reduction(const std::string& reduce) {
   return reduce == "sum" ? at::Reduction::Sum : at::Reduction::Mean;
 }
 
+Tensor reduced(const Tensor& losses, const std::string& reduce) {
+  if (reduce == "none") return losses;
+  return reduce == "sum" ? losses.sum() : losses.mean();
+}
+
 void check_floating_output(const Tensor& output) {
   if (!output.is_floating_point()) {
     fail("the output must be floating-point, got ", tensor::dtype_of(output.scalar_type()).name);

@@ -25,6 +25,8 @@ Kind declare_loss(std::string name, std::string pytorch, std::vector<args::Field
 }
 
 int64_t reduction(const std::string& reduce);
+// For a loss that ATen does not reduce itself.
+Tensor reduced(const Tensor& losses, const std::string& reduce);
 
 void check_floating_output(const Tensor& output);
 

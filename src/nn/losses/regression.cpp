@@ -44,8 +44,7 @@ struct QuantileLoss {
     const Tensor losses = quantiles.items.size() == 1
                               ? pinball(conform_target(output, target) - output, quantiles.items[0])
                               : of_each_quantile(output, target);
-    if (reduce == "none") return losses;
-    return reduce == "sum" ? losses.sum() : losses.mean();
+    return reduced(losses, reduce);
   }
 
   static Tensor pinball(const Tensor& error, double quantile) {
