@@ -140,7 +140,7 @@ const std::vector<Json>& items_of(const Json& array) {
   return array.get_ref<const Json::array_t&>();
 }
 
-const Json& member_of(const Json& object, const std::string& key) {
+const Json& member_of(const Json& object, std::string_view key) {
   if (!object.contains(key)) fail_json(text("an object with ", excerpt(key)), object);
   return object[key];
 }

@@ -39,6 +39,6 @@ int64_t integer_from_json(const Json& value);
 bool boolean_from_json(const Json& value);
 std::vector<int64_t> integers_from_json(const Json& value);
 const std::vector<Json>& items_of(const Json& array);
-const Json& member_of(const Json& object, const std::string& key);
+const Json& member_of(const Json& object, std::string_view key);
 
 }  // namespace kiln::io
