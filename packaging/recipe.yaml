@@ -13,6 +13,8 @@ build:
       -DBUILD_TESTING=OFF
     - cmake --build package-build --parallel "$CPU_COUNT"
     - cmake --install package-build
+    # The compiler adds its own folder to the path, and that exists only during the build.
+    - patchelf --force-rpath --set-rpath "$PREFIX/lib" "$PREFIX/lib/kiln.so" "$PREFIX/bin/kiln"
   dynamic_linking:
     # kdb+ opens kiln.so through a link, where a path relative to the library would not hold.
     binary_relocation: false
@@ -23,6 +25,7 @@ requirements:
     - sysroot_linux-64 2.28.*
     - cmake
     - ninja
+    - patchelf
   host:
     - libtorch 2.14.1.* cpu_mkl*
     - libcrc32c
