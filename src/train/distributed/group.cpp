@@ -1,6 +1,7 @@
 #include "train/distributed/group.h"
 
 #include "k/error.h"
+#include "tensor/messages.h"
 
 #ifdef USE_C10D_GLOO
 
@@ -16,7 +17,6 @@
 #include <torch/csrc/distributed/c10d/TCPStore.hpp>
 #ifdef USE_C10D_NCCL
 #include <torch/csrc/distributed/c10d/ProcessGroupNCCL.hpp>
-#include "tensor/messages.h"
 #endif
 
 namespace kiln::train {
