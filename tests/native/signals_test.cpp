@@ -28,9 +28,7 @@ std::string members(const sigset_t& set) {
   return text;
 }
 
-std::string address(const auto* pointer) {
-  return std::to_string(reinterpret_cast<uintptr_t>(pointer));
-}
+std::string address(auto* pointer) { return std::to_string(reinterpret_cast<uintptr_t>(pointer)); }
 
 std::map<std::string, std::string> signal_state() {
   std::map<std::string, std::string> state;
