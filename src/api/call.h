@@ -85,6 +85,8 @@ std::optional<Tensors> select(const Object& object, View selection);
 size_t checked_index(int64_t index, size_t count);
 
 // Resizes an output tensor and copies a result into it. Nothing changes if that is refused.
+// If the output may be an input, take `Access::changes` before computing the result: another
+// thread's change in between would be lost.
 void check_output(const Tensor& output, const Tensor& result);
 void write_output(const Tensor& output, const Tensor& result);
 

@@ -92,6 +92,19 @@ TEST(KxThreads, NoReaderSeesHalfAChange) {
   EXPECT_EQ(total(counts), 4 * 200);
 }
 
+TEST(KxThreads, AnOutputThatIsAlsoAnInputLosesNoChange) {
+  const Shared ones(run("tensor", square(1)));
+  const Shared sums(run("tensor", square(0)));
+  const Shared rows(run("tensor", square(0)));
+  in_step(200, [&](int /*thread*/, int /*round*/) {
+    run("add", sums, ones, sums);
+    run("aten", "add.out", sums, ones, xD(names_of({"out"}), list(sums)));
+    run("cat", list(rows, ones), 0, rows);
+  });
+  EXPECT_EQ(total(sums), 2 * 4 * 200 * thread_count);
+  EXPECT_EQ(total(rows), 4 * 200 * thread_count);
+}
+
 TEST(KxThreads, OperatorsAreLookedUpAndCalled) {
   const Shared ones(run("tensor", square(1)));
   const Shared counts(run("tensor", square(0)));
@@ -134,7 +147,8 @@ TEST(KxThreads, AHandleIsReleasedWhileInUse) {
     if (result->t == type::error) {
       EXPECT_STREQ(result->s, "stale pointer");
     } else if (thread != 1) {
-      EXPECT_EQ(run("return", result)->e, 4);
+      EXPECT_EQ(run("tensor", result)->e, 4);
+      drop(result);
     }
   });
   EXPECT_EQ(live(), at_first);

@@ -93,7 +93,7 @@ Value apply_kind(const nn::Kind& kind, Call& call, View x) {
                                    ? bind_with_output(kind, call, arguments.rest(), output)
                                    : kind.signature.bind(arguments.rest(), call));
   const bool in_place = first_is_handle && kind.in_place && kind.in_place(*module);
-  if (in_place) ObjectLock::switch_to(Access::changes);
+  if (in_place || output.defined()) ObjectLock::switch_to(Access::changes);
   Tensor result = module->forward(inputs).front();
   if (output.defined()) write_output(output, result);
   if (in_place) return k::null();

@@ -7,7 +7,6 @@ namespace {
 
 // The leading members of a vector are overwritten, and any further results appended.
 void write_outputs(Tensors& outputs, const Tensors& results) {
-  ObjectLock::switch_to(Access::changes);
   const auto is_reused = [&](size_t i) { return i < outputs.size() && outputs[i].defined(); };
   for (size_t i = 0; i < results.size(); ++i) {
     check_output(is_reused(i) ? outputs[i] : results[i], results[i]);
@@ -36,7 +35,7 @@ Value call_op(const ops::Op& op, const ops::Caller& caller, Call& call, View x) 
     return call.handle(std::move(result));
   }
   ops::BoundCall bound = caller.bind(x, call);
-  if (bound.in_place) ObjectLock::switch_to(Access::changes);
+  if (bound.in_place || bound.output) ObjectLock::switch_to(Access::changes);
   Tensors results = bound.run();
   if (bound.in_place) return k::null();
   if (results.size() > 1) {

@@ -52,6 +52,7 @@ Value join_tensors(Call& call, View x) {
                                : arguments.need<int64_t>("dim");
   const Tensor out = arguments.done() ? Tensor() : need_defined(call, arguments.next("out"), "out");
   arguments.finish();
+  if (out.defined()) ObjectLock::switch_to(Access::changes);
   if (stacks) tensor::check_sizes(Longs(inputs.front().dim() + 1));
   const tensor::Names names = ops::result_names({stacks ? "stack" : "cat"}, inputs);
   Tensor result = tensor::with_names(stacks ? at::stack(inputs, dim) : at::cat(inputs, dim), names);
