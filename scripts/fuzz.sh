@@ -32,21 +32,26 @@ cmake --build "$build/fuzz" --parallel "$jobs" --target "${@/#/fuzz_}"
 
 export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 OMP_NUM_THREADS=1
 export LSAN_OPTIONS=suppressions=\"$root/tests/fuzz/leaks.txt\"
-status=0
-for target; do
+
+fuzz() {
+  local target=$1 each_input=1
   cd "$build/fuzz/runs/$target"
   mkdir -p corpus
   # Leaks are otherwise sought after each input that leaks.txt excuses, and not just at the end.
-  [[ $target == pytorch ]] && each_input=0 || each_input=1
+  if [[ $target == pytorch ]]; then each_input=0; fi
   echo "kiln: fuzzing $target for $seconds seconds"
   if "$build/fuzz/bin/fuzz_$target" -max_total_time="$seconds" -max_len=4096 -timeout=25 \
-    -rss_limit_mb=3000 -malloc_limit_mb=1000 -detect_leaks=$each_input -dict=words \
+    -rss_limit_mb=3000 -malloc_limit_mb=1000 -detect_leaks="$each_input" -dict=words \
     corpus seeds >log 2>&1; then
-    grep -E '^Done' log
+    echo "kiln: $target: $(grep '^Done' log)"
   else
     tail -n 60 log
     echo "kiln: $target found a fault: see $PWD" >&2
-    status=1
+    return 1
   fi
-done
-exit $status
+}
+
+export -f fuzz
+export build seconds
+# shellcheck disable=SC2016  # $1 is for the inner shell to expand
+printf '%s\n' "$@" | xargs --max-procs="$jobs" --max-args=1 bash -ec 'fuzz "$1"' bash

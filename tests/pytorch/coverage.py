@@ -34,7 +34,9 @@ def kinds_with_kilns_own(runner, topic):
 
 def unchecked_extensions(runner):
     """Kiln's own functions, which the tests in kiln/ call by their full names."""
-    tests = " ".join(path.read_text() for path in Path("kiln").glob("*.*"))
+    tests = " ".join(
+        path.read_text() for path in Path("kiln").rglob("*") if path.suffix in (".q", ".py")
+    )
     names = names_from(runner, "exec function from .kiln.help[`function] where not ktorch")
     return [name for name in names if not re.search(rf"\.kiln\.{name}\b", tests)]
 
