@@ -49,7 +49,8 @@ void check_convolution_steps(at::IntArrayRef steps) {
   fail("stride is ", longest, "; the limit is ", ops::largest_convolution_stride);
 }
 
-template <size_t N>
+// A causal one has zeros before the sequence alone, so that no output depends on a later step.
+template <size_t N, bool causal = false>
 struct Convolution {
   int64_t in = 16;
   int64_t out = 32;
@@ -104,7 +105,7 @@ struct Convolution {
       if constexpr (N == 3) return at::conv3d(input, weight, offset, steps, zeros, dilate, groups);
     };
     const auto* amounts = std::get_if<Sizes<N>>(&pad);
-    if (amounts && padmode == "zeros") return convolve(x, *amounts);
+    if (amounts && padmode == "zeros" && !causal) return convolve(x, *amounts);
     return convolve(padded(x, sides, padmode == "zeros" ? "constant" : padmode), each<N>(0));
   }
 
@@ -112,6 +113,7 @@ struct Convolution {
 
   // Before and after each dimension, the last dimension first.
   at::DimVector margins() const {
+    if (causal) return {dilate[0] * (size[0] - 1), 0};
     const auto* amounts = std::get_if<Sizes<N>>(&pad);
     at::DimVector result;
     for (size_t i = N; i-- > 0;) {
@@ -140,26 +142,16 @@ Kind convolution_kind() {
            .one_of({"zeros", "reflect", "replicate", "circular"})});
 }
 
-// Zeros go before the sequence alone, so that no output depends on a later step.
-struct CausalConvolution : Convolution<1> {
-  Tensor forward(Module& module, const Tensor& x) const {
-    check_convolution_input(module, x, in, 1);
-    return Convolution::forward(module, padded(x, {dilate[0] * (size[0] - 1), 0}, "constant"));
-  }
-};
-
 Kind causal_convolution_kind() {
-  using Layer = CausalConvolution;
+  using Layer = Convolution<1, true>;
   return declare<Layer>(
              "causalconv1d", "",
-             {inferable(required<Layer, int64_t>("in", &Layer::in, "input channels")),
-              required<Layer, int64_t>("out", &Layer::out, "output channels").at_least(1),
-              extent(required<Layer, Sizes<1>>("size", &Layer::size, "kernel size")),
-              extent(
-                  option<Layer, Sizes<1>>("dilate", &Layer::dilate, "spacing of kernel elements")),
-              option<Layer, int64_t>("groups", &Layer::groups, "groups of channels kept apart")
-                  .at_least(1),
-              option<Layer, bool>("bias", &Layer::bias, "learn an offset")})
+             {inferable(required("in", &Layer::in, "input channels")),
+              required("out", &Layer::out, "output channels").at_least(1),
+              extent(required("size", &Layer::size, "kernel size")),
+              extent(option("dilate", &Layer::dilate, "spacing of kernel elements")),
+              option("groups", &Layer::groups, "groups of channels kept apart").at_least(1),
+              option("bias", &Layer::bias, "learn an offset")})
       .beyond_ktorch();
 }
 
