@@ -127,14 +127,23 @@ Tensor from_q(k::View array, std::string_view name, std::optional<at::ScalarType
          k::describe(shape.innermost));
   }
   const auto source_type = dtype_for(shape.q_type).value_or(at::get_default_dtype_as_scalartype());
+  const auto walk = [&](auto&& visit) {
+    if (const auto misfit = walk_array(array, shape, 0, visit)) {
+      fail(name, " must be rectangular and of one type: it starts as ", shape_text(shape.sizes),
+           " of ", dtype_of(source_type).name, ", but holds ", k::describe(misfit->part),
+           " at depth ", misfit->depth);
+    }
+  };
+  // A small ragged list can start as a huge array would, so a large claim is checked first.
+  constexpr int64_t most_items_unchecked = 1 << 22;
+  if (c10::multiply_integers(shape.sizes) > most_items_unchecked) {
+    check_dense_fits(shape.sizes, type.value_or(source_type));
+    walk([](k::View) {});
+  }
   Tensor result = at::empty(shape.sizes, type.value_or(source_type));
   prefer_huge_pages(result.mutable_data_ptr(), result.nbytes());
   ArrayFiller filler(result, source_type);
-  if (const auto misfit = walk_array(array, shape, 0, filler)) {
-    fail(name, " must be rectangular and of one type: it starts as ", shape_text(shape.sizes),
-         " of ", dtype_of(source_type).name, ", but holds ", k::describe(misfit->part),
-         " at depth ", misfit->depth);
-  }
+  walk(filler);
   filler.flush();
   return result;
 }

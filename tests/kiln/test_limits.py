@@ -117,6 +117,8 @@ class Limits(harness.Case):
     def test_arrays(self):
         self.refuses(".kiln.tensor 1000000 enlist/1", "limit of 64 dimensions")
         self.refuses(".kiln.tensor 50{(x;x)}/1 2", "the limit is")
+        # It starts as an array that would leave nothing of the cap.
+        self.refuses(".kiln.tensor enlist[16380#1f],16379#enlist 1 2f", "must be rectangular")
 
     def test_arguments(self):
         self.refuses(".kiln.reshape 100000000#0x01", "the limit is 4194304 items")
