@@ -193,6 +193,7 @@ void Inputs::fetch_ahead(Rows rows) const {
   }
   const auto* numbers = static_cast<const char*>(numbers_.const_data_ptr());
   const int64_t bytes = numbers_.size(1) * numbers_.element_size();
+  if (bytes == 0) return;
   for (const int32_t& end : rows) {
     for (const int64_t row : window_of(end)) {
       __builtin_prefetch(numbers + row * bytes, 0, 2);
