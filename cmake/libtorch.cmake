@@ -14,6 +14,8 @@ endif()
 add_library(libtorch INTERFACE)
 target_include_directories(libtorch SYSTEM INTERFACE ${KILN_LIBTORCH}/include
                            ${KILN_LIBTORCH}/include/torch/csrc/api/include)
+# Some of libtorch's classes have more members without this, and it was built with it.
+target_compile_definitions(libtorch INTERFACE NDEBUG)
 # No symbol of libtorch.so is used, but loading it is what registers the CUDA kernels.
 target_link_libraries(libtorch INTERFACE
                       -Wl,--push-state,--no-as-needed ${KILN_LIBTORCH}/lib/libtorch.so -Wl,--pop-state

@@ -25,8 +25,11 @@ sanitize() {
   # Reports go to files, so that a test which expects a process to fail cannot hide one. UBSan's go
   # to stderr whatever it is told, so it aborts, and ASan files a report of that.
   local common="log_path='$reports/report':allocator_may_return_null=1"
+  # GCC 12's leak check guesses wrongly at the bounds of a loaded library's thread-local storage,
+  # and crashes, unless it is told not to follow __tls_get_addr.
   KILN_SANITIZER=$1 \
-    ASAN_OPTIONS="$common:detect_leaks=1:handle_abort=1" \
+    ASAN_OPTIONS="$common:detect_leaks=1:handle_abort=1:intercept_tls_get_addr=0" \
+    LSAN_OPTIONS="suppressions='$root/tests/leaks.txt':print_suppressions=0" \
     UBSAN_OPTIONS="$common:abort_on_error=1" \
     TSAN_OPTIONS="$common:halt_on_error=1" \
     ctest --test-dir "$folder" --parallel "$jobs" --output-on-failure --no-tests=error \

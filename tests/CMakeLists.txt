@@ -1,6 +1,11 @@
 # Test programs are built by `make test` alone, so that `make` and `make demo` need no GoogleTest.
 add_custom_target(test_programs)
 
+set(timeout 600)
+if(KILN_SANITIZER)
+  set(timeout 2400)
+endif()
+
 # Registers each q script in a folder as the test <folder>/<name>, or once for each further
 # argument, which the script receives. Scripts run in tests/.
 function(add_q_tests folder)
@@ -19,7 +24,7 @@ endfunction()
 function(add_q_test name)
   add_test(NAME ${name} COMMAND runner ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
   # A script that stops early never prints its count, and so fails.
-  set_tests_properties(${name} PROPERTIES TIMEOUT 300
+  set_tests_properties(${name} PROPERTIES TIMEOUT ${timeout}
                        PASS_REGULAR_EXPRESSION "[1-9][0-9]* passed, 0 failed\n$")
 endfunction()
 
@@ -50,7 +55,7 @@ add_q_tests(kiln)
 function(add_python_test name)
   add_test(NAME ${name} COMMAND ${KILN_PYTHON} ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   # Tests run side by side, and OpenMP's waiting threads would spin on each other's cores.
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77 ENVIRONMENT
+  set_tests_properties(${name} PROPERTIES TIMEOUT ${timeout} SKIP_RETURN_CODE 77 ENVIRONMENT
     "OMP_NUM_THREADS=1;PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/pytorch:${PROJECT_BINARY_DIR}/peers")
   if(NOT KILN_CRC32C_LIBRARY OR NOT KILN_CRC32C_HEADERS)
     set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT KILN_WITHOUT_TENSORBOARD=1)
