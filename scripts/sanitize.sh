@@ -49,6 +49,6 @@ source "$build/environment.sh"
 
 sanitize address "$pattern" all test_programs
 if [[ $threaded_tests =~ $pattern ]]; then
-  sanitize thread "^$threaded_tests\$" kiln threaded_test_programs
+  sanitize thread "^$threaded_tests\$" threaded_test_programs
 fi
 exit $status

@@ -8,6 +8,7 @@ if(kx_library)
   target_link_libraries(kx_host PRIVATE -Wl,--no-as-needed ${kx_library} ${CMAKE_DL_LIBS})
   target_compile_definitions(kx_host PRIVATE KILN_LIBRARY="$<TARGET_FILE:kiln>")
   set_target_properties(kx_host PROPERTIES ENABLE_EXPORTS ON)
+  add_dependencies(kx_host kiln)
   add_dependencies(threaded_test_programs kx_host)
   # A test of threads has the word in its name.
   set_tests_properties(kx_host PROPERTIES ENVIRONMENT GTEST_FILTER=-*Thread*)
