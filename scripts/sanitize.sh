@@ -31,7 +31,7 @@ sanitize() {
     ASAN_OPTIONS="$common:detect_leaks=1:handle_abort=1:intercept_tls_get_addr=0" \
     LSAN_OPTIONS="suppressions='$root/tests/leaks.txt':print_suppressions=0" \
     UBSAN_OPTIONS="$common:abort_on_error=1" \
-    TSAN_OPTIONS="$common:halt_on_error=1" \
+    TSAN_OPTIONS="$common:halt_on_error=1:suppressions='$root/tests/races.txt'" \
     ctest --test-dir "$folder" --parallel "$jobs" --output-on-failure --no-tests=error \
     --tests-regex "$2" || status=1
 
@@ -49,6 +49,7 @@ source "$build/environment.sh"
 
 sanitize address "$pattern" all test_programs
 if [[ $threaded_tests =~ $pattern ]]; then
-  sanitize thread "^$threaded_tests\$" threaded_test_programs
+  # OpenMP is not instrumented, so TSan takes each of its hand-overs for a race.
+  OMP_NUM_THREADS=1 MKL_NUM_THREADS=1 sanitize thread "^$threaded_tests\$" threaded_test_programs
 fi
 exit $status

@@ -50,6 +50,9 @@ class Installed(unittest.TestCase):
         self.assertEqual(result.returncode, 0, result.stderr)
         return result.stderr
 
+    @unittest.skipIf(
+        os.environ.get("KILN_SANITIZER"), "a sanitized runner links the checkout's C++ library"
+    )
     def test_nothing_is_loaded_from_the_checkout(self):
         script = """\\l kiln.q
             .kiln.Exp .kiln.mm(64 64#1f;64 64#1e-3);
