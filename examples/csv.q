@@ -7,6 +7,7 @@
 / One column, from its fields. `refuse` takes a row and a reason.
 .csv.column:{[refuse;name;letter;fields]
   values:letter$fields:trim each fields;
+  if[all 0=count each fields;refuse[0;string[name]," is empty here and in every row"]];
   bad:null[values]&(0<count each fields)&not(`$lower fields)in`na`nan;  / as R and pandas write nulls
   / 01/02/2013 could be in either month.
   if[letter in"DP";bad|:not fields like"[12][0-9][0-9][0-9]*"];
@@ -30,7 +31,9 @@
   if[count missing:key[types]except header;
     refuse[-1;"the header must name ",", "sv string missing]];
   if[any bad:count[header]<>widths:1_widths;
-    refuse[row;"expected ",string[count header]," fields, got ",string widths row:bad?1b]];
+    row:bad?1b;
+    if[(sum"\""=lines row+1)mod 2;refuse[row;"a quoted field must end on its line"]];
+    refuse[row;"expected ",string[count header]," fields, got ",string widths row]];
 
   fields:header!(count[header]#"*";separator)0:1_lines;
   flip key[types]!.csv.column[refuse]'[key types;value types;fields key types]}

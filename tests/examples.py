@@ -100,6 +100,8 @@ class Examples(unittest.TestCase):
             (text.replace(",", "|"), "line 1: the header must name time, station"),
             (text.replace(",4.4,", ",4,4,"), "line 3: expected 7 fields, got 8"),
             (text.replace("\n", "\n\n").replace("4.4", "4.4C"), "line 5: temp must be a plain"),
+            (text.replace("EWR", '"New\nark"'), "line 2: a quoted field must end on its line"),
+            (re.sub("EWR|JFK|LGA", "", text), "line 2: station is empty here and in every row"),
             (text.replace("2013-01-01T", "01/01/2013 "), "line 2: time must be a time that"),
         ):
             result = forecast_from(wrong)
