@@ -24,18 +24,27 @@ struct ProductPanel {
   int64_t depth, columns, result_stride;
 };
 
-// With six rows of four vectors, the sums and their operands just fill the registers.
-template <int rows, int vectors>
-[[gnu::target("avx512f")]] void multiply_tile(MatrixView left, const ProductPanel& panel,
+// With six rows of four vectors, the sums and their operands just fill the registers. A masked
+// load takes a turn from the multiplier, so a whole panel has none.
+template <int rows, int vectors, bool is_whole>
+[[gnu::target("avx512f")]] void multiply_tile(const MatrixView& left, const ProductPanel& panel,
                                               float* result) {
-  const __mmask16 last = first_of_lanes(panel.columns - (vectors - 1) * product_lanes);
+  const __mmask16 last =
+      is_whole ? 0xffff : first_of_lanes(panel.columns - (vectors - 1) * product_lanes);
+  for (int row = 0; row < rows; ++row) {
+    for (int v = 0; v < vectors; ++v) {
+      __builtin_prefetch(result + row * panel.result_stride + v * product_lanes, 1);
+    }
+  }
   __m512 sums[rows][vectors]{};
   __m512 line[vectors];
   for (int64_t k = 0; k < panel.depth; ++k) {
     const float* right = panel.right + k * panel.right_stride;
 #pragma GCC unroll 4
     for (int v = 0; v < vectors; ++v) {
-      line[v] = _mm512_maskz_loadu_ps(v + 1 < vectors ? 0xffff : last, right + v * product_lanes);
+      line[v] = is_whole || v + 1 < vectors
+                    ? _mm512_loadu_ps(right + v * product_lanes)
+                    : _mm512_maskz_loadu_ps(last, right + v * product_lanes);
     }
 #pragma GCC unroll 6
     for (int row = 0; row < rows; ++row) {
@@ -57,7 +66,7 @@ template <int rows, int vectors>
   }
 }
 
-template <int vectors>
+template <int vectors, bool is_whole = false>
 void multiply_panel(MatrixView left, int64_t rows, const ProductPanel& panel, float* result) {
   const auto tiles_of = [&](int64_t height, auto tile) {
     for (; rows >= height; rows -= height) {
@@ -66,9 +75,9 @@ void multiply_panel(MatrixView left, int64_t rows, const ProductPanel& panel, fl
       result += height * panel.result_stride;
     }
   };
-  tiles_of(6, multiply_tile<6, vectors>);
-  tiles_of(4, multiply_tile<4, vectors>);
-  tiles_of(1, multiply_tile<1, vectors>);
+  tiles_of(6, multiply_tile<6, vectors, is_whole>);
+  tiles_of(4, multiply_tile<4, vectors, is_whole>);
+  tiles_of(1, multiply_tile<1, vectors, is_whole>);
 }
 
 // Copies up to 16 columns, each contiguous, into rows of a panel. Interleaving the two halves of
@@ -124,7 +133,10 @@ void small_product(MatrixView left, MatrixView right, const float* bias, int64_t
       transpose_into_panel(source + i * right.column_stride, right.column_stride, panel.columns - i,
                            depth, transposed + i);
     }
-    by_vectors[(panel.columns - 1) / product_lanes](left, rows, panel, result + first);
+    const auto multiply = panel.columns == panel_columns
+                              ? multiply_panel<panel_vectors, true>
+                              : by_vectors[(panel.columns - 1) / product_lanes];
+    multiply(left, rows, panel, result + first);
   }
 }
 
