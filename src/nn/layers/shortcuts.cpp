@@ -41,6 +41,15 @@ Tensor small_product_of(MatrixView left, MatrixView right, const float* bias, in
   return result;
 }
 
+// A product with a row of ones, which costs less than setting up ATen's reduction.
+Tensor column_sums(const Tensor& matrix) {
+  static constexpr float one = 1;
+  Tensor sums = at::detail::empty_cpu({matrix.size(1)}, at::kFloat);
+  small_product({&one, 0, 0}, matrix_view(matrix), nullptr, 1, matrix.size(0), matrix.size(1),
+                sums.mutable_data_ptr<float>());
+  return sums;
+}
+
 // One node of the autograd graph, where ATen has a transposition and a product.
 struct SmallLinear : torch::autograd::Function<SmallLinear> {
   static Tensor forward(torch::autograd::AutogradContext* context, const Tensor& x,
@@ -80,7 +89,9 @@ struct SmallLinear : torch::autograd::Function<SmallLinear> {
                                          out, rows, x.size(1))
                       : given.t().mm(x);
     }
-    if (context->saved_data["offsets"].toBool()) result[2] = given.sum(0);
+    if (context->saved_data["offsets"].toBool()) {
+      result[2] = is_quick_with(given, rows) ? column_sums(given) : given.sum(0);
+    }
     return result;
   }
 };
