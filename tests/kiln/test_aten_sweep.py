@@ -20,7 +20,7 @@ import torch
 from torch.utils._pytree import tree_map_only
 
 CALLS = int(os.environ.get("KILN_CALLS", "4"))
-ADDRESS_SPACE = 2 << 30
+MEMORY_CAP = 2 << 30
 PATIENCE = 30  # seconds for one call
 LONGS = [0, 0, 1, -1, -1, 2, -2, 3, 7, -7, 65, 1000, 2**16, 2**31 - 1, -(2**31), 2**32, 2**40]
 LONGS += [-(2**40), 2**62, 2**63 - 1, 1 - 2**63, -(2**63)]
@@ -158,7 +158,7 @@ def spoilt_call(name, recorded):
 
 
 def limit_memory():
-    resource.setrlimit(resource.RLIMIT_AS, (ADDRESS_SPACE, ADDRESS_SPACE))
+    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
 

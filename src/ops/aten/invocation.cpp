@@ -117,8 +117,10 @@ Tensors run(Invocation& invocation) {
   const Tensor target = signature.result == Result::first_argument ? stack[0].toTensor() : Tensor();
   const bool reshapes = signature.handle.hasTag(at::Tag::inplace_view);
   if (target.defined() && !reshapes) tensor::check_receives(target, names);
+  // Given several outputs, libtorch 2.11 reads them after it has dropped them from the stack.
+  Tensors outputs;
   for (const Output& output : invocation.outputs) {
-    stack.emplace_back(at::empty({0}, output.tensor.options()));
+    stack.emplace_back(outputs.emplace_back(at::empty({0}, output.tensor.options())));
   }
   signature.handle.callBoxed(stack);
 

@@ -28,6 +28,8 @@ constexpr Refusal refusal_rows[] = {
      "fused_moving_avg_obs_fake_quant",
      "it belongs to PyTorch's quantized tensors, which Kiln does not hold; see quantize"},
     {"to_mkldnn to_padded_tensor nested_to_padded_tensor", "Kiln has no oneDNN or nested tensors"},
+    {"align_* refine_names rename",
+     "it belongs to the named tensors that PyTorch had before 2.13; see named and align"},
     {"sym_* get_gradients", "it serves PyTorch's compiler or its remote calls"},
 };
 

@@ -53,6 +53,8 @@ std::optional<Argument> read_argument(const c10::Argument& source, size_t slot) 
   if (nullable) type.pop_back();
   const auto* names = std::ranges::find(kind_names, type, &KindNames::in_schema);
   if (names == std::end(kind_names) || (source.is_out() && names->kind != Kind::tensor)) return {};
+  // Before 2.13 libtorch has names of its own for dimensions, which a schema shows as strings.
+  if (names->kind == Kind::word && source.name().find("dim") != std::string::npos) return {};
   // Normalizations update their running statistics, though no schema says so.
   const bool is_written = (source.alias_info() && source.alias_info()->isWrite()) ||
                           source.name().starts_with("running_");
