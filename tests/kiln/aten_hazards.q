@@ -48,6 +48,18 @@ refuses["`special_legendre_polynomial_p;.5 .5;1e18";"n must hold numbers from *"
 refuses["`poisson;0n 0w";"self must hold numbers from 0 *"]
 refuses["`unique_dim;20 2#0n 1 2;0";"x must not hold nulls"]
 
+/ Sizes
+refuses["`reflection_pad3d;1 2 2 2#1e;()";"padding must be 6 longs"]
+.check.match["aten(`reflection_pad1d;enlist 1 2 3f;1)";enlist 2 1 2 3 2f]
+heads:{tensor(`zeros;1,x,4 4)}
+refuses["`scaled_dot_product_attention;heads 2;heads 0;heads 2;keyword[`enable_gqa;1b]";"key must have at least one head"]
+refuses["`scaled_dot_product_attention;heads 2;heads 2;heads 0;keyword[`enable_gqa;1b]";"value must have at least one head"]
+refuses["`pdist;tensor(`zeros;0 5;`grad)";"self must have rows if it needs a gradient"]
+refuses["`arange;1.1;-0W;-1f;keyword[`dtype;`long]";"end must be within 2^62 *"]
+refuses["`arange;0;3;.5;keyword[`dtype;`long]";"step must be at least 1 *"]
+refuses["`arange;0W-1;-2;-1";"start must be within 2^62 *"]
+.check.match["aten(`arange;0;2e19;1e19;keyword[`dtype;`double])";0 1e19]
+
 / Values that are used as indices
 refuses["`linalg_lu_solve;square;1 9i;square";"pivots must hold numbers from 1 to 2"]
 refuses["`linalg_ldl_solve;square;-1 2i;square";"pivots must be those that *"]

@@ -237,6 +237,46 @@ void guard_rank(const Given& given) {
   }
 }
 
+// The digit in the operator's name is the number of dimensions, and each has two ends.
+void guard_padding(const Given& given) {
+  const std::string& name = given.signature.name;
+  const int ends = 2 * (name[name.size() - 2] - '0');
+  if (std::ssize(given["padding"].toListRef()) != ends) fail("padding must be ", ends, " longs");
+}
+
+// The heads of query are divided by those of key and of value.
+void guard_grouped_heads(const Given& given) {
+  if (!given["enable_gqa"].toBool()) return;
+  for (const char* name : {"key", "value"}) {
+    const Tensor x = given.tensor(name);
+    if (x.dim() > 2 && x.size(-3) == 0) fail(name, " must have at least one head");
+  }
+}
+
+// The gradient is written to the first row, even if there is none.
+void guard_pairs(const Given& given) {
+  const Tensor x = given.tensor("self");
+  if (x.requires_grad() && x.dim() == 2 && x.size(0) == 0) {
+    fail("self must have rows if it needs a gradient");
+  }
+}
+
+// The span is divided by the step as longs, which traps on an overflow or a step cut to zero.
+void guard_span(const Given& given) {
+  constexpr double widest = 0x1p62;
+  const bool is_typed = !given["dtype"].isNone();
+  if (is_typed && !at::isIntegralType(given["dtype"].toScalarType(), false)) return;
+  if (is_typed && !given["step"].isNone() && std::abs(given["step"].toScalar().toDouble()) < 1) {
+    fail("step must be at least 1 in size in a range of integers");
+  }
+  for (const char* name : {"start", "end"}) {
+    const c10::IValue& bound = given[name];
+    if (bound.isNone() || (!is_typed && !bound.isInt())) continue;
+    if (std::abs(bound.toScalar().toDouble()) < widest) continue;
+    fail(name, " must be within 2^62 in a range of integers");
+  }
+}
+
 struct Hazard {
   std::string_view operators;
   void (*guard)(const Given&);
@@ -270,6 +310,10 @@ constexpr Hazard hazards[] = {
      [](const Given& given) { check_within(given, "random_samples", 0, 1); }},
     {"view view_copy", guard_reinterpretation},
     {"unsqueeze", guard_rank},
+    {"*_pad1d *_pad2d *_pad3d", guard_padding},
+    {"scaled_dot_product_attention", guard_grouped_heads},
+    {"pdist", guard_pairs},
+    {"arange", guard_span},
 };
 
 }  // namespace
