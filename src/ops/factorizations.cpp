@@ -1,4 +1,6 @@
 // Factorizations, determinants, inverses and solvers.
+#include <strings.h>
+
 #include "k/error.h"
 #include "ops/guards.h"
 #include "ops/op.h"
@@ -11,9 +13,13 @@ void guard_finite(Stack& stack) { check_finite(stack[0].toTensor(), "x"); }
 
 void guard_least_squares(Stack& stack) {
   check_finite(stack[0].toTensor(), "a");
-  check_finite(stack[1].toTensor(), "b");
-  if (stack[0].toTensor().dim() > 1)
-    check_product_fits(stack[0].toTensor().mT(), stack[1].toTensor());
+  const Tensor& b = stack[1].toTensor();
+  check_finite(b, "b");
+  // With nothing to solve for, this driver crashes in libtorch 2.11.
+  const bool is_gelss =
+      stack[3].isString() && strcasecmp(stack[3].toStringRef().c_str(), "gelss") == 0;
+  if (is_gelss && b.dim() > 1 && b.size(-1) == 0) fail("b must have columns for the driver gelss");
+  if (stack[0].toTensor().dim() > 1) check_product_fits(stack[0].toTensor().mT(), b);
 }
 
 // Each matrix gives a square factor whose side is this long.

@@ -54,6 +54,7 @@ refuses["`reflection_pad3d;1 2 2 2#1e;()";"padding must be 6 longs"]
 heads:{tensor(`zeros;1,x,4 4)}
 refuses["`scaled_dot_product_attention;heads 2;heads 0;heads 2;keyword[`enable_gqa;1b]";"key must have at least one head"]
 refuses["`scaled_dot_product_attention;heads 2;heads 2;heads 0;keyword[`enable_gqa;1b]";"value must have at least one head"]
+refuses["`linalg_lstsq;square;tensor(`zeros;2 0;`double);keyword[`driver;`gelss]";"b must have columns *"]
 refuses["`pdist;tensor(`zeros;0 5;`grad)";"self must have rows if it needs a gradient"]
 refuses["`arange;1.1;-0W;-1f;keyword[`dtype;`long]";"end must be within 2^62 *"]
 refuses["`arange;0;3;.5;keyword[`dtype;`long]";"step must be at least 1 *"]
@@ -67,6 +68,8 @@ refuses["`embedding_bag;square;0 1;0 2 1";"offsets must ascend from 0"]
 refuses["`ctc_loss;3 1 2#1e;1 1#1000000;3;1";"targets must hold numbers from 0 to 1"]
 refuses["`segment_reduce;1 2 3f;`sum;keyword[`offsets;0 1000000]";"offsets must hold numbers from 0 to 3"]
 refuses["`fractional_max_pool2d;1 1 4 4#1e;2;2;1 1 2#1e9e";"random_samples must hold *"]
+refuses["`grid_sampler_2d;1 1 2 2#1e;1 1 1 2#0Ne;0;1;1b";"grid must hold numbers from *"]
+refuses["`grid_sampler;1 1 2 2#1e;1 1 1 2#0we;0;2;1b";"grid must hold numbers from *"]
 refuses["`view;0x0002;`bool";"booleans cannot share memory*"]
 
 / libtorch gives this gradient no memory.

@@ -50,6 +50,7 @@
   }each("eig";"eigvals";"eigh";"eigvalsh";"svd";"svdvals";"pinverse";"mrank";"nnorm");
 .check.fails["mnorm(2 2#1 2 0n 4;2f)";"mnorm: x must not hold nulls*"]
 .check.fails["lstsq(2 2#1 2 0n 4;2 1#1f)";"lstsq: a must not hold nulls*"]
+.check.fails["lstsq(2 2#1e;tensor(`zeros;2 0);.1;`gelss)";"lstsq: b must have columns*"]
 .check.fails["lstsq(2 2#1 2 3 4f;2 1#0w)";"lstsq: b must not hold nulls*"]
 .check.close["eigvalsh 2 2#1 0n 0 4";1 4f]
 .check.match["det 2 2#1 2 0n 4";0n]

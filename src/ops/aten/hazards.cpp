@@ -277,6 +277,12 @@ void guard_span(const Given& given) {
   }
 }
 
+// Beyond the edge, the gradient takes a coordinate that is not finite for an index.
+void guard_grid(const Given& given) {
+  constexpr double furthest = 1e15;
+  if (given["padding_mode"].toInt() != 0) check_within(given, "grid", -furthest, furthest);
+}
+
 struct Hazard {
   std::string_view operators;
   void (*guard)(const Given&);
@@ -314,6 +320,8 @@ constexpr Hazard hazards[] = {
     {"scaled_dot_product_attention", guard_grouped_heads},
     {"pdist", guard_pairs},
     {"arange", guard_span},
+    {"grid_sampler*", guard_grid},
+    {"linalg_lstsq", [](const Given& given) { guard_as("lstsq", given.stack); }},
 };
 
 }  // namespace
