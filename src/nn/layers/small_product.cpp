@@ -31,6 +31,7 @@ template <int rows, int vectors, bool is_whole>
                                               float* result) {
   const __mmask16 last =
       is_whole ? 0xffff : first_of_lanes(panel.columns - (vectors - 1) * product_lanes);
+  // The result's lines arrive while the sums are made, so that storing them does not wait.
   for (int row = 0; row < rows; ++row) {
     for (int v = 0; v < vectors; ++v) {
       __builtin_prefetch(result + row * panel.result_stride + v * product_lanes, 1);
@@ -42,6 +43,7 @@ template <int rows, int vectors, bool is_whole>
     const float* right = panel.right + k * panel.right_stride;
 #pragma GCC unroll 4
     for (int v = 0; v < vectors; ++v) {
+      // A masked load with every lane set measures slower than a plain one.
       line[v] = is_whole || v + 1 < vectors
                     ? _mm512_loadu_ps(right + v * product_lanes)
                     : _mm512_maskz_loadu_ps(last, right + v * product_lanes);
