@@ -13,10 +13,13 @@ def run_script(runner: str, script: str, *arguments: str) -> str:
     return subprocess.check_output(command, stdin=subprocess.DEVNULL, text=True)
 
 
-def figures_from(runner: str, script: str, *arguments: str) -> Timings:
+def figures_in(output: str) -> Timings:
     """For a script that prints a name and a number on each line."""
-    lines = run_script(runner, script, *arguments).splitlines()
-    return {name: float(number) for name, number in map(str.split, lines)}
+    return {name: float(number) for name, number in map(str.split, output.splitlines())}
+
+
+def figures_from(runner: str, script: str, *arguments: str) -> Timings:
+    return figures_in(run_script(runner, script, *arguments))
 
 
 def duration(seconds: float) -> str:
