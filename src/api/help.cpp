@@ -79,13 +79,21 @@ Value function_table(const Call& call) {
 }
 
 Value option_table(const Call& call) {
-  k::Table table({{"class"}, {"owner"}, {"option"}, {"usage"}, {"type"}, {"choices"}, {"summary"}});
+  k::Table table({{"class"},
+                  {"owner"},
+                  {"option"},
+                  {"usage"},
+                  {"type"},
+                  {"choices"},
+                  {"summary"},
+                  {"datatype"}});
   const auto add_rows = [&](const char* of, const std::string& owner, const args::Signature& all) {
     for (const args::Field& field : all.fields()) {
       table.add(k::symbol(of)).add(k::symbol(owner)).add(k::symbol(field.name));
       table.add(k::string(all.usage(field))).add(k::string(field.expected));
       table.add(k::symbols(field.choices));
       table.add(k::string(field.help + (field.is_positional ? "" : "; by name only")));
+      table.add(k::string(field.expected));  // `type` again, under a name that qSQL can use
     }
   };
   const auto add_kinds = [&](const char* of, const nn::Kinds& kinds) {

@@ -5,6 +5,7 @@
 
 #include "data/cells.h"
 #include "data/encoding.h"
+#include "k/hash.h"
 
 namespace kiln::data {
 
@@ -14,7 +15,10 @@ int32_t category_position(const Field& field, const std::string& name);
 // Symbols sort by their bytes, and anything else by value.
 bool category_precedes(Type type, const std::string& left, const std::string& right);
 
-// The same for the rows of a column. Each distinct item is named and sought only once.
+// A category as q would show it. A temporal one is kept as its count of ticks.
+std::string category_label(Type type, const std::string& name);
+
+// Positions for the rows of a column. Each distinct item is named and sought only once.
 class CategoryReader {
  public:
   CategoryReader(const Field& field, const Table& table)
@@ -29,7 +33,7 @@ class CategoryReader {
  private:
   const Field& field_;
   const Column& column_;
-  ska::flat_hash_map<int64_t, int32_t> known_;
+  ska::flat_hash_map<int64_t, int32_t, DataHash> known_;
 };
 
 }  // namespace kiln::data

@@ -65,6 +65,14 @@ bool read_numbers(const Column& column, int64_t place, int64_t origin, int64_t f
   });
 }
 
+bool is_known_at(const Column& column, int64_t row) {
+  if (is_text(column.type)) return !category_at(column, row).empty();
+  const int64_t count = std::max<int64_t>(column.width, 1);
+  return with_items(column, [&]<class Item>(const Item* items) {
+    return std::all_of(items + row * count, items + (row + 1) * count, is_known<Item>);
+  });
+}
+
 std::optional<int64_t> ticks_at(const Column& column, int64_t row) {
   return with_items(column, [&]<class Item>(const Item* items) -> std::optional<int64_t> {
     if (!is_known(items[row])) return std::nullopt;

@@ -66,6 +66,9 @@ double number_from(Item item, int64_t origin) {
 bool read_numbers(const Column& column, int64_t place, int64_t origin, int64_t first_row,
                   std::span<double> numbers);
 
+// Whether a row's cell has a value: no part of it is null or infinite.
+bool is_known_at(const Column& column, int64_t row);
+
 // A long that orders as the items do: for a temporal type, its ticks. Empty unless it is known.
 std::optional<int64_t> ticks_at(const Column& column, int64_t row);
 

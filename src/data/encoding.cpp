@@ -87,7 +87,11 @@ void check_field(const Field& field) {
                     std::ranges::all_of(field.mean, is_finite) &&
                     std::ranges::all_of(field.deviation, is_positive) &&
                     (field.is_category() || field.categories.empty());
-  if (!fits) fail("the encoding of `", field.column, " is inconsistent");
+  const int32_t code = field.constant_code.value_or(0);
+  const bool constants_fit =
+      (field.constants.empty() || field.constants.size() == field.mean.size()) && code >= 0 &&
+      code < field.codes();
+  if (!fits || !constants_fit) fail("the encoding of `", field.column, " is inconsistent");
 }
 
 template <class Size>
@@ -112,6 +116,13 @@ int64_t Field::numbers() const {
   if (method == Method::timeofday) return 2;  // sine and cosine
   if (method == Method::dayofweek) return 7;
   return is_category() ? 0 : std::max<int64_t>(width, 1);
+}
+
+double Field::shift_from(int64_t other_origin) const {
+  // A change is the same from every origin.
+  return method == Method::standard
+             ? static_cast<double>(__extension__ __int128{other_origin} - origin)
+             : 0;
 }
 
 void Field::refuse(const Column& found, const std::string& name) const {

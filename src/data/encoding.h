@@ -2,6 +2,7 @@
 // It is learnt once, from the training rows, and never changes.
 #pragma once
 
+#include <cmath>
 #include <memory>
 
 #include "data/roles.h"
@@ -39,14 +40,27 @@ struct Field {
   // In order. A feature's codes count from 1, and 0 stands for a null or any other value.
   // A target's count from 0.
   std::vector<std::string> categories;
+  // A feature that did not vary in training taught the network nothing, so it is always encoded as
+  // it was then. For numbers, this has that value, or NaN for one that varied; it is empty if all
+  // varied.
+  std::vector<double> constants;
+  std::optional<int32_t> constant_code;
 
+  bool has_constants() const { return !constants.empty() || constant_code; }
+  bool is_constant(size_t place) const {
+    return !constants.empty() && !std::isnan(constants[place]);
+  }
   bool is_category() const { return method == Method::onehot || method == Method::index; }
   bool is_scaled() const { return method == Method::standard || method == Method::change; }
+  bool is_calendar() const { return method == Method::timeofday || method == Method::dayofweek; }
   // How many numbers it is read as, which is none for a category.
   int64_t numbers() const;
   int64_t codes() const { return std::ssize(categories) + 1; }
   // What is taken from a number before it is divided by its deviation.
   double centre(size_t place) const { return is_scaled() ? mean[place] : 0; }
+
+  // What to add to its numbers, if they were read with another origin.
+  double shift_from(int64_t other_origin) const;
 
   // Whether a column is of the sort that the field was learnt from. Temporal types differ in units.
   bool accepts(const Column& found) const {

@@ -1,9 +1,9 @@
 #include "data/groups.h"
 
 #include <c10/util/flat_hash_map.h>
-#include <c10/util/hash.h>
 
 #include "data/cells.h"
+#include "k/hash.h"
 #include "tensor/memory.h"
 
 namespace kiln::data {
@@ -20,7 +20,7 @@ Groups::Groups(const Table& table, const Roles& roles) {
 
 void Groups::divide(const Column& column, int64_t rows, int64_t stride, int64_t offset) {
   using Key = std::pair<int32_t, int64_t>;
-  ska::flat_hash_map<Key, int32_t, c10::hash<Key>> known;
+  ska::flat_hash_map<Key, int32_t, DataHash> known;
   if (ids_.empty()) ids_ = tensor::large_vector<int32_t>(rows);
   Key last{-1, 0};
   int32_t id = 0;
@@ -46,12 +46,34 @@ void Groups::check_order(const Table& table, const Column& time, bool has_by) co
   }
 }
 
+void add_to_key(GroupKey& key, const Column& column, int64_t row) {
+  if (column.type == Type::guid) {
+    key.append({key_at(column, 2 * row), key_at(column, 2 * row + 1)});
+    return;
+  }
+  key.push_back(with_items(column, [&]<class Item>(const Item* items) -> int64_t {
+    const Item item = items[row];
+    if constexpr (std::is_floating_point_v<Item>) {
+      if (std::isnan(item)) return INT64_MIN;
+      if (item != std::trunc(item) || std::abs(item) > 1e18) return key_at(column, row);
+    } else if (std::is_signed_v<Item> && item == std::numeric_limits<Item>::min()) {
+      return INT64_MIN;
+    }
+    return static_cast<int64_t>(item);
+  }));
+}
+
 const Column& time_column(const Table& table, const std::string& name) {
   const Column& column = table.column(name);
   if (!has_order(column)) {
     fail("time needs temporal or numeric atoms, and ", table.name_of(name), " has none");
   }
   return column;
+}
+
+bool are_comparable_times(Type left, Type right) {
+  return left == right ||
+         (is_number(left) && is_number(right) && is_floating(left) == is_floating(right));
 }
 
 int64_t time_at(const Table& table, const Column& time, int64_t row) {

@@ -85,8 +85,10 @@ template <class Number>
 void Inputs::encode_numbers(FeatureReader& reader) {
   Scaling scaling;
   std::vector<double> means;
+  std::vector<std::pair<int64_t, double>> constants;  // by place
   for (const Field& field : encoding_->features) {
     for (int64_t own = 0; own < field.numbers(); ++own) {
+      if (field.is_constant(own)) constants.emplace_back(std::ssize(means), field.constants[own]);
       scaling.centres.push_back(field.centre(own));
       scaling.factors.push_back(1 / field.deviation[own]);
       means.push_back(field.mean[own]);
@@ -101,6 +103,7 @@ void Inputs::encode_numbers(FeatureReader& reader) {
       }
       for (int64_t i = 0; i < reader.size(); ++i) states_[reader.first_row() + i] = reader.state(i);
     }
+    for (const auto& [place, value] : constants) std::ranges::fill(reader.numbers(place), value);
     write_as_rows(reader.numbers(0).data(), reader.size(), scaling, target);
   }
 }
@@ -113,7 +116,8 @@ void Inputs::encode_categories(const Table& table) {
     if (!field.is_category()) continue;
     CategoryReader reader(field, table);
     for (int64_t row = 0; row < table.rows(); ++row) {
-      codes_[row * code_width_ + place] = reader.position_at(row) + 1;
+      codes_[row * code_width_ + place] =
+          field.constant_code ? *field.constant_code : reader.position_at(row) + 1;
     }
     ++place;
   }
@@ -124,6 +128,8 @@ void Inputs::line_up(const Groups& groups) {
   const auto rows = static_cast<int32_t>(states_.size());
   std::vector<int32_t> starts(groups.count() + 1);
   for (int32_t row = 0; row < rows; ++row) starts[groups.of(row) + 1] += is_ready(row);
+  const auto is_short = [&](int32_t count) { return count > 0 && count < encoding_->roles.window; };
+  short_groups_ = std::ranges::count_if(starts, is_short);
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   line_ = tensor::large_vector<int32_t>(starts.back());
   places_ = tensor::large_vector<int32_t>(rows);
@@ -221,6 +227,12 @@ Tensors Inputs::gather(Rows rows) const {
     gather_indices(rows, allocate(width, at::kLong).mutable_data_ptr<int64_t>());
   }
   return inputs;
+}
+
+void Inputs::add_to_hash(Hasher& hasher, int64_t row) const {
+  const size_t bytes = numbers_.size(1) * numbers_.element_size();
+  hasher.add(static_cast<const char*>(numbers_.const_data_ptr()) + row * bytes, bytes);
+  hasher.add(codes_.data() + row * code_width_, code_width_ * sizeof(int32_t));
 }
 
 int64_t Inputs::evaluation_batch() const {

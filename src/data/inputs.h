@@ -3,6 +3,7 @@
 #pragma once
 
 #include "data/feature_reader.h"
+#include "k/hash.h"
 #include "tensor/aten.h"
 
 namespace kiln::data {
@@ -17,6 +18,9 @@ class Inputs {
   // Whether a row can be an input: it is usable, and its window has filled.
   bool is_ready(int64_t row) const { return states_[row] == RowState::usable; }
   bool has_null(int64_t row) const { return states_[row] == RowState::null_feature; }
+  // How many groups have too few rows to fill one window.
+  int64_t short_groups() const { return short_groups_; }
+  void add_to_hash(Hasher& hasher, int64_t row) const;
 
   // For rows that are ready: the floats if there are any, and then the indices if there are any.
   // Each is batch x feature, or with a window batch x time x feature.
@@ -39,7 +43,7 @@ class Inputs {
   EncodingPointer encoding_;
   Tensor numbers_;              // row x place
   std::vector<int32_t> codes_;  // row x category field
-  int64_t code_width_ = 0;
+  int64_t code_width_ = 0, short_groups_ = 0;
   std::vector<RowState> states_;
   // With a window: the usable rows, group after group, and where each row is among them.
   std::vector<int32_t> line_, places_;

@@ -2,7 +2,6 @@
 
 #include "data/categories.h"
 #include "data/feature_reader.h"
-#include "data/targets.h"
 #include "tensor/memory.h"
 
 namespace kiln::data {
@@ -46,7 +45,7 @@ bool are_alike(const Moments& left, const Moments& right) {
 void gather_categories(const Field& field, const Table& table, const Split& split, int64_t most,
                        std::unordered_set<std::string>& categories) {
   const Column& column = field.column_in(table);
-  ska::flat_hash_set<int64_t> seen;
+  ska::flat_hash_set<int64_t, DataHash> seen;
   for (int64_t row = 0; row < table.rows(); ++row) {
     if (split.of(row) != Use::training || !seen.insert(key_at(column, row)).second) continue;
     std::string name = category_at(column, row);
@@ -84,7 +83,7 @@ void finish_numbers(Field& field, const std::vector<Moments>& all) {
     if (!std::isfinite(moments.mean) || (field.is_scaled() && !std::isfinite(deviation))) {
       fail("the values of column `", field.column, " are too large to encode");
     }
-    // What varies only by rounding is constant.
+    // A deviation that is only rounding would magnify it.
     const bool varies = deviation > 1e-13 * std::abs(moments.mean);
     field.mean.push_back(moments.mean);
     field.deviation.push_back(field.is_scaled() && varies ? deviation : 1);
@@ -135,7 +134,7 @@ void Moments::merge(const Moments& other) {
   count += other.count;
 }
 
-Learner::Learner(Encoding planned) : encoding_(std::move(planned)) {
+Learner::Learner(Encoding planned) : encoding_(std::move(planned)), constants_(encoding_) {
   const auto add_tally = [&](Field& field, bool is_input) {
     const bool is_index = is_input && field.method == Method::index;
     tallies_.push_back({.field = &field,
@@ -152,7 +151,7 @@ Learner::Learner(Encoding planned) : encoding_(std::move(planned)) {
 
 void Learner::add(const Table& table, const Groups& groups, const Split& split) {
   if (table.rows() == 0) return;
-  if (encoding_.roles.weight) weight_column(table, weight_.column);
+  training_rows_ += split.count(Use::training);
   for (size_t i = 0; i < tallies_.size(); ++i) {
     Tally& tally = tallies_[i];
     Field& field = *tally.field;
@@ -164,6 +163,7 @@ void Learner::add(const Table& table, const Groups& groups, const Split& split) 
     if (i >= encoding_.features.size()) gather_moments(field, table, split, tally.moments);
   }
   if (!add_clean_features(table, split)) add_features(table, groups, split);
+  constants_.add(table, groups, split);
 }
 
 // With no change to take and no null, columns have no bearing on one another, and reading each from
@@ -200,6 +200,7 @@ void Learner::add_features(const Table& table, const Groups& groups, const Split
 std::string Learner::packed() const {
   Packer packer;
   packer.put(tallies_.size());
+  packer.put(training_rows_);
   for (const Tally& tally : tallies_) {
     packer.put_all(tally.field->column);
     packer.put(tally.field->type);
@@ -209,11 +210,13 @@ std::string Learner::packed() const {
     packer.put(tally.categories.size());
     for (const std::string& category : tally.categories) packer.put_all(category);
   }
+  constants_.pack(packer);
   return std::move(packer.bytes);
 }
 
 void Learner::merge(Unpacker& other, bool only_compare) {
   if (other.get<size_t>() != tallies_.size()) fail("the ranks' tables have different columns");
+  training_rows_ += other.get<int64_t>();
   for (Tally& tally : tallies_) {
     Field& field = *tally.field;
     const auto need = [&](bool agree) {
@@ -223,12 +226,10 @@ void Learner::merge(Unpacker& other, bool only_compare) {
     const auto has_origin = other.get<bool>();
     const auto origin = other.get<int64_t>();
     if (!tally.has_origin) std::tie(tally.has_origin, field.origin) = std::tie(has_origin, origin);
-    // A long double holds any long exactly. A change is the same from every origin.
-    const auto shift = static_cast<long double>(origin) - static_cast<long double>(field.origin);
     auto moments = other.get_all<std::vector<Moments>>();
     need(moments.size() == tally.moments.size());
     for (size_t i = 0; i < moments.size(); ++i) {
-      if (field.method == Method::standard) moments[i].mean += static_cast<double>(shift);
+      moments[i].mean += field.shift_from(origin);
       only_compare ? need(are_alike(tally.moments[i], moments[i]))
                    : tally.moments[i].merge(moments[i]);
     }
@@ -240,12 +241,15 @@ void Learner::merge(Unpacker& other, bool only_compare) {
     }
     check_category_count(field, tally.categories.size(), tally.most_categories);
   }
+  constants_.merge(other);
 }
 
 void Learner::pool(const Peers& peers, bool saw_same_rows) {
   if (peers.size == 1) return;
   const std::vector<std::string> all = peers.gather(packed());
   // All merge in one order, and so round alike.
+  training_rows_ = 0;
+  constants_.clear();
   for (Tally& tally : tallies_) {
     tally.has_origin = false;
     std::ranges::fill(tally.moments, Moments());
@@ -270,17 +274,18 @@ void Learner::finish_classes(Field& target) const {
 }
 
 Encoding Learner::finish() && {
+  if (training_rows_ == 0) fail("no row is left to train on: each has weight 0 or lies in the gap");
   for (Tally& tally : tallies_) {
     Field& field = *tally.field;
     finish_numbers(field, tally.moments);
     field.categories.assign(tally.categories.begin(), tally.categories.end());
     std::ranges::sort(field.categories, std::bind_front(category_precedes, field.type));
   }
+  constants_.finish(encoding_.features);
   for (Field& target : encoding_.targets) {
     if (target.is_category()) finish_classes(target);
   }
-  // With no positive mean there is a negative weight, or no row to train on. Each has its own
-  // error.
+  // With no positive mean there is a negative weight, which has its own error.
   if (encoding_.roles.weight && weight_.mean[0] > 0) encoding_.mean_weight = weight_.mean[0];
   return std::move(encoding_);
 }

@@ -4,6 +4,7 @@
 #include <span>
 #include <unordered_set>
 
+#include "data/constants.h"
 #include "data/encoding.h"
 #include "data/peers.h"
 #include "data/split.h"
@@ -45,6 +46,8 @@ class Learner {
   void finish_classes(Field& target) const;
 
   Encoding encoding_;
+  ConstantFinder constants_;
+  int64_t training_rows_ = 0;
   Field weight_;
   std::vector<Tally> tallies_;  // features, targets, and perhaps the weight
 };

@@ -4,54 +4,122 @@
 #include "tensor/memory.h"
 
 namespace kiln::data {
+namespace {
+
+std::shared_ptr<const Examples> selected(Examples all, const SplitTable& source, Use use) {
+  const auto rows = static_cast<int32_t>(source.table->rows());
+  const Inputs* inputs = all.inputs.get();
+  const Targets* targets = all.targets.get();
+  RowCounts& counts = all.counts;
+  // What belongs to neither side of a split table is counted with its training rows.
+  const bool counts_rest = use == Use::training || source.split.count(Use::training) == 0;
+  if (counts_rest && rows > 0) {
+    counts.skipped = source.split.count(Use::weightless);
+    counts.short_groups = inputs->short_groups();
+  }
+  all.rows = tensor::large_vector<int32_t>(rows);
+  for (int32_t row = 0; row < rows; ++row) {
+    if (source.split.of(row) != use) continue;
+    if (!targets->is_known(row)) {
+      ++counts.skipped;
+    } else if (inputs->is_ready(row)) {
+      all.rows[counts.used++] = row;
+    } else {
+      ++(inputs->has_null(row) ? counts.dropped : counts.early);
+    }
+  }
+  all.rows.resize(counts.used);
+  return std::make_shared<Examples>(std::move(all));
+}
+
+}  // namespace
+
+RowCounts& RowCounts::operator+=(const RowCounts& other) {
+  used += other.used;
+  skipped += other.skipped;
+  dropped += other.dropped;
+  early += other.early;
+  short_groups += other.short_groups;
+  return *this;
+}
+
+uint64_t Examples::fingerprint() const {
+  if (known_fingerprint) return *known_fingerprint;
+  uint64_t sum = 0;
+  for (const int32_t row : rows) {
+    Hasher hasher;
+    inputs->add_to_hash(hasher, row);
+    targets->add_to_hash(hasher, row);
+    sum += hasher.result();
+  }
+  return known_fingerprint.emplace(sum);
+}
 
 Source::Source(std::variant<TablePointer, Chunks> data, Roles roles, Holdout holdout)
     : data_(std::move(data)), roles_(std::move(roles)), holdout_(std::move(holdout)) {
   if (holdout_.gap != Gap() && !validates()) fail("gap needs the option validate");
   if (const auto* chunks = std::get_if<Chunks>(&data_)) {
     training_chunks_ = chunks->count - held_out(chunks->count, holdout_.fraction);
-    // The gap belongs in the last chunk that has rows.
-    for (gap_chunk_ = training_chunks_ - 1; holdout_.gap != Gap() && gap_chunk_ > 0; --gap_chunk_) {
-      if (chunks->read(gap_chunk_)->rows() > 0) break;
+    if (training_chunks_ <= 0) {
+      fail("no key is left to train on: there ", chunks->count == 1 ? "is " : "are ",
+           counted(chunks->count, "key"), validates() ? ", and validate takes the last" : "");
     }
-    if (training_chunks_ > 0) return;
-    fail("no key is left to train on: there ", chunks->count == 1 ? "is " : "are ",
-         counted(chunks->count, "key"), validates() ? ", and validate takes the last" : "");
+    plan_gap();
+    return;
   }
-  whole_ = divide(std::get<TablePointer>(data_), holdout_.fraction, holdout_.gap);
-  const auto trains = [&](int64_t row) { return whole_.split.of(row) == Use::training; };
+  whole_ = split_table(std::get<TablePointer>(data_), Use::training);
   if (whole_.table->rows() == 0) fail("the table has no rows");
-  if (std::ranges::none_of(std::views::iota(int64_t{0}, whole_.table->rows()), trains)) {
+  if (whole_.split.count(Use::training) == 0) fail("no row is left to train on: all have weight 0");
+  whole_.split.hold_out(*whole_.table, roles_, holdout_.fraction);
+  plan_gap();
+  if (purge_) purge_->apply(0, whole_);
+  if (whole_.split.count(Use::training) == 0) {
     fail("validate and gap leave none of the ", counted(whole_.table->rows(), "row"),
          " to train on");
   }
 }
 
-Source::Divided Source::divide(TablePointer table, double fraction, Gap gap) const {
+SplitTable Source::split_table(TablePointer table, Use use) const {
+  SplitTable source{std::move(table)};
+  if (source.table->rows() == 0) return source;
   // With no groups and nothing that depends on the order of the rows, there is none to insist on.
-  const bool counts_rows = std::holds_alternative<int64_t>(gap) && gap != Gap();
-  Divided divided{std::move(table)};
-  if (divided.table->rows() == 0) return divided;
+  const bool counts_rows = use == Use::training && holdout_.gap != Gap() &&
+                           std::holds_alternative<int64_t>(holdout_.gap);
   if (!roles_.by.empty() || roles_.looks_back() || counts_rows) {
-    divided.groups = Groups(*divided.table, roles_);
+    source.groups = Groups(*source.table, roles_);
   }
-  divided.split = Split(*divided.table, roles_, divided.groups, fraction, gap);
-  return divided;
+  source.split = Split(*source.table, roles_, use);
+  return source;
 }
 
-Source::Divided Source::read_training_chunk(int64_t index) const {
-  return divide(std::get<Chunks>(data_).read(index), 0, index == gap_chunk_ ? holdout_.gap : Gap());
+SplitTable Source::read_chunk(Use use, int64_t chunk) const {
+  const int64_t index = use == Use::training ? chunk : training_chunks_ + chunk;
+  SplitTable source = split_table(std::get<Chunks>(data_).read(index), use);
+  if (purge_ && use == Use::training) purge_->apply(chunk, source);
+  return source;
 }
 
-Source::Divided Source::for_validation(TablePointer table) const {
-  Divided divided = divide(std::move(table), 0, Gap());
-  divided.split = Split(Use::validation);
-  return divided;
+void Source::plan_gap() {
+  if (holdout_.gap == Gap()) return;
+  const auto tables_for = [this](Use use) -> SplitTables {
+    if (use == Use::validation && holdout_.table) {
+      return {1, [this, use](int64_t) {
+                return std::make_shared<SplitTable>(split_table(holdout_.table, use));
+              }};
+    }
+    if (!is_chunked()) {
+      return {1, [whole = std::make_shared<SplitTable>(whole_)](int64_t) { return whole; }};
+    }
+    return {chunk_count(use), [this, use](int64_t chunk) {
+              return std::make_shared<SplitTable>(read_chunk(use, chunk));
+            }};
+  };
+  purge_ = plan_purge(roles_, holdout_.gap, tables_for(Use::training), tables_for(Use::validation));
 }
 
 Encoding Source::learn(std::optional<Output> output, const Peers& peers) {
   std::optional<Learner> learner;
-  const auto add = [&](const Divided& chunk, bool is_own) {
+  const auto add = [&](const SplitTable& chunk, bool is_own) {
     if (chunk.table->rows() == 0) return;
     if (!learner) learner.emplace(Encoding::planned(roles_, *chunk.table, output));
     if (is_own) learner->add(*chunk.table, chunk.groups, chunk.split);
@@ -60,37 +128,17 @@ Encoding Source::learn(std::optional<Output> output, const Peers& peers) {
   for (int64_t i = 0; is_chunked() && i < training_chunks_; ++i) {
     // Every rank takes the columns' types from the first chunk that has rows.
     const bool is_own = i % peers.size == peers.rank;
-    if (is_own || !learner) add(read_training_chunk(i), is_own);
+    if (is_own || !learner) add(read_chunk(Use::training, i), is_own);
   }
   if (!learner) fail("the training chunks have no rows");
   learner->pool(peers, !is_chunked());
   return std::move(*learner).finish();
 }
 
-Examples Source::encoded(const Divided& divided) const {
-  if (divided.table->rows() == 0) return {};
-  return {std::make_shared<Inputs>(encoding_, *divided.table, divided.groups, dtype_),
-          std::make_shared<Targets>(*encoding_, *divided.table, dtype_)};
-}
-
-std::shared_ptr<const Examples> Source::selected(Examples all, const Divided& divided, Use use) {
-  const auto rows = static_cast<int32_t>(divided.table->rows());
-  const Inputs* inputs = all.inputs.get();
-  const Targets* targets = all.targets.get();
-  all.rows = tensor::large_vector<int32_t>(rows);
-  size_t kept = 0;
-  for (int32_t row = 0; row < rows; ++row) {
-    if (divided.split.of(row) != use) continue;
-    if (!targets->is_known(row)) {
-      ++all.skipped;
-    } else if (inputs->is_ready(row)) {
-      all.rows[kept++] = row;
-    } else {
-      ++(inputs->has_null(row) ? all.dropped : all.early);
-    }
-  }
-  all.rows.resize(kept);
-  return std::make_shared<Examples>(std::move(all));
+Examples Source::encoded(const SplitTable& source) const {
+  if (source.table->rows() == 0) return {};
+  return {std::make_shared<Inputs>(encoding_, *source.table, source.groups, dtype_),
+          std::make_shared<Targets>(*encoding_, *source.table, source.split, dtype_)};
 }
 
 void Source::encode(EncodingPointer encoding, at::ScalarType dtype) {
@@ -103,7 +151,7 @@ void Source::encode(EncodingPointer encoding, at::ScalarType dtype) {
     whole_ = {};
   }
   if (holdout_.table) {
-    const Divided own = for_validation(holdout_.table);
+    const SplitTable own = split_table(holdout_.table, Use::validation);
     validation_ = selected(encoded(own), own, Use::validation);
   }
 }
@@ -116,10 +164,8 @@ int64_t Source::chunk_count(Use use) const {
 
 std::shared_ptr<const Examples> Source::load(Use use, int64_t chunk) const {
   if (const auto& kept = use == Use::training ? training_ : validation_) return kept;
-  const Divided divided =
-      use == Use::training ? read_training_chunk(chunk)
-                           : for_validation(std::get<Chunks>(data_).read(training_chunks_ + chunk));
-  return selected(encoded(divided), divided, use);
+  const SplitTable source = read_chunk(use, chunk);
+  return selected(encoded(source), source, use);
 }
 
 }  // namespace kiln::data

@@ -2,21 +2,34 @@
 #pragma once
 
 #include "data/peers.h"
-#include "data/split.h"
+#include "data/purge.h"
 #include "data/targets.h"
 
 namespace kiln::data {
 
+// How many rows were used, and how many were left out for each reason.
+struct RowCounts {
+  int64_t used = 0;
+  int64_t skipped = 0;       // for a null or new target, or a weight of 0
+  int64_t dropped = 0;       // for a null feature
+  int64_t early = 0;         // for want of earlier rows in their group
+  int64_t short_groups = 0;  // that have too few rows to fill a window
+
+  RowCounts& operator+=(const RowCounts& other);
+};
+
 // The rows of one table that are for one use.
 struct Examples {
+  // Changes if the encoded rows do. It is a sum over rows, so their order and their division into
+  // chunks make no difference.
+  uint64_t fingerprint() const;
+
   std::shared_ptr<const Inputs> inputs;
   std::shared_ptr<const Targets> targets;
   std::vector<int32_t> rows;  // in the table's order
-  // Those left out: for their target, for a null feature, and for want of earlier rows.
-  int64_t skipped = 0, dropped = 0, early = 0;
+  RowCounts counts;
+  mutable std::optional<uint64_t> known_fingerprint;
 };
-
-using TablePointer = std::shared_ptr<const Table>;
 
 struct Chunks {
   int64_t count;
@@ -48,23 +61,17 @@ class Source {
   std::shared_ptr<const Examples> load(Use use, int64_t chunk) const;
 
  private:
-  struct Divided {
-    TablePointer table;
-    Groups groups;
-    Split split;
-  };
-
-  Divided divide(TablePointer table, double fraction, Gap gap) const;
-  Divided read_training_chunk(int64_t index) const;
-  Divided for_validation(TablePointer table) const;
-  Examples encoded(const Divided& divided) const;
-  static std::shared_ptr<const Examples> selected(Examples all, const Divided& divided, Use use);
+  SplitTable split_table(TablePointer table, Use use) const;
+  SplitTable read_chunk(Use use, int64_t chunk) const;
+  void plan_gap();
+  Examples encoded(const SplitTable& source) const;
 
   std::variant<TablePointer, Chunks> data_;
   Roles roles_;
   Holdout holdout_;
-  int64_t training_chunks_ = 1, gap_chunk_ = 0;
-  Divided whole_;  // if the data is one table
+  int64_t training_chunks_ = 1;
+  std::unique_ptr<const Purge> purge_;  // if there is a gap
+  SplitTable whole_;                    // if the data is one table
   EncodingPointer encoding_;
   at::ScalarType dtype_ = at::kFloat;
   std::shared_ptr<const Examples> training_, validation_;  // those that stay in memory

@@ -1,25 +1,26 @@
-// Which rows of a table are for training, which for validation, and which lie in the gap between.
+// Which rows of a table are for training, which for validation, and which for neither.
 #pragma once
 
-#include "args/duration.h"
+#include <span>
+
 #include "data/groups.h"
 
 namespace kiln::data {
 
-enum class Use : uint8_t { training, gap, validation };
-
-// Rows of each group, or a length of time.
-using Gap = std::variant<int64_t, std::chrono::nanoseconds>;
+enum class Use : uint8_t { training, gap, validation, weightless };
 
 class Split {
  public:
   Split() = default;
-  explicit Split(Use all) : all_(all) {}
-  // The last `fraction` of the rows validate, by `time` if it is named. With 0, the gap is at the
-  // end.
-  Split(const Table& table, const Roles& roles, const Groups& groups, double fraction, Gap gap);
+  // Every row has this use, but for those of weight 0.
+  Split(const Table& table, const Roles& roles, Use use);
+
+  // The last `fraction` of the training rows validate instead, by `time` if it is named.
+  void hold_out(const Table& table, const Roles& roles, double fraction);
+  void set(int64_t row, Use use);
 
   Use of(int64_t row) const { return uses_.empty() ? all_ : uses_[row]; }
+  int64_t count(Use use) const;
   bool all_train(int64_t first, int64_t count) const {
     if (uses_.empty()) return all_ == Use::training;
     return std::ranges::count(std::span(uses_).subspan(first, count), Use::training) == count;
@@ -27,14 +28,24 @@ class Split {
 
  private:
   void hold_out_by_time(const Table& table, const Column& time, int64_t held);
-  void leave_out_rows(const Groups& groups, int64_t count);
-  void leave_out_time(const Table& table, const Column& time, std::chrono::nanoseconds length);
 
+  int64_t rows_ = 0;
   Use all_ = Use::training;
-  std::vector<Use> uses_;
+  std::vector<Use> uses_;  // empty while all rows have the same
+};
+
+using TablePointer = std::shared_ptr<const Table>;
+
+struct SplitTable {
+  TablePointer table;
+  Groups groups;
+  Split split;
 };
 
 // How many of so many things a fraction holds out: at least one, if there are any.
 int64_t held_out(int64_t count, double fraction);
+
+// Fails unless it holds numeric atoms.
+const Column& weight_column(const Table& table, const std::string& name);
 
 }  // namespace kiln::data

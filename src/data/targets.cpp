@@ -19,15 +19,8 @@ void check_target(const Encoding& encoding, const Table& table, const Column& co
 
 }  // namespace
 
-const Column& weight_column(const Table& table, const std::string& name) {
-  const Column& column = table.column(name);
-  if (column.width > 0 || !is_number(column.type)) {
-    fail("weight needs a number in each row, and ", table.name_of(name), " has none");
-  }
-  return column;
-}
-
-Targets::Targets(const Encoding& encoding, const Table& table, at::ScalarType dtype)
+Targets::Targets(const Encoding& encoding, const Table& table, const Split& split,
+                 at::ScalarType dtype)
     : unknown_(tensor::large_vector<uint8_t>(table.rows())) {
   const bool has_classes = encoding.output == Output::class_scores;
   const std::array sizes{table.rows(), encoding.prediction_width()};
@@ -35,17 +28,21 @@ Targets::Targets(const Encoding& encoding, const Table& table, at::ScalarType dt
   values_ = at::empty(sizes, has_classes ? at::kLong : dtype);
   tensor::prefer_huge_pages(values_.mutable_data_ptr(), values_.nbytes());
   if (has_classes) {
-    encode<int64_t>(encoding, table);
+    encode<int64_t>(encoding, table, split);
   } else {
-    dtype == at::kDouble ? encode<double>(encoding, table) : encode<float>(encoding, table);
+    dtype == at::kDouble ? encode<double>(encoding, table, split)
+                         : encode<float>(encoding, table, split);
   }
   if (const auto& name = encoding.roles.weight) {
+    for (int64_t row = 0; row < table.rows(); ++row) {
+      if (split.of(row) == Use::weightless) unknown_[row] = true;
+    }
     read_weights(table, *name, encoding.mean_weight, dtype);
   }
 }
 
 template <class Number>
-void Targets::encode(const Encoding& encoding, const Table& table) {
+void Targets::encode(const Encoding& encoding, const Table& table, const Split& split) {
   const int64_t stride = values_.size(1);
   const int64_t rows = table.rows();
   Number* first = values_.mutable_data_ptr<Number>();
@@ -67,6 +64,7 @@ void Targets::encode(const Encoding& encoding, const Table& table) {
       for (int64_t place = 0; place < field.numbers(); ++place) {
         const bool all_known = read_numbers(column, place, field.origin, start, numbers);
         for (int64_t i = 0; (!all_known || encoding.is_binary()) && i < std::ssize(numbers); ++i) {
+          if (split.of(start + i) == Use::weightless) continue;
           check_target(encoding, table, column, start + i, place, numbers[i]);
           if (std::isnan(numbers[i])) unknown_[start + i] = true;
         }
@@ -93,6 +91,14 @@ void Targets::read_weights(const Table& table, const std::string& name, double m
          std::isnan(numbers[row]) ? flaw_at(column, row, 0) : "a negative value", " at row ", row);
   }
   weights_ = weights.div_(mean).to(dtype);
+}
+
+void Targets::add_to_hash(Hasher& hasher, int64_t row) const {
+  for (const Tensor* all : {&values_, &weights_}) {
+    if (!all->defined()) continue;
+    const size_t bytes = all->nbytes() / unknown_.size();
+    hasher.add(static_cast<const char*>(all->const_data_ptr()) + row * bytes, bytes);
+  }
 }
 
 Tensor Targets::picked_rows(const Tensor& all, Rows rows) {

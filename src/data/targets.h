@@ -2,17 +2,15 @@
 #pragma once
 
 #include "data/inputs.h"
+#include "data/split.h"
 
 namespace kiln::data {
 
-// Fails unless it holds numeric atoms.
-const Column& weight_column(const Table& table, const std::string& name);
-
 class Targets {
  public:
-  Targets(const Encoding& encoding, const Table& table, at::ScalarType dtype);
+  Targets(const Encoding& encoding, const Table& table, const Split& split, at::ScalarType dtype);
 
-  // False for a null, and for a class that the training rows did not have.
+  // False for a null, for a class that the training rows did not have, and for a row of weight 0.
   bool is_known(int64_t row) const { return !unknown_[row]; }
   // Batch x target for class scores, as longs. Otherwise batch x output.
   Tensor values(Rows rows) const { return picked_rows(values_, rows); }
@@ -20,11 +18,12 @@ class Targets {
   Tensor weights(Rows rows) const {
     return weights_.defined() ? picked_rows(weights_, rows) : weights_;
   }
+  void add_to_hash(Hasher& hasher, int64_t row) const;
 
  private:
   static Tensor picked_rows(const Tensor& all, Rows rows);
   template <class Number>
-  void encode(const Encoding& encoding, const Table& table);
+  void encode(const Encoding& encoding, const Table& table, const Split& split);
   void read_weights(const Table& table, const std::string& name, double mean, at::ScalarType dtype);
 
   Tensor values_, weights_;

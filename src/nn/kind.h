@@ -11,6 +11,8 @@
 //   most_inputs(module)            how many inputs it can use, if that depends on the module
 //   changes_itself()               whether running it writes to its tensors even in evaluation
 //   batch_weight(Module&, inputs)  for a loss: what its mean divides by, if not the number of rows
+//   target_weights(Module&, y)     for a loss: each target's share of that, or undefined if all
+//   equal
 #pragma once
 
 #include "nn/inferred_size.h"
@@ -65,6 +67,9 @@ struct Kind {
   // Whether a loss is a sum over its batch.
   bool (*sums)(const Module&) = nullptr;
   BatchWeight (*batch_weight)(Module&, const Tensors&) = nullptr;
+  Tensor (*target_weights)(Module&, const Tensor& target) = nullptr;
+  // Makes a loss give a value for each element.
+  void (*unreduce)(Module&) = nullptr;
   // Whether it overwrites its input.
   bool (*in_place)(const Module&) = nullptr;
   bool (*changes_itself)(const Module&) = nullptr;
@@ -137,7 +142,13 @@ Kind declare(std::string name, std::string pytorch, std::vector<args::Field> fie
       return m.options<Layer>().batch_weight(m, in);
     };
   }
+  if constexpr (requires { &Layer::target_weights; }) {
+    kind.target_weights = [](Module& m, const Tensor& target) {
+      return m.options<Layer>().target_weights(m, target);
+    };
+  }
   if constexpr (requires { &Layer::reduce; }) {
+    kind.unreduce = [](Module& m) { m.edit_options<Layer>().reduce = "none"; };
     kind.sums = [](const Module& m) { return m.options<Layer>().reduce == "sum"; };
   }
   if constexpr (requires { &Layer::inplace; }) {

@@ -2,6 +2,7 @@
 
 #include <ATen/CPUGeneratorImpl.h>
 
+#include "nn/bidirectional.h"
 #include "nn/independence.h"
 #include "nn/inference.h"
 #include "plan/lower/lowering.h"
@@ -90,6 +91,7 @@ void try_module(nn::Module& module, const Values& inputs) {
   if (!shape || shape->batch_dim != 0)
     fail("the network must give floats, with a row for each input");
   nn::check_rows_independent(module, samples);
+  nn::warn_of_unfinished_directions(module);
 }
 
 Precision precision_named(std::string_view name) {

@@ -61,23 +61,6 @@ RowState RowEncoder::read(Row row, double* numbers) const {
   return state;
 }
 
-void add_to_key(GroupKey& key, const data::Column& column, int64_t row) {
-  if (column.type == data::Type::guid) {
-    key.append({data::key_at(column, 2 * row), data::key_at(column, 2 * row + 1)});
-    return;
-  }
-  key.push_back(data::with_items(column, [&]<class Item>(const Item* items) -> int64_t {
-    const Item item = items[row];
-    if constexpr (std::is_floating_point_v<Item>) {
-      if (std::isnan(item)) return INT64_MIN;
-      if (item != std::trunc(item) || std::abs(item) > 1e18) return data::key_at(column, row);
-    } else if (std::is_signed_v<Item> && item == std::numeric_limits<Item>::min()) {
-      return INT64_MIN;
-    }
-    return static_cast<int64_t>(item);
-  }));
-}
-
 GroupKey RowEncoder::group_of(Row row) const {
   GroupKey key;
   for (const size_t column : by_) {
@@ -101,10 +84,7 @@ std::optional<int64_t> RowEncoder::check_time(Row row, const Group* group) const
   }
   if (!group || !group->time_type) return time;
   const data::Type earlier = *group->time_type;
-  const bool alike =
-      earlier == column.type || (data::is_number(earlier) && data::is_number(column.type) &&
-                                 data::is_floating(earlier) == data::is_floating(column.type));
-  if (!alike)
+  if (!data::are_comparable_times(earlier, column.type))
     fail("column `", name, " holds a ", data::type_name(column.type),
          ", and earlier rows of its group a ", data::type_name(earlier));
   if (*time < group->time)
@@ -131,6 +111,7 @@ RowState RowEncoder::follow(Row row, std::optional<int64_t> time, RowState state
 }
 
 int32_t RowEncoder::code_of(const Feature& feature, Row row) const {
+  if (const auto code = feature.field.constant_code) return *code;
   const data::Column& column = row.columns[feature.column];
   if (column.type != data::Type::symbol) {
     return data::category_position(feature.field, data::category_at(column, row.index)) + 1;
@@ -152,7 +133,9 @@ void RowEncoder::write(Row row, const double* numbers, float* floats, int32_t* i
       floats += field.codes();
     }
     for (size_t own = 0; own < feature.factors.size(); ++own, ++numbers) {
-      const double number = std::isnan(*numbers) ? field.mean[own] : *numbers;
+      const double number = field.is_constant(own) ? field.constants[own]
+                            : std::isnan(*numbers) ? field.mean[own]
+                                                   : *numbers;
       *floats++ = static_cast<float>((number - field.centre(own)) * feature.factors[own]);
     }
   }

@@ -43,7 +43,7 @@ class RowEncoder {
   struct Feature {
     const data::Field& field;
     size_t column;
-    ska::flat_hash_map<const char*, int32_t> codes;  // of symbols
+    ska::flat_hash_map<const char*, int32_t, DataHash> codes;  // of symbols
     std::vector<double> factors;
   };
 
@@ -57,8 +57,5 @@ class RowEncoder {
   int64_t places_ = 0;
   bool fills_, drops_, refuses_, remembers_;
 };
-
-// Adds one column's part of a group's key. Equal numbers of different types give the same.
-void add_to_key(GroupKey& key, const data::Column& column, int64_t row);
 
 }  // namespace kiln::plan

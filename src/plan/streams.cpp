@@ -1,16 +1,8 @@
 #include "plan/streams.h"
 
-#include <c10/util/hash.h>
-
 #include "tensor/memory.h"
 
 namespace kiln::plan {
-
-size_t Streams::KeyHash::operator()(const GroupKey& key) const {
-  size_t hash = 0;
-  for (const int64_t part : key) hash = c10::hash_combine(hash, part);
-  return hash;
-}
 
 Streams::Turn::Turn(Streams& streams, bool undoes) : streams_(streams), undoes_(undoes) {
   const std::thread::id self = std::this_thread::get_id();

@@ -1,8 +1,6 @@
 // What a plan remembers of each group between calls.
 #pragma once
 
-#include <c10/util/SmallVector.h>
-
 #include <atomic>
 #include <mutex>
 #include <optional>
@@ -10,12 +8,12 @@
 #include <unordered_map>
 #include <vector>
 
-#include "data/table.h"
+#include "data/groups.h"
+#include "k/hash.h"
 
 namespace kiln::plan {
 
-// A long for each `by` column, and two for a guid.
-using GroupKey = c10::SmallVector<int64_t, 4>;
+using data::GroupKey;
 
 struct Group {
   std::vector<float> state;    // the steps'
@@ -55,9 +53,6 @@ class Streams {
   };
 
  private:
-  struct KeyHash {
-    size_t operator()(const GroupKey& key) const;
-  };
   struct Saved {
     GroupKey key;
     bool existed = false;
@@ -68,7 +63,7 @@ class Streams {
   std::mutex mutex_;
   std::atomic<std::thread::id> user_;
   int64_t turns_ = 0;
-  std::unordered_map<GroupKey, Group, KeyHash> groups_;
+  std::unordered_map<GroupKey, Group, DataHash> groups_;
   std::vector<Saved> saved_;  // kept for its memory
 };
 

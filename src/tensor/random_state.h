@@ -10,4 +10,16 @@ Tensor random_state(at::Device device = at::kCPU);
 void set_random_state(const Tensor& state, at::Device device = at::kCPU);
 void set_seed(uint64_t seed, at::Device device = at::kCPU);
 
+// Puts the CPU's generator back when it goes, so that a check leaves a seeded program as it was.
+class KeptRandomState {
+ public:
+  KeptRandomState() = default;
+  ~KeptRandomState() { set_random_state(state_); }
+  KeptRandomState(const KeptRandomState&) = delete;
+  KeptRandomState& operator=(const KeptRandomState&) = delete;
+
+ private:
+  Tensor state_ = random_state();
+};
+
 }  // namespace kiln::tensor

@@ -140,8 +140,12 @@ BatchResult Step::add_gradients(const data::Batch& batch, bool ends, const data:
   }
   if (weight_ != 0) divisor_ = divisor;
 
-  // A batch whose targets are all ignored has a mean of 0%0, and adds nothing to the others.
-  if (loss.defined() && !(is_shared && result.weight == 0)) {
+  // A batch whose targets all have weight 0 or are ignored has a mean of 0%0. It adds nothing to
+  // other batches, and `fit` takes no step on it alone. `run` steps with gradients of zero.
+  if (result.weight == 0) {
+    loss = is_shared || job_.not_finite ? Tensor() : result.outputs.front().sum() * 0;
+  }
+  if (loss.defined()) {
     const double factor = is_shared && result.weight ? *result.weight / divisor : 1;
     if (factor != 1) loss = loss * factor;
     loss_ = loss_.defined() ? loss_ + loss.detach() : loss.detach();
@@ -214,7 +218,9 @@ Tensors Step::operator()(const data::Batch& batch, Place place) {
   const bool ends = place.is_last || batches_ + 1 == accumulate_;
   Tensors outputs;
   precision_.with_kernels([&] {
-    if (job_.options.graph == true) {
+    if (job_.options.graph == true && place.avoids_graph) {
+      finish();
+    } else if (job_.options.graph == true) {
       if (!replay_) replay_ = std::make_unique<Replay>(*this);
       if (auto replayed = (*replay_)(batch, place)) {
         outputs = std::move(*replayed);

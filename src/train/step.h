@@ -40,6 +40,8 @@ class Step {
     bool is_last = false;
     // Multiplies the optimizer's rates, if this batch ends a step.
     double rate_factor = 1;
+    // For a batch whose loss may be 0%0, which a graph cannot pass over.
+    bool avoids_graph = false;
   };
 
   Step(const Model& model, Job job);

@@ -94,13 +94,10 @@ properties[`laterValuesOfAConstant]:{[case]
 
 / Chunks and batches
 
-/ Each of several class targets is averaged over its own rows in the batch, so `ignore` ties the loss to the batches.
-withLossByRow:{[case] $[`label`parity~case[`options;`y];@[case;`loss;:;`ce];case]}
-
 / With a rate of 0 and no layer that depends on the batch, the losses and metrics must agree too.
 / Rows never look back across chunks, so a case that looks back has a chunk for each group.
 properties[`chunksAsAWholeTable]:{[case]
-  case:withLossByRow withoutOptions[case,`rate`layers!(0f;case[`layers]inter enlist`lstm);`patience];
+  case:withoutOptions[case,`rate`layers!(0f;case[`layers]inter enlist`lstm);`patience];
   t:case`table;
   if[`fraction=case`split;
     case:withoutOptions[case;`validate];
@@ -111,6 +108,9 @@ properties[`chunksAsAWholeTable]:{[case]
   case[`table]:t;
   chunked:outcome@[case;`chunks;:;til 1+max t`chunk];
   expectSame[`lr`random _ chunked;`lr`random _ outcome@[case;`chunks;:;0#0]]}
+
+/ Each of several class targets is averaged over its own rows in the batch, so `ignore` ties the steps to the batches.
+withLossByRow:{[case] $[`label`parity~case[`options;`y];@[case;`loss;:;`ce];case]}
 
 / Batch normalisation and dropout depend on the batch itself, and are left out.
 properties[`accumulatedAsOneBatch]:{[case]

@@ -79,6 +79,13 @@ class Graphs(harness.Case):
         self.script.match('eager[0]like"*not finite in epoch 1*"', True)
         self.assertEqual(self.warnings(), [])
 
+    def test_fit_passes_over_a_batch_whose_classes_weigh_nothing(self):
+        self.script.do("criterion:(`ce;0 1e); layers:(-1_layers),enlist(`linear;8;2)")
+        self.script.do("classes:update y:(a>.5)&not i within 40 47 from t")
+        self.same("fitted[classes;`shuffle`batchsize!(0b;8)]")
+        self.script.match("10h=type eager 0", False)
+        self.assertEqual(self.warnings(), [])
+
     def test_classifiers_and_embeddings(self):
         self.script.do(f"x:103?5; y:@[103?3;7 50 51;:;-100]; tokens:{TOKENS}")
         for criterion in ("`ce", "(`ce;1 2 3e)", "`nll"):

@@ -154,7 +154,7 @@ class Loading(harness.Case):
         self.refused(
             [
                 (saved.sealed(), "loaded"),
-                (saved.sealed(version="2"), "newer Kiln: its format is version 2"),
+                (saved.sealed(version="3"), "newer Kiln: its format is version 3"),
                 (saved.sealed(version="1x"), "version is not valid"),
                 (saved.sealed(random="00"), "random state is not valid"),
                 (saved.sealed(random=state.hex()), "random state is not valid"),

@@ -81,6 +81,19 @@ m:model[me;layers;`mse;(`adam;.01)]
 .check.true"same .kiln.predict[m;t]"
 .check.match[".kiln.fit[m;(chunk;0 3);small]`rows";3#40]
 .check.true"same figures .kiln.history m"
+
+/ A rank whose chunk has one row cannot normalise it, and the row is skipped.
+sized:({x#sorted};1 20 30)
+.check.match[".kiln.fit[model[me;layers;`mse;(`adam;.01)];sized;options]`rows`skipped";3#'50 1]
+
+/ A feature is constant only if it is so over the chunks of all the ranks.
+marked:({update lot:100,day:x,s:`u,venue:`p`q`r`r x from chunk x};0 2 3)
+.kiln.fit[m:model[me;plain 1;`mse;(`sgd;.1)];marked;options,enlist[`x]!enlist`lot`day`s`venue];
+.check.match["exec constant from .kiln.encoding m";10100b]
+
+/ Each rank purges its own chunks: the gap reaches back through the third chunk to the first.
+gapped:options,`validate`gap!(.3;9)
+.check.match[".kiln.fit[model[me;plain 1;`mse;(`sgd;.1)];(chunk;0 2 3);gapped]`rows";3#38]
 """
 
 FAILURES = r"""

@@ -211,6 +211,9 @@ class Plans(harness.Case):
             self.add(sequence(convolve, layer("relu"), convolve), [4, 9])
             self.add(sequence(convolve, layer("laststep;-1")), [4, 1])
         self.add(sequence(layer("laststep"), layer("linear;0N;2")), [7, 5])
+        both_ways = layer(f"lstm;5;17;{named(bi='1b', batchfirst='1b')}")
+        for steps in (1, 7):
+            self.add(sequence(both_ways, layer("laststep;1;1b"), layer("linear;0N;2")), [steps, 5])
         turn = layer("transpose;0;1")
         for first in ("0b", "1b"):
             for norm in ("0b", "1b"):

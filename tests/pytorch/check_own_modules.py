@@ -21,6 +21,26 @@ class CausalConv(nn.Conv1d):
         return super().forward(x)[..., : x.shape[-1]]
 
 
+class FinalStates(nn.Sequential):
+    """The final state of each direction of a recurrent layer's last level, side by side."""
+
+    def __init__(self, batch_first):
+        super().__init__(nn.GRU(5, 3, 2, batch_first=batch_first, bidirectional=True))
+
+    def forward(self, x):
+        return torch.cat(tuple(self[0](x)[1][-2:]), 1)
+
+
+def final_states(script):
+    x = randn(2, 4, 5)
+    for first in (0, 1):
+        gru = f"enlist(`gru;5;3;2;`batchfirst`bi!{first}1b)"
+        tree = f"(`sequential;{gru};enlist(`laststep;{first};1b))"
+        compare_module(script, tree, partial(FinalStates, bool(first)), x)
+    script.let(x=x)
+    script.fails("evaluate(module enlist(`laststep;1;1b);x)", "*two directions' features*2 x 4 x 5")
+
+
 def layers(script):
     x = randn(2, 4, 5)
     for tree, make, given in (

@@ -13,7 +13,8 @@ namespace kiln::api {
 namespace {
 
 // Raise it when an older Kiln would misread a new file, and add that file to tests/kiln/formats.
-constexpr int checkpoint_version = 1;
+// A file is given the lowest version that can hold it: see TensorRecorder::need_version.
+constexpr int checkpoint_version = 2;
 
 // Every failure names the file, whichever library it comes from.
 template <class Body>
@@ -46,7 +47,7 @@ io::Archive checkpoint_archive(Call& call, const Object& object) {
   TensorLoader trial(tensors.stored(), tensors.details());
   const LoadedModules rebuilt(call, modules.records(), trial, idle_callbacks(modules.records()));
   return {{{"format", "pt"},  // what Hugging Face's loaders look for
-           {"kiln.version", text(checkpoint_version)},
+           {"kiln.version", text(tensors.version())},
            {"kiln.object", loadable_json(record)},
            {"kiln.modules", loadable_json(modules.records())},
            {"kiln.tensors", loadable_json(tensors.details())},

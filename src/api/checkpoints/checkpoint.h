@@ -22,9 +22,11 @@ struct Checkpoint {
 Checkpoint load_checkpoint(Call& call, const io::Path& path,
                            const std::map<std::string, std::string>* callbacks);
 
-// Gives a model the tensors, flags, optimizer state, encoding and progress of one that was saved
-// with the same structure, and sets the CPU's generator, or changes nothing. The model keeps its
-// own loss, callbacks, data and options, and its parameters remain the same tensors.
-void restore_model(Call& call, const io::Path& path, train::Model& model);
+// Gives each rank's model the tensors, flags, optimizer state, encoding and progress of rank 0's
+// checkpoint, if there is one, and sets the CPU's generator, or changes nothing. The model keeps
+// its own loss, callbacks, data and options, and its parameters remain the same tensors.
+// train/fit/resume.h says which of the user's changes outlast this.
+void resume_from_file(Call& call, train::World& world, const std::optional<io::Path>& checkpoint,
+                      train::Model& model);
 
 }  // namespace kiln::api

@@ -1,65 +1,62 @@
 #include "api/checkpoints/fit_records.h"
 
+#include "api/checkpoints/encoding_records.h"
 #include "api/checkpoints/option_records.h"
-#include "data/encoding.h"
-#include "train/fit/progress.h"
+#include "train/fit/resume.h"
 
 namespace kiln::api {
 namespace {
 
 using io::member_of;
 
-template <class Items, class Write>
-Json record_each(const Items& items, Write write) {
-  Json list = Json::array();
-  for (const auto& item : items) list.push_back(write(item));
-  return list;
+// JSON has no unsigned long that every reader agrees on.
+Json fingerprint_to_json(uint64_t fingerprint) { return static_cast<int64_t>(fingerprint); }
+uint64_t fingerprint_from_json(const Json& value) { return io::integer_from_json(value); }
+
+Json record_fingerprints(const train::Fingerprints& known) {
+  const auto if_any = [](std::optional<uint64_t> fingerprint) {
+    return fingerprint ? fingerprint_to_json(*fingerprint) : Json();
+  };
+  return {{"weights", fingerprint_to_json(known.weights)},
+          {"tuning", record_each(known.tuning, fingerprint_to_json)},
+          {"giventuning", record_each(known.given_tuning, fingerprint_to_json)},
+          {"training", if_any(known.training_rows)},
+          {"validation", if_any(known.validation_rows)},
+          {"loss", if_any(known.loss)}};
 }
 
-template <class Read>
-auto load_each(const Json& record, const char* key, Read read) {
-  const auto items = io::items_of(member_of(record, key)) | std::views::transform(read);
-  return std::vector(items.begin(), items.end());
+train::Fingerprints load_fingerprints(const Json& record) {
+  const auto if_any = [&](const char* key) {
+    const Json& value = member_of(record, key);
+    return value.is_null() ? std::nullopt : std::optional(fingerprint_from_json(value));
+  };
+  return {.weights = fingerprint_from_json(member_of(record, "weights")),
+          .tuning = load_each(record, "tuning", fingerprint_from_json),
+          .given_tuning = load_each(record, "giventuning", fingerprint_from_json),
+          .training_rows = if_any("training"),
+          .validation_rows = if_any("validation"),
+          .loss = if_any("loss")};
 }
 
-Json record_field(const data::Field& field) {
-  return {{"column", io::text_to_json(field.column)},
-          {"type", data::type_name(field.type)},
-          {"width", field.width},
-          {"encoding", data::method_name(field.method)},
-          {"origin", field.origin},
-          {"mean", record_each(field.mean, io::number_to_json)},
-          {"deviation", record_each(field.deviation, io::number_to_json)},
-          {"categories", record_each(field.categories, io::text_to_json)}};
+Json record_resumption(const train::Progress& progress) {
+  return {{"bestepoch", progress.best_epoch},
+          {"waitssince", progress.waits_since},
+          {"restarts", progress.restarts},
+          {"withinepoch", progress.is_within_epoch},
+          {"fingerprints", record_fingerprints(progress.fingerprints)}};
 }
 
-data::Field load_field(const Json& record) {
-  return {.column = symbol_from_json(member_of(record, "column")),
-          .type = data::type_named(symbol_from_json(member_of(record, "type"))),
-          .width = io::integer_from_json(member_of(record, "width")),
-          .method = data::method_named(symbol_from_json(member_of(record, "encoding"))),
-          .origin = io::integer_from_json(member_of(record, "origin")),
-          .mean = load_each(record, "mean", io::number_from_json),
-          .deviation = load_each(record, "deviation", io::number_from_json),
-          .categories = load_each(record, "categories", symbol_from_json)};
-}
-
-Json record_encoding(const data::Encoding& encoding) {
-  return {{"roles", record_options(data::roles_signature(), encoding.roles)},
-          {"features", record_each(encoding.features, record_field)},
-          {"targets", record_each(encoding.targets, record_field)},
-          {"output", data::output_name(encoding.output)},
-          {"meanweight", io::number_to_json(encoding.mean_weight)}};
-}
-
-data::Encoding load_encoding(const Json& record) {
-  data::Encoding encoding{
-      std::any_cast<data::Roles>(load_options(data::roles_signature(), member_of(record, "roles"))),
-      load_each(record, "features", load_field), load_each(record, "targets", load_field),
-      data::output_named(symbol_from_json(member_of(record, "output"))),
-      io::number_from_json(member_of(record, "meanweight"))};
-  encoding.check();
-  return encoding;
+void load_resumption(const Json& record, train::Progress& progress) {
+  const auto epoch = [&](const char* key) {
+    const int64_t number = io::integer_from_json(member_of(record, key));
+    if (number < 0 || number > progress.epochs()) fail("its ", key, " is not in its history");
+    return number;
+  };
+  progress.best_epoch = epoch("bestepoch");
+  progress.waits_since = epoch("waitssince");
+  progress.restarts = io::integers_from_json(member_of(record, "restarts"));
+  progress.is_within_epoch = io::boolean_from_json(member_of(record, "withinepoch"));
+  progress.fingerprints = load_fingerprints(member_of(record, "fingerprints"));
 }
 
 Json record_progress(const train::Progress& progress, TensorRecorder& tensors) {
@@ -74,10 +71,12 @@ Json record_progress(const train::Progress& progress, TensorRecorder& tensors) {
           {"best", tensors.add("fit.best", progress.best)},
           {"latest", tensors.add("fit.latest", progress.latest)},
           {"random", tensors.add("fit.random", progress.random)},
-          {"cudarandom", tensors.add("fit.cudarandom", progress.cuda_random)}};
+          {"cudarandom", tensors.add("fit.cudarandom", progress.cuda_random)},
+          {"resume", record_resumption(progress)}};
 }
 
-train::Progress load_progress(const Json& record, TensorLoader& tensors) {
+train::Progress load_progress(const Json& record, TensorLoader& tensors,
+                              const train::Model& model) {
   train::Progress progress{.settings = std::any_cast<train::FitSettings>(
                                load_options(train::fit_signature(), member_of(record, "options"))),
                            .has_own_loss = io::boolean_from_json(member_of(record, "ownloss")),
@@ -97,6 +96,11 @@ train::Progress load_progress(const Json& record, TensorLoader& tensors) {
     const double* row = dense.const_data_ptr<double>() + epoch * dense.size(1);
     progress.history.emplace_back(row, row + dense.size(1));
   }
+  if (record.contains("resume")) {
+    load_resumption(record["resume"], progress);
+  } else {
+    train::complete_older_progress(progress, model);
+  }
   return progress;
 }
 
@@ -104,15 +108,16 @@ train::Progress load_progress(const Json& record, TensorLoader& tensors) {
 
 Json record_fit(const train::Model& model, TensorRecorder& tensors) {
   if (!model.encoding) return nullptr;
-  return {{"encoding", record_encoding(*model.encoding)},
+  return {{"encoding", record_encoding(*model.encoding, tensors)},
           {"progress", record_progress(*model.progress, tensors)}};
 }
 
 void load_fit_record(const Json& record, TensorLoader& tensors, train::Model& model) {
   if (record.is_null()) return;
-  model.encoding = std::make_shared<data::Encoding>(load_encoding(member_of(record, "encoding")));
-  model.progress =
-      std::make_shared<train::Progress>(load_progress(member_of(record, "progress"), tensors));
+  model.encoding =
+      std::make_shared<data::Encoding>(load_encoding(member_of(record, "encoding"), tensors));
+  model.progress = std::make_shared<train::Progress>(
+      load_progress(member_of(record, "progress"), tensors, model));
 }
 
 }  // namespace kiln::api

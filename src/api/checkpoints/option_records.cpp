@@ -6,10 +6,19 @@
 namespace kiln::api {
 namespace {
 
+constexpr std::string_view special_keys[] = {"$float", "$symbol", "$string", "$type", "$entries"};
+
 Json record_option_value(View value) {
   if (value.is_dictionary()) {
     Json object = Json::object();
-    for (const auto& [name, item] : k::Entries(value)) object[name] = record_option_value(item);
+    for (const auto& [name, item] : k::Entries(value)) {
+      if (io::is_utf8(name) && !std::ranges::count(special_keys, name)) {
+        object[name] = record_option_value(item);
+      } else {
+        object["$entries"].push_back(
+            Json::array({io::text_to_json(name), record_option_value(item)}));
+      }
+    }
     return object;
   }
   if (value.is_null()) return Json::array();  // options read both as nothing
@@ -66,7 +75,13 @@ Value load_option_value(const Json& record) {
   }
   k::Dictionary named;
   for (const auto& [name, item] : record.items()) {
-    named.add(symbol_from_json(name), load_option_value(item));
+    if (name != "$entries") {
+      named.add(symbol_from_json(name), load_option_value(item));
+      continue;
+    }
+    for (const Json& entry : io::items_of(item)) {
+      named.add(symbol_from_json(entry.at(0)), load_option_value(entry.at(1)));
+    }
   }
   return std::move(named).finish();
 }

@@ -2,6 +2,8 @@
 //
 // Booleans, longs, finite floats, symbols, lists and dictionaries are their JSON counterparts, and
 // 0N is null. Any other value is an object with one of the keys $float, $symbol, $string and $type.
+// A dictionary's keys that are among those, or are not UTF-8, are paired with their values in a
+// list under $entries.
 #pragma once
 
 #include "api/checkpoints/tensor_records.h"

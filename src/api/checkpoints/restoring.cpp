@@ -1,5 +1,8 @@
 // Carrying on from a checkpoint in a model that already exists.
 #include <ATen/MemoryOverlap.h>
+#include <sys/mman.h>
+
+#include <fstream>
 
 #include "api/checkpoints/checkpoint.h"
 #include "api/checkpoints/module_records.h"
@@ -9,6 +12,7 @@
 #include "tensor/dtype.h"
 #include "tensor/linked.h"
 #include "tensor/random_state.h"
+#include "train/fit/resume.h"
 
 namespace kiln::api {
 namespace {
@@ -122,20 +126,44 @@ class Restoration {
   std::unordered_set<const void*> paired_;
 };
 
-}  // namespace
-
-void restore_model(Call& call, const io::Path& path, train::Model& model) {
+void resume_from_path(Call& call, train::World& world, const io::Path& path, train::Model& model) {
   const Checkpoint checkpoint = load_checkpoint(call, path, nullptr);
   const auto* saved = std::get_if<train::ModelPointer>(&checkpoint.object);
-  try {
-    if (!saved) fail("its class is ", class_name(checkpoint.object), ", not model");
-    nn::size_atomically(*model.module, [&] { Restoration(model, **saved).apply(); });
-  } catch (const Error& error) {
-    fail("cannot resume from ", path.string(), ": ", error.what());
+  const std::string opening = text("cannot resume from ", path.string(), ": ");
+  if (!saved) fail(opening, "its class is ", class_name(checkpoint.object), ", not model");
+  train::resume_from_checkpoint(model, **saved, world, [&] {
+    try {
+      nn::size_atomically(*model.module, [&] { Restoration(model, **saved).apply(); });
+    } catch (const Error& error) {
+      fail(opening, error.what());
+    }
+    model.encoding = (*saved)->encoding;
+    model.progress = (*saved)->progress;
+    if (checkpoint.random) tensor::set_random_state(checkpoint.random->get_state());
+  });
+}
+
+}  // namespace
+
+void resume_from_file(Call& call, train::World& world, const std::optional<io::Path>& checkpoint,
+                      train::Model& model) {
+  const bool has_file = world.leads() && checkpoint && std::filesystem::exists(*checkpoint);
+  std::string bytes;
+  if (has_file && !world.is_alone()) {
+    const io::InputFile file(*checkpoint);
+    bytes.resize(file.size());
+    file.read(0, bytes.data(), bytes.size());
   }
-  model.encoding = (*saved)->encoding;
-  model.progress = (*saved)->progress;
-  if (checkpoint.random) tensor::set_random_state(checkpoint.random->get_state());
+  bytes = world.leaders("the checkpoint", std::move(bytes));
+  if (has_file) return resume_from_path(call, world, *checkpoint, model);
+  if (bytes.empty()) return;
+  // A file in memory, which needs no disk and cannot be left behind.
+  const io::Descriptor copy(memfd_create("checkpoint", MFD_CLOEXEC));
+  const io::Path path = text("/proc/self/fd/", copy.number());
+  if (!copy.is_open() || !(std::ofstream(path, std::ios::binary) << bytes << std::flush)) {
+    io::fail_system("hold", "rank 0's checkpoint");
+  }
+  resume_from_path(call, world, path, model);
 }
 
 }  // namespace kiln::api

@@ -26,6 +26,10 @@ class TensorRecorder {
   // A list of names and keys, in order. `place` goes before each name in a new key.
   Json add(const std::string& place, const NamedTensors& tensors);
 
+  // For a record that only this version of the format, or a later one, has.
+  void need_version(int version) { version_ = std::max(version_, version); }
+
+  int version() const { return version_; }
   const NamedTensors& stored() const { return stored_; }
   const Json& details() const { return details_; }
 
@@ -38,6 +42,7 @@ class TensorRecorder {
   std::string reserved_key(const std::string& name);
   void store(const std::string& key, const Tensor& tensor);
 
+  int version_ = 1;
   NamedTensors stored_;
   Json details_ = Json::object();
   std::unordered_map<const void*, Known> known_;
@@ -63,6 +68,19 @@ class TensorLoader {
   Json details_;
   double stored_elements_ = 0;
 };
+
+template <class Items, class Write>
+Json record_each(const Items& items, Write write) {
+  Json list = Json::array();
+  for (const auto& item : items) list.push_back(write(item));
+  return list;
+}
+
+template <class Read>
+auto load_each(const Json& record, const char* key, Read read) {
+  const auto items = io::items_of(io::member_of(record, key)) | std::views::transform(read);
+  return std::vector(items.begin(), items.end());
+}
 
 // Text that a q symbol can hold.
 std::string symbol_from_json(const Json& value);

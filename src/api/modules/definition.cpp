@@ -2,6 +2,7 @@
 
 #include "api/modules/catalog.h"
 #include "api/modules/saved.h"
+#include "nn/bidirectional.h"
 #include "nn/kind.h"
 
 namespace kiln::api {
@@ -230,6 +231,7 @@ nn::ModulePointer assemble_module(Call& call, View description, TreeBuilder&& bu
     first = builder.first();
   }
   builder.finish();
+  nn::warn_of_unfinished_directions(*first);
   return first;
 }
 

@@ -46,7 +46,7 @@ std::vector<plan::GroupKey> group_keys(Call& call, const plan::Plan& plan, View 
     if (column.width > 0)
       fail("a group is named by atoms, and column `", column.name, " holds vectors");
     keys.resize(rows);
-    for (int64_t row = 0; row < rows; ++row) plan::add_to_key(keys[row], column, row);
+    for (int64_t row = 0; row < rows; ++row) data::add_to_key(keys[row], column, row);
   };
   if (is_any_table(given) || by.size() > 1) {
     const QTable table(call, given, "the groups");

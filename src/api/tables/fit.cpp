@@ -1,55 +1,16 @@
-// `fit`: joins q's tables and functions, the display, the log and the checkpoint to train::Fit.
+// `fit`: joins q's tables and functions, the display, the log and the checkpoint to train::fit.
 #include "train/fit/fit.h"
 
 #include "api/checkpoints/checkpoint.h"
-#include "api/distributed_models.h"
 #include "api/tables/catalog.h"
 #include "api/tables/fit_options.h"
 #include "api/tables/interrupt.h"
 #include "api/tables/q_table.h"
-#include "args/option_values.h"
 #include "io/event_log.h"
 #include "io/progress.h"
-#include "nn/kind.h"
 
 namespace kiln::api {
 namespace {
-
-data::Output output_of_loss(const nn::Module& loss) {
-  using data::Output;
-  constexpr std::pair<std::string_view, Output> outputs[] = {
-      {"mse", Output::value},          {"l1", Output::value},
-      {"huber", Output::value},        {"smoothl1", Output::value},
-      {"quantileloss", Output::value}, {"ce", Output::class_scores},
-      {"nll", Output::class_scores},   {"multimargin", Output::class_scores},
-      {"bcelogits", Output::logit},    {"multisoft", Output::logit},
-      {"bce", Output::probability},    {"kl", Output::log_value},
-  };
-  const nn::Kind& kind = loss.kind();
-  if (kind.name == "quantileloss") {
-    const Value quantiles = kind.signature.field("quantiles").write(loss.options());
-    if (quantiles.view().count() > 1) {
-      fail("quantileloss must have one quantile here, got ", quantiles.view().count(),
-           ": fit a model for each");
-    }
-  }
-  for (const auto& [name, output] : outputs) {
-    if (name == kind.name) return output;
-  }
-  const bool is_log =
-      kind.name == "poissonloss" && args::OptionValues(kind.signature, loss.options()).flag("log");
-  return is_log ? Output::log_value : Output::raw_value;
-}
-
-train::LossFunction unreduced_loss(Call& call, nn::Module& loss) {
-  const nn::ModulePointer copy = loss.clone();
-  const Value none = k::symbol("none");
-  const std::vector<k::Entry> change{{"reduce", none}};
-  copy->set_options(loss.kind().signature.update(loss.options(), change, call));
-  return [copy](const Tensor& output, const Tensor& target) {
-    return copy->forward({output, target}).front();
-  };
-}
 
 Tensor call_q_loss(QFunction function, const Tensor& output, const Tensor& target) {
   // A call of its own, so that the handles of one batch are not held until `fit` ends.
@@ -61,6 +22,12 @@ Tensor call_q_loss(QFunction function, const Tensor& output, const Tensor& targe
   const Tensor value = batch.need<Tensor>(result, "the result of the loss");
   if (!value.defined()) fail("the result of the loss is an undefined tensor");
   return value;
+}
+
+train::OwnLoss loss_from_q(QFunction function) {
+  const Value source = result_from_q(
+      kdb::k(0, "string", Value::retain(View(function.function)).release(), kdb::K{}), "the loss");
+  return {std::bind_front(call_q_loss, function), source.view().string().value_or("")};
 }
 
 data::TablePointer table_argument(Call& call, View table, std::string_view name,
@@ -108,97 +75,97 @@ io::Figures latest_figures(const train::Progress& progress) {
   return figures;
 }
 
-// "12 rows skipped for a null target", if there were any.
-void note_rows_left_out(io::ProgressDisplay& display, const train::Progress& progress) {
-  for (const auto& [column, reason] : {std::pair("skipped", " skipped for a null or new target"),
-                                       std::pair("dropped", " dropped for a null feature")}) {
-    const auto place = std::ranges::find(progress.columns, column) - progress.columns.begin();
-    const auto count = static_cast<int64_t>(progress.history.back()[place]);
-    if (count > 0) display.note(counted(count, "row") + reason);
+// What `fit` shows, logs and saves, which rank 0 alone does, and its callback and Ctrl-C.
+class FitReporter final : public train::FitObserver {
+ public:
+  FitReporter(Call& call, train::ModelPointer model, const FitExtras& extras, int64_t epochs,
+              bool leads)
+      : call_(call), model_(std::move(model)), extras_(extras), leads_(leads) {
+    if (leads && !extras.quiet) display_.emplace(epochs);
+    if (leads && extras.tensorboard) log_.emplace(*extras.tensorboard);
   }
-}
 
-bool callback_stops(QFunction callback, const train::Progress& progress) {
-  k::List arguments;
-  arguments.add(history_row(progress, progress.history.size() - 1));
-  return callback(std::move(arguments), "the callback").view().symbol() == "stop";
-}
+  void stop_if_interrupted() const {
+    if (interrupt_.has_caught()) fail("interrupted; the model keeps what it has learnt so far");
+  }
 
-void agree_on_fit(train::World& world, const train::Model& model, const data::Roles& roles,
-                  const train::Fit::Job& job) {
-  if (world.is_alone()) return;
-  agree_on_model(world, model);
-  std::vector<std::string> lines{job.output ? "the model's loss" : "a loss in q",
-                                 model.encoding ? "a fitted model" : "a new model"};
-  add_option_lines(lines, "", data::roles_signature(), roles);
-  add_option_lines(lines, "", train::fit_signature(), job.settings);
-  world.agree("the options", lines);
-}
+  void before_reading_chunk() {
+    stop_if_interrupted();
+    if (display_) display_->erase();
+  }
+
+  void begin(const data::Encoding& encoding) override {
+    weighs_rows_ = encoding.roles.weight.has_value();
+    if (display_) display_->note(fit_summary(encoding));
+  }
+
+  void after_batch(int64_t epoch, double fraction, double mean_loss) override {
+    stop_if_interrupted();
+    if (display_) display_->batch(epoch, fraction, mean_loss);
+  }
+
+  bool after_epoch(const train::Progress& progress, const data::RowCounts& rows) override {
+    if (display_ && std::exchange(is_first_epoch_, false)) note_rows_left_out(*display_, rows);
+    if (display_) display_->epoch(progress.epochs(), latest_figures(progress));
+    if (log_) log_->add(progress.epochs(), latest_figures(progress));
+    if (!extras_.callback) return false;
+    k::List arguments;
+    arguments.add(history_row(progress, progress.history.size() - 1));
+    return (*extras_.callback)(std::move(arguments), "the callback").view().symbol() == "stop";
+  }
+
+  void save() override {
+    if (leads_ && extras_.checkpoint) save_object(call_, *extras_.checkpoint, model_);
+  }
+
+ private:
+  void note_rows_left_out(io::ProgressDisplay& display, const data::RowCounts& rows) const {
+    const auto note = [&](int64_t count, const char* noun, const std::string& reason) {
+      if (count > 0) display.note(counted(count, noun) + reason);
+    };
+    note(rows.skipped, "row",
+         text(" skipped for a null or new target", weighs_rows_ ? ", or for weight 0" : ""));
+    note(rows.dropped, "row", " dropped for a null feature");
+    note(rows.short_groups, "group", " left out for having fewer rows than the window");
+  }
+
+  Call& call_;
+  const train::ModelPointer model_;
+  const FitExtras& extras_;
+  const bool leads_;
+  const InterruptCatcher interrupt_;
+  std::optional<io::ProgressDisplay> display_;
+  std::optional<io::EventLog> log_;
+  bool weighs_rows_ = false, is_first_epoch_ = true;
+};
 
 Value fit_in_world(Call& call, View first, train::World& world) {
   const train::ModelPointer model = call.need<train::ModelPointer>(first, "the first argument");
   const FitOptions options(call, call.argument(2));
   const FitExtras& extras = options.extras;
-  auto data = data_argument(call, call.argument(1));
-  world.meet(extras.resume ? "fit with resume" : "fit");
-  if (extras.resume) resume_from_leader(call, world, extras.checkpoint, *model);
-  const auto save_checkpoint = [&] {
-    if (extras.checkpoint && world.leads()) save_object(call, *extras.checkpoint, model);
-  };
-
-  const data::Roles roles = options.roles(*model);
-  train::Fit::Job job{.settings = options.settings(*model), .resumes = extras.resume};
-  if (extras.loss) {
-    job.loss = std::bind_front(call_q_loss, *extras.loss);
-  } else {
-    job.output = output_of_loss(*model->loss.module);
-    if (roles.weight) job.loss = unreduced_loss(call, *model->loss.module);
-  }
-  agree_on_fit(world, *model, roles, job);
-  data::Holdout holdout{.fraction = job.settings.validate.value_or(0), .gap = job.settings.gap};
+  train::FitJob job{.data = data_argument(call, call.argument(1)),
+                    .chooses_models_loss = options.names_loss,
+                    .resumes = extras.resume};
+  if (extras.loss) job.own_loss = loss_from_q(*extras.loss);
   if (const auto table = options.validation_table) {
-    holdout.table = table_argument(call, *table, "validate", " of validate");
+    job.validation_table = table_argument(call, *table, "validate", " of validate");
   }
+  world.meet(extras.resume ? "fit with resume" : "fit");
+  if (extras.resume) resume_from_file(call, world, extras.checkpoint, *model);
+  // What is left out of the options is as the model has kept it, perhaps from that file.
+  job.roles = options.roles(*model);
+  job.settings = options.settings(*model);
 
-  std::optional<io::ProgressDisplay> display;
-  if (!extras.quiet && world.leads()) display.emplace(job.settings.epochs);
-  const InterruptCatcher interrupt;
-  const auto stop_if_interrupted = [&] {
-    if (interrupt.has_caught()) fail("interrupted; the model keeps what it has learnt so far");
-  };
-  if (auto* chunks = std::get_if<data::Chunks>(&data)) {
-    chunks->read = [&, read = chunks->read](int64_t index) {
-      stop_if_interrupted();
-      if (display) display->erase();
+  FitReporter reporter(call, model, extras, job.settings.epochs, world.leads());
+  if (auto* chunks = std::get_if<data::Chunks>(&job.data)) {
+    chunks->read = [&reporter, read = chunks->read](int64_t index) {
+      reporter.before_reading_chunk();
       return read(index);
     };
   }
-  int64_t epoch = 0;
-  job.after_batch = [&](double fraction, double loss) {
-    stop_if_interrupted();
-    if (display) display->batch(epoch, fraction, loss);
-  };
-
-  data::Source source(std::move(data), roles, std::move(holdout));
-  std::optional<io::EventLog> log;
-  if (extras.tensorboard && world.leads()) log.emplace(*extras.tensorboard);
-  train::Fit fit(*model, source, world, std::move(job));
-  const train::Progress& progress = fit.progress();
-  if (display) display->note(fit_summary(fit.encoding()));
-  for (bool stopped = false; !stopped && !fit.is_done();) {
-    const bool is_first = std::exchange(epoch, fit.epoch() + 1) == 0;
-    fit.run_epoch();
-    if (display && is_first) note_rows_left_out(*display, progress);
-    if (display) display->epoch(epoch, latest_figures(progress));
-    if (log) log->add(epoch, latest_figures(progress));
-    stopped =
-        world.any("the callback", extras.callback && callback_stops(*extras.callback, progress));
-    fit.note_random_state();
-    save_checkpoint();
-  }
-  if (fit.finish()) save_checkpoint();
-  stop_if_interrupted();
-  Value history = history_table(progress);
+  const auto progress = train::fit(*model, std::move(job), world, reporter);
+  reporter.stop_if_interrupted();
+  Value history = history_table(*progress);
   world.meet("the end of fit");
   return history;
 }

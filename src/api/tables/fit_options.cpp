@@ -18,7 +18,8 @@ Struct with_entries(const args::Signature& signature, Struct start,
 const args::Signature& fit_extras_signature() {
   using args::option;
   static const args::Signature signature = args::describe<FitExtras>({
-      option("loss", &FitExtras::loss, "{[output;target] ..} on tensors, for the model's own loss"),
+      option("loss", &FitExtras::loss,
+             "{[output;target] ..} on tensors, in place of the model's loss; :: for the model's"),
       option("callback", &FitExtras::callback,
              "a function of each epoch's row, which may return `stop"),
       option("checkpoint", &FitExtras::checkpoint,
@@ -44,6 +45,7 @@ FitOptions::FitOptions(Call& call, View options) : call_(call) {
   }
   for (const k::Entry& entry : entries_.emplace(options)) {
     if (!std::ranges::count(known, entry.name)) fail_unknown("option", entry.name, known);
+    names_loss |= entry.name == "loss";
     if (entry.name == "validate" && is_any_table(entry.value)) {
       validation_table = entry.value;
       continue;

@@ -31,6 +31,7 @@ class FitOptions {
 
   FitExtras extras;
   std::optional<View> validation_table;
+  bool names_loss = false;  // even as ::
 
  private:
   Call& call_;

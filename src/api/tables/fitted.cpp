@@ -9,13 +9,14 @@ namespace kiln::api {
 namespace {
 
 bool is_count_column(std::string_view name) {
-  return name == "epoch" || name == "rows" || name == "skipped" || name == "dropped";
+  return name == "epoch" || name == "rows" || name == "skipped" || name == "dropped" ||
+         name == "short";
 }
 
 Value history_cell(const train::Progress& progress, size_t epoch, size_t column) {
   const double figure = progress.history[epoch][column];
-  return is_count_column(progress.columns[column]) ? k::integer(std::llround(figure))
-                                                   : k::number(figure);
+  if (!is_count_column(progress.columns[column])) return k::number(figure);
+  return k::integer(std::isnan(figure) ? kdb::null_long : std::llround(figure));
 }
 
 template <bool probabilities>
@@ -55,7 +56,9 @@ Value describe_encoding(Call& call, View x) {
                   {"size"},
                   {"mean"},
                   {"deviation"},
-                  {"categories"}});
+                  {"categories"},
+                  {"datatype"},  // `type` again, under a name that qSQL can use
+                  {"constant"}});
   const auto add_row = [&](const data::Field& field, const char* role, int64_t size) {
     std::vector<double> means = field.mean;
     for (double& mean : means) {
@@ -66,6 +69,7 @@ Value describe_encoding(Call& call, View x) {
         .add(k::symbol(data::method_name(field.method)));
     table.add(k::integer(size)).add(k::numbers(means)).add(k::numbers(field.deviation));
     table.add(k::symbols(field.categories));
+    table.add(k::symbol(data::type_name(field.type))).add(k::boolean(field.has_constants()));
   };
   for (const data::Field& field : encoding.features) {
     add_row(field, "x", field.is_category() ? field.codes() : field.numbers());

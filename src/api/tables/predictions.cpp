@@ -1,8 +1,9 @@
 #include "api/tables/predictions.h"
 
 #include <charconv>
+#include <unordered_set>
 
-#include "data/cells.h"
+#include "data/categories.h"
 
 namespace kiln::api {
 namespace {
@@ -101,6 +102,19 @@ class ResultColumns {
     columns_.push_back(std::move(column));
   }
 
+  // A name that has come before is given the first of _2, _3, .. that no other column has.
+  void make_names_distinct() {
+    std::unordered_set<std::string> taken(names_.begin(), names_.end());
+    if (taken.size() == names_.size()) return;
+    std::unordered_set<std::string> seen;
+    for (std::string& name : names_) {
+      if (seen.insert(name).second) continue;
+      int copy = 2;
+      while (!taken.insert(text(name, '_', copy)).second) ++copy;
+      name = text(name, '_', copy);
+    }
+  }
+
   k::Value finish(bool as_table) && {
     if (!as_table && columns_.size() == 1) return std::move(columns_.front());
     k::List columns;
@@ -149,11 +163,16 @@ k::Value probabilities_to_q(const data::Encoding& encoding, std::span<const doub
     } else {
       for (size_t i = 0; i < target.categories.size(); ++i) {
         const Strided own{rows > 0 ? next.first + i : next.first, next.stride};
-        result.add(prefix + target.categories[i], numbers_to_q({}, own, rows));
+        result.add(prefix + data::category_label(target.type, target.categories[i]),
+                   numbers_to_q({}, own, rows));
       }
       names_classes = true;
     }
     if (rows > 0) next.first += encoding.outputs(target);
+  }
+  // One target's classes differ in name, but for datetimes within a millisecond.
+  if (encoding.targets.size() > 1 || encoding.targets.front().type == Type::datetime) {
+    result.make_names_distinct();
   }
   return std::move(result).finish(names_classes);
 }

@@ -1,10 +1,10 @@
 // Putting a model together, and training and testing it.
-#include "api/distributed_models.h"
 #include "api/report.h"
 #include "api/settings.h"
 #include "api/training/arguments.h"
 #include "api/training/catalog.h"
 #include "api/training/options.h"
+#include "train/distributed/agreement.h"
 
 namespace kiln::api {
 namespace {
@@ -81,7 +81,7 @@ Value run_in_world(Call& call, View x, train::PhaseOf which, train::World& world
   std::optional<data::Dataset> data;
   if (!arguments.done()) data = read_dataset(call, arguments);
   const train::Settings settings = ((*model).*which).settings;
-  agree_on_model(world, *model);
+  train::agree_on_model(world, *model);
   Value metrics =
       deliver_metrics(call, settings, train::run_pass(*model, which, std::move(data), world));
   world.meet("the end of run");

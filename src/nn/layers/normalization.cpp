@@ -62,7 +62,8 @@ struct BatchNorm {
     }
     const bool from_batch = module.training() || !track;
     if (from_batch && x.numel() == in) {
-      fail(module.kind().name, " cannot train on a batch of one row: set droplast, or batchsize");
+      fail(module.kind().name,
+           " cannot train on a batch of one row: raise batchsize or, for run, set droplast");
     }
     const bool updates = module.training() && track;
     const Tensor& batches = module.buffers[2];

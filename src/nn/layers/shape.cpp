@@ -82,13 +82,21 @@ struct SelectSlice {
 
 struct LastStep {
   int64_t dim = 1;
+  bool bi = false;
 
   Tensor forward(const Tensor& x) const {
     if (dim < -x.dim() || dim >= x.dim() || x.size(dim) == 0) {
       fail("laststep needs one or more steps along dimension ", dim, ", got ",
            tensor::shape_text(x.sizes()));
     }
-    return x.select(dim, -1);
+    if (!bi) return x.select(dim, -1);
+    if (at::maybe_wrap_dim(dim, x.dim()) == x.dim() - 1 || x.size(-1) % 2 != 0) {
+      fail("laststep with bi needs the two directions' features after the steps, got ",
+           tensor::shape_text(x.sizes()));
+    }
+    // The backward direction ends at the first step.
+    const Tensors directions = x.tensor_split(2, -1);
+    return at::cat({directions[0].select(dim, -1), directions[1].select(dim, 0)}, -1);
   }
 };
 
@@ -163,9 +171,13 @@ void add_shape_layers(Kinds& kinds) {
       declare<SelectSlice>("select", "torch.select",
                            {required("dim", &SelectSlice::dim, "dimension to index and drop"),
                             required("ind", &SelectSlice::ind, "index along it")}));
-  kinds.push_back(
-      declare<LastStep>("laststep", "", {option("dim", &LastStep::dim, "dimension of time")})
-          .beyond_ktorch());
+  kinds.push_back(declare<LastStep>(
+                      "laststep", "",
+                      {option("dim", &LastStep::dim, "dimension of time"),
+                       option("bi", &LastStep::bi,
+                              "after a bidirectional layer, take the final state of each direction")
+                           .shown_when_set()})
+                      .beyond_ktorch());
   kinds.push_back(declare<SelectSlices>("indexselect", "torch.index_select",
                                         {required("dim", &SelectSlices::dim, "dimension to index"),
                                          required("ind", &SelectSlices::ind, "indices along it")}));

@@ -23,17 +23,20 @@ Tensor class_weights(Module& module, const Tensor& output) {
 }
 
 // A mean over class numbers divides by the weight of those that are not ignored.
-BatchWeight counted_class_weight(Module& module, const Tensors& inputs, int64_t ignore,
-                                 const std::string& reduce) {
-  const Tensor& target = inputs[1];
-  if (target.is_floating_point() || reduce != "mean") return static_cast<double>(target.numel());
+Tensor weights_of_targets(Module& module, const Tensor& target, int64_t ignore,
+                          const std::string& reduce) {
+  if (target.is_floating_point() || reduce != "mean") return {};
   const Tensor classes = as_indices(target, "the target");
-  Tensor counted = classes != ignore;
-  if (const Tensor& weights = module.buffers[0]; weights.defined()) {
-    counted = counted * weights.to(classes.device()).take(classes.clamp(0, weights.numel() - 1));
-  }
-  if (tensor::DeferredChecks::of(counted)) return counted.sum();
-  return counted.sum().item<double>();
+  const Tensor counted = classes != ignore;
+  const Tensor& weights = module.buffers[0];
+  if (!weights.defined()) return counted;
+  return counted * weights.to(classes.device()).take(classes.clamp(0, weights.numel() - 1));
+}
+
+BatchWeight total_weight(const Tensor& target, const Tensor& weights) {
+  if (!weights.defined()) return static_cast<double>(target.numel());
+  if (tensor::DeferredChecks::of(weights)) return weights.sum();
+  return weights.sum().item<double>();
 }
 
 template <class Layer>
@@ -63,8 +66,12 @@ struct CrossEntropy {
         class_weights(module, output), reduction(reduce), ignore, smoothing);
   }
 
+  Tensor target_weights(Module& module, const Tensor& target) const {
+    return weights_of_targets(module, target, ignore, reduce);
+  }
+
   BatchWeight batch_weight(Module& module, const Tensors& inputs) const {
-    return counted_class_weight(module, inputs, ignore, reduce);
+    return total_weight(inputs[1], target_weights(module, inputs[1]));
   }
 };
 
@@ -80,8 +87,12 @@ struct NegativeLogLikelihood {
                            class_weights(module, output), reduction(reduce), ignore);
   }
 
+  Tensor target_weights(Module& module, const Tensor& target) const {
+    return weights_of_targets(module, target, ignore, reduce);
+  }
+
   BatchWeight batch_weight(Module& module, const Tensors& inputs) const {
-    return counted_class_weight(module, inputs, ignore, reduce);
+    return total_weight(inputs[1], target_weights(module, inputs[1]));
   }
 };
 

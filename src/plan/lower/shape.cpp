@@ -71,7 +71,17 @@ Lowered slice_at(const Layer& layer, int64_t position) {
 }
 
 Lowered lower_select(const Layer& layer) { return slice_at(layer, layer.options.integer("ind")); }
-Lowered lower_last_step(const Layer& layer) { return slice_at(layer, -1); }
+
+Lowered lower_last_step(const Layer& layer) {
+  if (!layer.options.flag("bi")) return slice_at(layer, -1);
+  const int64_t dimension = layer.x.dim(layer.options.integer("dim"));
+  if (dimension == layer.x.batch_dim || layer.x.batch_dim == layer.x.rank() - 1) return {};
+  Dims kept = dimensions_of(layer.x);
+  std::erase(kept, dimension);
+  const Value x = layer.plan.whole(layer.x);
+  // The module is run on the places of its input, and so picks those that it would keep.
+  return layer.plan.gathered("select", x, layer.module(x.places()), permuted(x, kept));
+}
 
 // The module is run on the places of its input, and so shows where each element goes.
 Lowered lower_padding(const Layer& layer) {

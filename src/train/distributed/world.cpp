@@ -25,12 +25,6 @@ Tensor dense_copy(const Tensor& tensor, double copies = 1) {
 
 }  // namespace
 
-uint64_t fingerprint(std::string_view bytes) {
-  uint64_t hash = 0xcbf29ce484222325;
-  for (const unsigned char byte : bytes) hash = (hash ^ byte) * 0x100000001b3;
-  return hash;
-}
-
 struct World::Note {
   Note() = default;
   Note(std::string_view words, Numbers own, bool failed)

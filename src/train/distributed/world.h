@@ -6,6 +6,7 @@
 // error on every rank, and leaves the world usable. Losing a peer closes it.
 #pragma once
 
+#include "k/hash.h"
 #include "train/distributed/group.h"
 
 namespace kiln::train {
@@ -61,9 +62,6 @@ class World {
 };
 
 using WorldPointer = std::shared_ptr<World>;
-
-// The same on every machine, which std::hash need not be.
-uint64_t fingerprint(std::string_view bytes);
 
 // "2 x 3 float on cpu"
 std::string tensor_summary(const Tensor& tensor);

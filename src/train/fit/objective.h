@@ -6,22 +6,55 @@
 
 namespace kiln::train {
 
-// Gives one number, or some for each row.
-using LossFunction = std::function<Tensor(const Tensor& output, const Tensor& target)>;
+// A caller's loss, in place of the model's.
+struct OwnLoss {
+  // Gives one number, or some for each row.
+  std::function<Tensor(const Tensor& output, const Tensor& target)> function;
+  std::string source;  // tells it from another
+};
 
-struct Objective {
-  // `weights` may be undefined.
-  BatchLoss operator()(const Tensor& outputs, const Tensor& targets, const Tensor& weights) const;
+// A mean over many batches.
+struct LossSum {
+  double total = 0, weight = 0;
+};
 
-  const data::Encoding& encoding;
-  // Null if the caller has a function of its own.
-  nn::ModulePointer module;
-  // In place of the module, if set. With weights it must be.
-  LossFunction function;
+// A batch's targets are their values, and then the rows' weights or an undefined tensor.
+class Objective {
+ public:
+  Objective(const data::Encoding& encoding, nn::ModulePointer module, std::optional<OwnLoss> own);
+
+  BatchLoss operator()(const data::Batch& batch, const Tensor& outputs) const;
+  // Whether a target of the batch has only classes that have weight 0 or are ignored.
+  bool has_weightless_part(const data::Batch& batch) const;
+
+  // Targets whose classes may be weighted each need a sum of their own.
+  size_t sum_count() const;
+  // `loss` is what this objective gave for the batch.
+  void add_to(std::vector<LossSum>& sums, const data::Batch& batch, const Tensor& outputs,
+              const BatchLoss& loss) const;
+
+  bool is_own() const { return own_.has_value(); }
+  uint64_t fingerprint() const;
 
  private:
+  struct Part {
+    Tensor output, target;
+  };
+
+  std::vector<Part> parts_of(const Tensor& outputs, const Tensor& targets) const;
   BatchLoss of_part(const Tensor& output, const Tensor& target, const Tensor& weights) const;
+  Tensor target_weights(const Tensor& target) const;
+
+  const data::Encoding& encoding_;
+  const nn::ModulePointer module_;  // null with a caller's loss
+  const std::optional<OwnLoss> own_;
+  // For weighted rows: the module without its reduction.
+  nn::ModulePointer unreduced_;
+  bool sums_each_row_ = false;
 };
+
+// What a model's loss takes the network's outputs to be.
+data::Output output_of_loss(const nn::Module& loss);
 
 // A module's first result as batch x output, or an error that says what the targets call for.
 Tensor outputs_for(nn::Module& module, const data::Encoding& encoding, Tensors inputs);

@@ -4,44 +4,54 @@
 
 namespace kiln::train {
 
+Pass::Pass(const Objective& objective, Scores scores)
+    : objective(objective), scores(std::move(scores)), losses(objective.sum_count()) {}
+
 void Pass::count(const data::Examples& examples) {
-  rows += std::ssize(examples.rows);
-  skipped += examples.skipped;
-  dropped += examples.dropped;
-  early += examples.early;
+  rows += examples.counts;
+  fingerprint += examples.fingerprint();
 }
 
 void Pass::add(const data::Batch& batch, const Tensor& outputs, const BatchLoss& loss) {
-  const Tensor& weights = batch.targets[1];
-  const double factor = loss.weight.value_or(1);
-  if (factor > 0) total += loss.value.item<double>() * factor;
-  weight += weights.defined() ? weights.sum().item<double>()
-                              : loss.weight.value_or(static_cast<double>(batch.rows));
-  scores.add(outputs, batch.targets[0], weights);
+  objective.add_to(losses, batch, outputs, loss);
+  scores.add(outputs, batch.targets[0], batch.targets[1]);
 }
 
 void Pass::pool(World& world) {
   if (world.is_alone()) return;
   const data::Peers peers = peers_in(world, "the end of a pass");
-  const auto sums = std::tie(total, weight, rows, skipped, dropped, early);
   data::Packer own;
-  std::apply([&](auto&... sum) { (own.put(std::exchange(sum, 0)), ...); }, sums);
+  own.put(std::exchange(rows, {}));
+  own.put(std::exchange(fingerprint, 0));
+  for (LossSum& sum : losses) own.put(std::exchange(sum, {}));
   for (const std::string& bytes : peers.gather(own.bytes)) {
     data::Unpacker other(bytes);
-    std::apply([&]<class... Sum>(Sum&... sum) { ((sum += other.get<Sum>()), ...); }, sums);
+    rows += other.get<data::RowCounts>();
+    fingerprint += other.get<uint64_t>();
+    for (LossSum& sum : losses) {
+      const auto part = other.get<LossSum>();
+      sum = {sum.total + part.total, sum.weight + part.weight};
+    }
   }
   scores.pool(peers);
 }
 
-void Pass::check_has_rows(std::string_view purpose) const {
-  if (rows > 0) return;
-  fail("no row is left to ", purpose, " on: ", skipped, " have a null or new target, ", dropped,
-       " a null feature, and ", early, " too few rows before them in their group");
+double Pass::mean_loss() const {
+  double total = 0;
+  for (const LossSum& sum : losses) total += sum.total / sum.weight;
+  return total / static_cast<double>(losses.size());
 }
 
 void Pass::report(std::vector<double>& figures) {
-  figures.push_back(total / weight);
+  figures.push_back(mean_loss());
   std::ranges::copy(scores.finish(), std::back_inserter(figures));
+}
+
+void check_has_rows(const data::RowCounts& rows, std::string_view purpose) {
+  if (rows.used > 0) return;
+  fail("no row is left to ", purpose, " on: ", rows.skipped,
+       " have a null or new target or weight 0, ", rows.dropped, " a null feature, and ",
+       rows.early, " too few rows before them in their group");
 }
 
 }  // namespace kiln::train

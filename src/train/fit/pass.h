@@ -3,23 +3,33 @@
 
 #include "data/source.h"
 #include "train/distributed/world.h"
+#include "train/fit/objective.h"
 #include "train/fit/scores.h"
-#include "train/model.h"
 
 namespace kiln::train {
 
 struct Pass {
+  Pass(const Objective& objective, Scores scores);
+
+  // Takes note of a table's or a chunk's rows, which one rank alone must do.
   void count(const data::Examples& examples);
   void add(const data::Batch& batch, const Tensor& outputs, const BatchLoss& loss);
   // Makes these the totals of all the ranks.
   void pool(World& world);
-  void check_has_rows(std::string_view purpose) const;
+
+  double mean_loss() const;
   // Appends the mean loss and the metrics.
   void report(std::vector<double>& figures);
 
+  const Objective& objective;
   Scores scores;
-  double total = 0, weight = 0, rate = 0;
-  int64_t rows = 0, skipped = 0, dropped = 0, early = 0;
+  std::vector<LossSum> losses;
+  data::RowCounts rows;
+  uint64_t fingerprint = 0;  // of the rows
+  double rate = 0;           // the first group's, at the last step
 };
+
+// `purpose` is "train" or "validate".
+void check_has_rows(const data::RowCounts& rows, std::string_view purpose);
 
 }  // namespace kiln::train

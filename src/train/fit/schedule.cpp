@@ -20,24 +20,26 @@ double one_cycle(double step, double steps) {
 
 }  // namespace
 
-Monitor::Monitor(const FitSettings& settings, bool higher_is_better)
-    : settings_(settings), sign_(higher_is_better ? -1 : 1) {}
-
-bool Monitor::add(double figure) {
-  if (sign_ * figure < best_ - settings_.tolerance) {
-    best_ = sign_ * figure;
-    waited_ = waited_since_cut_ = 0;
-    return true;
+Schedule::Schedule(const Progress& progress, const Monitor& monitor)
+    : settings_(progress.settings), monitor_(monitor) {
+  for (int64_t epoch = 1; epoch <= progress.epochs(); ++epoch) {
+    follow(epoch);
+    if (!std::ranges::count(progress.restarts, epoch)) continue;
+    best_epoch_ = waited_ = 0;
   }
-  ++waited_;
-  if (++waited_since_cut_ == settings_.period) {
-    ++cuts_;
-    waited_since_cut_ = 0;
-  }
-  return false;
 }
 
-double Monitor::rate_factor(Position position) const {
+void Schedule::follow(int64_t epoch) {
+  if (monitor_.gains(epoch, best_epoch_)) {
+    best_epoch_ = epoch;
+    waited_ = 0;
+  } else if (++waited_ == settings_.period) {
+    ++cuts_;
+    waited_ = 0;
+  }
+}
+
+double Schedule::rate_factor(Position position) const {
   const auto in_epoch = static_cast<double>(position.steps);
   const double step = in_epoch * position.epoch + position.step;
   const double steps = in_epoch * settings_.epochs;

@@ -1,8 +1,8 @@
-// Learning-rate schedules and early stopping. Both follow from the settings and the history alone,
-// so a checkpoint needs nothing more to resume them.
+// Learning-rate schedules. They follow from the settings and the history, so a checkpoint needs
+// nothing more to resume them.
 #pragma once
 
-#include "train/fit/settings.h"
+#include "train/fit/monitor.h"
 
 namespace kiln::train {
 
@@ -13,24 +13,21 @@ struct Position {
   int64_t steps;  // in the epoch
 };
 
-// Follows the monitored figure from epoch to epoch.
-class Monitor {
+class Schedule {
  public:
-  Monitor(const FitSettings& settings, bool higher_is_better);
+  // Catches up with the epochs that the history already has.
+  Schedule(const Progress& progress, const Monitor& monitor);
 
-  // Says whether this is the best so far.
-  bool add(double figure);
-  bool out_of_patience() const { return settings_.patience && waited_ >= *settings_.patience; }
+  // To be called as each further epoch joins the history.
+  void follow(int64_t epoch);
   // The multiple of the optimizer's own learning rate.
   double rate_factor(Position position) const;
 
  private:
   const FitSettings& settings_;
-  double sign_;
-  double best_ = HUGE_VAL;
-  int64_t waited_ = 0;
-  int64_t waited_since_cut_ = 0;
-  int64_t cuts_ = 0;
+  const Monitor& monitor_;
+  // For `plateau`.
+  int64_t best_epoch_ = 0, waited_ = 0, cuts_ = 0;
 };
 
 }  // namespace kiln::train

@@ -10,11 +10,13 @@ namespace kiln::train {
 std::vector<std::string> score_names();
 // For a score's name, with or without "val" before it. False for a loss.
 bool higher_is_better(std::string_view column);
+// What can make such a figure, or a loss, null.
+std::string why_null(std::string_view column);
 
 // What is gathered for one column of the encoded targets.
 struct Tally {
   struct Ranked {
-    double probability;
+    double level;  // rises with the probability of a yes
     float weight;
     bool is_yes;
   };

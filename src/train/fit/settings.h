@@ -2,7 +2,7 @@
 #pragma once
 
 #include "args/signature.h"
-#include "data/split.h"
+#include "data/purge.h"
 #include "train/settings.h"
 
 namespace kiln::train {

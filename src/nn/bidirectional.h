@@ -1,0 +1,11 @@
+// At the last step of a bidirectional layer's output, the backward direction has seen only one row.
+#pragma once
+
+#include "nn/module.h"
+
+namespace kiln::nn {
+
+// Warns if the tree takes that step alone.
+void warn_of_unfinished_directions(Module& root);
+
+}  // namespace kiln::nn

@@ -1,0 +1,41 @@
+// The passes of an epoch of `fit`: one over the training rows, and one over the validation rows.
+#pragma once
+
+#include "train/distributed/division.h"
+#include "train/fit/pass.h"
+#include "train/fit/schedule.h"
+
+namespace kiln::train {
+
+class Epochs {
+ public:
+  // Called between batches, and may throw. `fraction` is of the epoch's training.
+  using AfterBatch = std::function<void(double fraction, double mean_loss)>;
+
+  // The source must have been given the encoding.
+  Epochs(const Model& model, const data::Source& source, const data::Encoding& encoding,
+         const Objective& objective, const FitSettings& settings, World& world,
+         AfterBatch after_batch);
+
+  // Both give the totals of all the ranks. `epoch` counts from 0.
+  Pass train(int64_t epoch, const Schedule& schedule) const;
+  Pass validate() const;
+
+  // What a pass over these rows would give as their fingerprint.
+  uint64_t fingerprint_of_rows(data::Use use) const;
+  const Objective& objective() const { return objective_; }
+
+ private:
+  Step::Job step_job(int64_t epoch, Pass& pass) const;
+
+  const Model& model_;
+  const data::Encoding& encoding_;
+  const Objective& objective_;
+  const FitSettings& settings_;
+  World& world_;
+  const Division division_;
+  const AfterBatch after_batch_;
+  const Pass empty_pass_;
+};
+
+}  // namespace kiln::train

@@ -1,0 +1,34 @@
+// The figure of the history that early stopping and the plateau schedule watch.
+#pragma once
+
+#include "train/fit/progress.h"
+
+namespace kiln::train {
+
+// Epochs count from 1.
+class Monitor {
+ public:
+  // Fails if the history has no such column.
+  explicit Monitor(const Progress& progress);
+
+  // Whether anything acts on the figure.
+  bool is_watched() const;
+  bool watches_validation() const { return name_.starts_with("val"); }
+  bool watches_loss() const { return name_.ends_with("loss"); }
+
+  // Whether an epoch beats the best by more than the tolerance. A best of 0 is none.
+  bool gains(int64_t epoch, int64_t best) const;
+  // Fails if the figure is watched, and is null in the latest epoch.
+  void check_latest() const;
+
+ private:
+  // Lower is better.
+  double score(int64_t epoch) const;
+
+  const Progress& progress_;
+  std::string name_;
+  size_t column_;
+  double sign_;
+};
+
+}  // namespace kiln::train

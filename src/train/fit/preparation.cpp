@@ -1,0 +1,119 @@
+#include "train/fit/preparation.h"
+
+#include "nn/bidirectional.h"
+#include "nn/independence.h"
+#include "nn/inference.h"
+#include "train/distributed/replica.h"
+#include "train/fit/pass.h"
+#include "train/fit/progress.h"
+
+namespace kiln::train {
+namespace {
+
+// The inputs of three rows of the first chunk that has any.
+Tensors sample_inputs(const data::Source& source) {
+  data::RowCounts counts;
+  for (int64_t chunk = 0; chunk < source.chunk_count(data::Use::training); ++chunk) {
+    const auto examples = source.load(data::Use::training, chunk);
+    counts += examples->counts;
+    const std::vector<int32_t>& rows = examples->rows;
+    if (rows.empty()) continue;
+    return examples->inputs->gather(std::array{rows.front(), rows[rows.size() / 2], rows.back()});
+  }
+  check_has_rows(counts, "train");
+  return {};
+}
+
+// Gives the first two rows different codes, each within its column's range.
+void vary_indices(const Tensor& indices, const data::Encoding& encoding) {
+  int64_t place = 0;
+  int64_t offset = 0;
+  for (const data::Field& field : encoding.features) {
+    if (field.method != data::Method::index) continue;
+    const Tensor column = indices.select(-1, place++);
+    column.fill_(offset + std::min<int64_t>(1, field.codes() - 1));
+    column[1].fill_(field.codes() > 2 ? offset + 2 : offset);
+    offset += field.codes();
+  }
+}
+
+// "`a`b", or its start if there are many.
+std::string listed_columns(std::vector<std::string> names) {
+  constexpr size_t most_names = 8;
+  names.erase(std::ranges::unique(names).begin(), names.end());
+  const size_t count = names.size();
+  names.resize(std::min(count, most_names));
+  return text('`', joined(names, "`"),
+              count > most_names ? text(" and ", count - most_names, " more") : "");
+}
+
+void warn_of_constants(const data::Encoding& encoding) {
+  std::vector<std::string> names;
+  for (const data::Field& field : encoding.features) {
+    if (field.has_constants()) names.push_back(field.column);
+  }
+  if (names.empty()) return;
+  TORCH_WARN(
+      "the model ignores features that were constant in the training rows of its first fit: ",
+      listed_columns(std::move(names)));
+}
+
+void warn_of_standardised_targets(const data::Encoding& encoding) {
+  const data::Roles& roles = encoding.roles;
+  std::vector<std::string> names;
+  for (const data::Field& target : encoding.targets) {
+    // If the column is also a feature, its entry in `encode` is the feature's.
+    const bool is_chosen =
+        roles.encode.contains(target.column) && !std::ranges::count(roles.x, target.column);
+    if (target.method == data::Method::standard && !is_chosen) names.push_back(target.column);
+  }
+  if (names.empty()) return;
+  TORCH_WARN("the loss is given ", listed_columns(std::move(names)), " standardised, and predict ",
+             "scales the outputs back. If they are no estimates of the target, as positions are ",
+             "not, set the option encode to `raw for it in a new model; `standard silences this");
+}
+
+}  // namespace
+
+void check_needs_no_own_loss(const Model& model) {
+  if (!model.progress || !model.progress->has_own_loss) return;
+  fail("this needs the option loss, as before: the model was fitted with a loss function, which ",
+       "it does not keep. To train on the model's own loss instead, give loss as ::");
+}
+
+data::EncodingPointer encoding_for(const Model& model, bool has_own_loss, data::Source& source,
+                                   World& world) {
+  std::optional<data::Output> output;
+  if (!has_own_loss) output = output_of_loss(*model.loss.module);
+  if (!model.encoding) {
+    return std::make_shared<data::Encoding>(
+        source.learn(output, peers_in(world, "learning the encoding")));
+  }
+  if (output && output != model.encoding->output) {
+    fail("the model was fitted with another sort of loss: make a new model to change that");
+  }
+  return model.encoding;
+}
+
+void prepare_network(nn::Module& module, const data::Source& source,
+                     const data::Encoding& encoding) {
+  const Tensors sample = sample_inputs(source);
+  if (source.validates() && !source.is_chunked()) {
+    check_has_rows(source.load(data::Use::validation, 0)->counts, "validate");
+  }
+  const nn::ForcedMode mode(false, false);
+  nn::size_atomically(module, [&] {
+    if (encoding.index_width() > 0) nn::size_embeddings(module, encoding.index_codes());
+    outputs_for(module, encoding, sample);
+    if (encoding.index_width() > 0) vary_indices(sample.back(), encoding);
+    nn::check_rows_independent(module, sample);
+  });
+}
+
+void warn_of_surprises(nn::Module& module, const data::Encoding& encoding, bool has_own_loss) {
+  warn_of_constants(encoding);
+  if (has_own_loss) warn_of_standardised_targets(encoding);
+  nn::warn_of_unfinished_directions(module);
+}
+
+}  // namespace kiln::train

@@ -1,0 +1,24 @@
+// What `fit` learns and checks before its first epoch.
+#pragma once
+
+#include "data/source.h"
+#include "train/distributed/world.h"
+#include "train/model.h"
+
+namespace kiln::train {
+
+// Fails if the model was last trained on a caller's loss, which it does not keep.
+void check_needs_no_own_loss(const Model& model);
+
+// The model's encoding or, if it has none, one that is learnt from the source.
+data::EncodingPointer encoding_for(const Model& model, bool has_own_loss, data::Source& source,
+                                   World& world);
+
+// Sizes what is still unknown, and tries the network on a few rows.
+void prepare_network(nn::Module& module, const data::Source& source,
+                     const data::Encoding& encoding);
+
+// Warns of what is allowed, but is probably not what the user expects.
+void warn_of_surprises(nn::Module& module, const data::Encoding& encoding, bool has_own_loss);
+
+}  // namespace kiln::train
