@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <charconv>
 #include <clocale>
 #include <csignal>
@@ -10,6 +11,7 @@
 #include <optional>
 
 #include "core/globals.h"
+#include "core/workspace.h"
 #include "eval/apply.h"
 #include "host/host.h"
 
@@ -22,7 +24,7 @@ constexpr std::string_view usage =
     "The script sees its arguments in .z.x.\n"
     "\n"
     "  -q         print no banner and no prompt\n"
-    "  -w MB      limit the memory of q's own values\n"
+    "  -w MB      limit q's heap, which grows by 64 MB at a time\n"
     "  --help     print this text\n"
     "  --version  print the version\n";
 
@@ -82,7 +84,8 @@ void read_command_line(const std::vector<std::string>& words) {
       if (++i < words.size())
         std::from_chars(words[i].data(), std::to_address(words[i].end()), megabytes);
       if (megabytes < 0) q::fail("-w needs a number of megabytes");
-      if (megabytes > 0) q::set_workspace_limit(q::Count{megabytes} << 20);
+      // As in kdb+, the first slab is there whatever the limit.
+      if (megabytes > 0) q::set_workspace_limit(std::max(q::Count{megabytes} << 20, q::slab_bytes));
     } else {
       q::session.arguments.push_back(words[i]);
     }

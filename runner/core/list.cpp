@@ -235,7 +235,7 @@ Value key_table(Count key_count, const Value& table) {
 }
 
 void unshare(Value& x) {
-  if (x.is_shared()) {
+  if (x.is_shared() || x.is_mapped()) {
     Value copy;
     if (x.is(type::table)) {
       copy = new_atom(type::table);

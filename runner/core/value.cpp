@@ -2,7 +2,6 @@
 
 #include <malloc.h>
 #include <pthread.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -11,39 +10,14 @@
 
 #include "core/function.h"
 #include "core/types.h"
+#include "core/workspace.h"
 
 namespace q {
 namespace {
 
 constexpr Count header_bytes = sizeof(kdb::Object);
 
-// Small blocks are charged at a flat rate, which spares them a second atomic update.
-// A block that is charged at its size has a non-zero `m`.
-constexpr Count measured_bytes = 128;
-constexpr Count small_block_bytes = 32;
 constexpr Count objects_between_checks = 4096;
-
-std::atomic<Count> live_objects = 0;
-std::atomic<Count> charged_bytes = 0;
-std::atomic<Count> peak_bytes = 0;
-
-std::atomic<Count>& limit_bytes() {
-  static std::atomic<Count> limit = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  return limit;
-}
-
-Count used_bytes() { return charged_bytes + live_objects * small_block_bytes; }
-
-void charge(K object) {
-  object->m = 1;
-  charged_bytes += malloc_usable_size(object);
-  peak_bytes = std::max(peak_bytes.load(), used_bytes());
-}
-
-void refund(K object) {
-  if (object->m) charged_bytes -= malloc_usable_size(object);
-  object->m = 0;
-}
 
 Value allocate(int type, Count item_bytes) {
   auto* object = static_cast<K>(std::malloc(header_bytes + item_bytes));
@@ -51,22 +25,20 @@ Value allocate(int type, Count item_bytes) {
   *object = {};
   object->j = 0;
   object->t = static_cast<signed char>(type);
-  const Count live = live_objects.fetch_add(1, std::memory_order_relaxed);
-  if (item_bytes >= measured_bytes) charge(object);
+  const Count live = add_to_workspace(object, item_bytes);
   Value value = Value::adopt(object);
   // Small objects are not checked one by one, but enough of them can still fill the memory.
-  if (live % objects_between_checks == 0) check_room(1, small_block_bytes);
+  if (live % objects_between_checks == 0) check_room(1, header_bytes);
   return value;
 }
 
 void deallocate(K object) {
-  refund(object);
-  live_objects.fetch_sub(1, std::memory_order_relaxed);
+  remove_from_workspace(object);
   std::free(object);
 }
 
 bool has_parts(int type) {
-  return type == type::list || type == type::dictionary ||
+  return type == type::list || type == type::anymap || type == type::dictionary ||
          (type >= type::projection && type <= type::each_left);
 }
 
@@ -149,11 +121,6 @@ void destroy(K object) noexcept {
   }
 }
 
-void check_room(Count count, Count item_bytes) {
-  if (count < 0) fail("limit");
-  if (count > (limit_bytes() - used_bytes()) / std::max<Count>(item_bytes, 1)) fail("wsfull");
-}
-
 Value new_atom(int type) {
   if (type != -type::guid) return allocate(type, 0);
   Value guid = allocate(type, sizeof(Guid));
@@ -164,7 +131,7 @@ Value new_atom(int type) {
 
 Value new_vector(int type, Count count) {
   const Count width = item_width(type);
-  if (count < 0 || count > 8) check_room(count, width);
+  if (count < 0 || count > 8) check_room_for_block(count, width);
   Value vector = allocate(type, count * width);
   vector->n = count;
   if (type == type::list || type > type::enumeration) std::fill_n(vector.data<K>(), count, nullptr);
@@ -177,28 +144,17 @@ void grow(Value& list, Count count) {
   const Count before = list.size();
   const Count capacity =
       (static_cast<Count>(malloc_usable_size(list.get())) - header_bytes) / width;
+  enlarge_in_workspace(list.get(), count, width);
   if (count > capacity) {
     const Count wanted = std::max(count, before + before / 2);
-    check_room(wanted - before, width);
     K object = list.release();
-    refund(object);
     auto* moved = static_cast<K>(std::realloc(object, header_bytes + wanted * width));
     list = Value::adopt(moved ? moved : object);
-    charge(list.get());
     if (!moved) fail("wsfull");
   }
   if (list.is(type::list)) std::fill_n(list.data<K>() + before, count - before, nullptr);
   list->n = count;
 }
-
-Workspace workspace() {
-  const Count used = used_bytes();
-  return {live_objects, used, std::max(peak_bytes.load(), used), limit_bytes()};
-}
-
-void set_workspace_limit(Count bytes) { limit_bytes() = bytes; }
-
-void reset_workspace_peak() { peak_bytes = used_bytes(); }
 
 Value string(std::string_view text, int item_type) {
   Value result = new_vector(item_type, text.size());

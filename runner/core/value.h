@@ -93,7 +93,9 @@ class Value {
   K operator->() const { return object_; }
   explicit operator bool() const { return object_ != nullptr; }
 
-  int type() const { return object_->t; }
+  // A list read from a file has type 77h for `type` and for extensions, and is otherwise general.
+  bool is_mapped() const { return object_->t == type::anymap; }
+  int type() const { return is_mapped() ? type::list : object_->t; }
   int item_type() const { return type() < 0 ? -type() : type(); }
   bool is(int wanted) const { return type() == wanted; }
   bool is_scalar() const { return type() < 0; }
@@ -143,13 +145,6 @@ void grow(Value& list, Count count);
 
 // Signals 'wsfull unless that many items of that size could be allocated.
 void check_room(Count count, Count item_bytes);
-
-struct Workspace {
-  Count objects, used_bytes, peak_bytes, limit_bytes;
-};
-Workspace workspace();
-void set_workspace_limit(Count bytes);
-void reset_workspace_peak();
 
 template <class Item>
 Value atom_of(int item_type, Item item) {

@@ -1,6 +1,7 @@
 // The tables of operators and keywords that are written in C++. The rest are in prelude/.
 #include "core/join.h"
 #include "core/order.h"
+#include "core/workspace.h"
 #include "eval/apply.h"
 #include "eval/evaluate.h"
 #include "host/host.h"

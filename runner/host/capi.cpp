@@ -203,7 +203,8 @@ K dl(void* function, int64_t rank) {
   return or_null([&] { return q::make_extension(function, rank); });
 }
 
-K b9(int, K x) {
+K b9(int mode, K x) {
+  if (mode != -1) return krr("domain");  // the other modes are for programs outside q
   return or_null([&] { return q::serialise(Value::retain(x)); });
 }
 

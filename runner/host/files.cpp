@@ -38,6 +38,12 @@ std::string_view vector_bytes(const Value& x) {
   return {x.data<char>(), static_cast<size_t>(x.size() * item_width(x.item_type()))};
 }
 
+// kdb+ maps a general list that it reads from a file. The list must be unshared.
+Value as_mapped(Value x) {
+  if (x.is(type::list) && x.size() > 0) x->t = type::anymap;
+  return x;
+}
+
 // Reads fixed-width binary records. Types before widths means little-endian.
 Value read_records(const Value& layout, const Value& source) {
   if (layout.is(type::list) && layout.size() == 4) fail("nyi");  // a compressed file
@@ -168,7 +174,8 @@ Value read_data_file(const Value& name) {
   if (std::filesystem::is_directory(file_path(name), ignored)) fail("nyi");
   const Value file = read_bytes(name);
   const std::string_view bytes = file.text();
-  if (bytes.starts_with(general_magic)) return decode_from_file(bytes.substr(general_magic.size()));
+  if (bytes.starts_with(general_magic))
+    return as_mapped(decode_from_file(bytes.substr(general_magic.size())));
   if (bytes.starts_with("\xfd") || bytes.starts_with("kxzip")) fail("nyi");  // mapped or compressed
   if (!bytes.starts_with(vector_magic) || bytes.size() < vector_header_bytes) fail(file_path(name));
   const int t = static_cast<uint8_t>(bytes[2]);

@@ -7,6 +7,7 @@
 #include <ctime>
 
 #include "core/order.h"
+#include "core/workspace.h"
 #include "eval/apply.h"
 #include "eval/evaluate.h"
 #include "host/host.h"
@@ -48,7 +49,7 @@ Value time_code(std::string_view word, std::string_view code) {
   const Value elapsed = int64(std::chrono::duration_cast<std::chrono::milliseconds>(
                                   std::chrono::steady_clock::now() - start)
                                   .count());
-  return word.starts_with("ts") ? list_of({elapsed, int64(workspace().peak_bytes - before)})
+  return word.starts_with("ts") ? list_of({elapsed, int64(workspace().peak_used_bytes - before)})
                                 : elapsed;
 }
 
@@ -83,10 +84,9 @@ Value console_size(std::string_view sizes) {
 // Used, heap, peak, the limit from -w or 0, mapped, physical.
 Value memory_figures() {
   const Workspace now = workspace();
-  const Count physical = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  const Count limit = now.limit_bytes == physical ? 0 : now.limit_bytes;
-  return vector_of(type::int64, std::vector<int64_t>{now.used_bytes, now.used_bytes, now.peak_bytes,
-                                                     limit, 0, physical});
+  return vector_of(type::int64,
+                   std::vector<int64_t>{now.used_bytes, now.heap_bytes, now.peak_heap_bytes,
+                                        now.limit_bytes, 0, physical_bytes()});
 }
 
 // The variables (v), functions (f) or tables (a) of a namespace.

@@ -28,10 +28,12 @@ bool is_plain_assignment(const Node& node) {
 // The name q gives an unnamed column: that of the left argument of arithmetic, or else the last.
 Symbol inferred_name(const Node& node) {
   const Node* inner = &node;
-  while (inner->kind == Node::Kind::call) {
+  while (inner->kind == Node::Kind::call || inner->kind == Node::Kind::list ||
+         inner->kind == Node::Kind::conditional) {
     const Value& function = inner->children[0].value;
     const bool is_arithmetic =
-        inner->children[0].kind == Node::Kind::constant && function.is(type::binary) &&
+        inner->kind == Node::Kind::call && inner->children[0].kind == Node::Kind::constant &&
+        function.is(type::binary) &&
         std::string_view("+-*%&|").find(primitive_of(function).name) != std::string_view::npos;
     inner = is_arithmetic ? &inner->children[1] : &inner->children.back();
   }

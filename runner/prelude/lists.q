@@ -72,7 +72,7 @@
 
 / Text
 .runner.trim:{[f;x]
-  $[.runner.isAtom x;x;type[x]in 0 98 99h;.z.s[f]each x;f x]}
+  $[.runner.isAtom x;x;type[x]in 0 77 98 99h;.z.s[f]each x;f x]}
 .q.ltrim:.runner.trim{(null[x]?0b)_x}
 .q.rtrim:.runner.trim{neg[reverse[null x]?0b]_x}
 .q.trim:{ltrim rtrim x}

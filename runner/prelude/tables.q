@@ -34,7 +34,7 @@
 
 .q.meta:{
   columns:flip 0!.runner.table x;
-  letter:{$[0h=type x;$[type[first x]within 1 20h;upper .Q.ty first x;" "];.Q.ty x]};
+  letter:{$[type[x]in 0 77h;$[type[first x]within 1 20h;upper .Q.ty first x;" "];.Q.ty x]};
   ([c:key columns]t:letter each value columns;f:count[columns]#`;a:attr each value columns)}
 
 .q.xgroup:{[names;t]

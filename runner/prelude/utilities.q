@@ -18,9 +18,9 @@
 
 / The letter of a list's type; in upper case for an atom, or a list of vectors of one type.
 .Q.ty:{
-  types:$[0h=type x;distinct type each x;()];
+  types:$[type[x]in 0 77h;distinct type each x;()];
   $[0h>type x;upper .Q.t neg type x;
-    1<>count types;.Q.t type x;
+    1<>count types;.Q.t type[x]mod 77;
     upper .Q.t first types]}
 
 / Unlike -27!, this rounds a decimal half upwards even where the float lies just below it.
@@ -30,7 +30,6 @@
   $[(0=decimals)&0w>abs x:0w^"f"$x;text,".";text]}
 .Q.fmt:{[width;decimals;x]
   text:.Q.f[decimals;x];
-  if["."=last text;text:-1_text];
   $[width<count text;width#"*";neg[width]$text]}
 
 / A word is an option if it starts with a minus sign and is not a negative number.

@@ -77,6 +77,9 @@ Value bang(const Value& x, const Value& y) {
     set_domain(enumeration, x->s);
     return enumeration;
   }
+  // Each key gets an empty list, which is how an empty table is made: flip`a`b!()
+  if (x.is_array() && y.is(type::list) && y.size() == 0 && x.size() > 0)
+    return make_dictionary(x, repeat(y, x.size()));
   if (!x.is_scalar()) return make_dictionary(x, is_keyed_table(y) ? unkey(y) : y);
   const int64_t number = to_integer(x);
   if (number < 0) return internal_function(number, y);
@@ -137,7 +140,7 @@ Value value_of(const Value& x) {
 }
 
 Value type_of(const Value& x) {
-  int number = x.type();
+  int number = x.is_mapped() ? type::anymap : x.type();
   // kdb+ defines these as lambdas, and the three comparisons as compositions.
   if ((x.is(type::unary) || x.is(type::binary)) && x->g >= first_library_code && !is_gap(x)) {
     number = primitive_of(x).shown.empty() ? type::lambda : type::composition;

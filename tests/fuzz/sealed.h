@@ -1,6 +1,7 @@
 // An interpreter that can reach nothing outside itself, and has little memory.
 #pragma once
 
+#include "core/workspace.h"
 #include "eval/evaluate.h"
 #include "fuzz.h"
 #include "host/host.h"

@@ -1,6 +1,7 @@
 // The C API and its rules of ownership. The fixture catches any reference that is not given up.
 #include <thread>
 
+#include "core/workspace.h"
 #include "interpreter_fixture.h"
 
 namespace {
@@ -110,6 +111,12 @@ TEST_F(CApi, DotBorrowsItsArguments) {
 TEST_F(CApi, ReportsSystemErrors) {
   errno = ENOENT;
   EXPECT_EQ(error_of(orr("file")), "file. OS reports: No such file or directory");
+}
+
+TEST_F(CApi, SerialisesOnlyInTheModeThatQAllows) {
+  K x = kj(1);
+  for (const int mode : {0, 1, 2, 3, 5, 6}) EXPECT_EQ(error_of(b9(mode, x)), "domain");
+  r0(x);
 }
 
 TEST_F(CApi, SerialisesWithoutConsuming) {

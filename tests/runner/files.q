@@ -32,6 +32,14 @@ is["(\"DS*F\";enlist csv)0:save file\"mixed.csv\"";mixed]
 nested:([]name:`a`b;options:(`rate`size!(0.1;3);()!());weights:(2 2#1e;0#0e))
 {is["get file[\"data\"]set ",x;value x]}each("nested";"1!nested";"til 5";"`a`b";"2.5";"{x+1}");
 
+/ A general list comes back with type 77h, and what is made from it has type 0h.
+mapped:get file["matrix"]set 2 2#1 2 3 4
+is["type each(mapped;mapped 0;1#mapped;mapped,mapped;neg mapped;-9!-8!mapped)";77 7 0 0 0 0h]
+is["(mapped;sum mapped;flip mapped;.Q.ty mapped)";((1 2;3 4);4 6;(1 3;2 4);"J")]
+is["{x[0;0]:9;(type x;x)}get file\"matrix\"";(0h;(9 2;3 4))]
+is["{x,:enlist 5 6;(type x;count x)}get file\"matrix\"";(0h;3)]
+is["type each get each(file[\"mixed\"]set(1 2;\"ab\");file[\"empty\"]set())";77 0h]
+
 / Serialisation. The bytes are spelled out from the format: header, type, attribute, count, items.
 is["-8!258h";0x010000000b000000,0xfb,0x0201]
 is["-8!`s#`a`bc";0x0100000013000000,0x0b01,0x02000000,0x6100626300]

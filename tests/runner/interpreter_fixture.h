@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "core/value.h"
+#include "core/workspace.h"
 #include "eval/evaluate.h"
 #include "host/host.h"
 #include "text/text.h"

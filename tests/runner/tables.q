@@ -92,4 +92,14 @@ is["aj[`time;trades;`time`bid#quotes]`bid";2 2 3 4]
 
 / A cast, an attribute or a fill keeps the column's name
 .check.match["update\"f\"$a,`g#s,0^n from([]a:1 2;s:`x`y;n:0N 1)";([]a:1 2f;s:`x`y;n:0 1)]
+/ Keys without values each get an empty list.
+is["(`a`b!();(1#`a)!();1 2!())";(`a`b!(();());(1#`a)!enlist();1 2!(();()))]
+is["flip`a`b!()";([]a:();b:())]
+.check.fails["`a`b!0#0";"length"]
+
+/ A column that is a list or a conditional is named after its last item.
+v:1 2 3
+is["cols([]k:`a`b;(1_v;2_v))";`k`v]
+is["cols select(price;size),$[1b;price;sym],(price;1)from 2#trades";`size`sym`x]
+
 .check.done[]
