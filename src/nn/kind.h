@@ -75,6 +75,10 @@ struct Kind {
   bool (*starts_frozen)(const Module&) = nullptr;
   // Whether `initialize` sees to the built-in children too, which otherwise come first.
   bool initializes_children = false;
+  // Whether it computes with integer inputs, and does not look things up by them. If it gives
+  // floats from an integer null, it is run again with that converted, so it must change nothing as
+  // it runs.
+  bool promotes_integers = false;
 };
 
 using Kinds = std::vector<Kind>;

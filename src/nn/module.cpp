@@ -6,6 +6,7 @@
 #include "nn/inference.h"
 #include "nn/kind.h"
 #include "tensor/annotations.h"
+#include "tensor/integer_nulls.h"
 #include "tensor/memory.h"
 
 namespace kiln::nn {
@@ -124,7 +125,12 @@ Tensors Module::forward(const Tensors& inputs) {
     if (!inputs[i].defined()) fail("input ", i + 1, " of ", kind_.name, " is undefined");
   }
   if (!is_sized_) size_from_inputs(*this, inputs);
-  return kind_.forward(*this, inputs);
+  Tensors results = kind_.forward(*this, inputs);
+  if (kind_.promotes_integers && std::ranges::any_of(inputs, tensor::has_integer_type_with_nulls)) {
+    Tensors promoted = inputs;
+    if (tensor::promote_if_null(promoted, results)) return kind_.forward(*this, promoted);
+  }
+  return results;
 }
 
 Tensor Module::operator()(const Tensor& input) {

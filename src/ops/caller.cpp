@@ -6,10 +6,12 @@
 #include "args/reader.h"
 #include "ops/guards.h"
 #include "ops/naming.h"
+#include "ops/null_promotion.h"
 #include "ops/operand.h"
 #include "tensor/codecs.h"
 #include "tensor/convert.h"
 #include "tensor/dimension_names.h"
+#include "tensor/integer_nulls.h"
 #include "tensor/linked.h"
 
 namespace kiln::ops {
@@ -186,7 +188,14 @@ Tensors BoundCall::run() {
         return found == all.end() ? std::string_view() : std::string_view(found->name);
       });
   if (in_place) tensor::check_receives(stack_[0].toTensor(), names);
-  Tensors results = compute();
+  const auto is_data = [&](size_t slot) {
+    const auto& all = overload_->parameters;
+    const auto found = std::ranges::find(all, slot, &Parameter::slot);
+    return found != all.end() && found->name != "index" &&
+           (found->type == Type::tensor || found->type == Type::scalar);
+  };
+  const bool overwrites = overload_->in_place && operator_ == &*overload_->in_place;
+  Tensors results = compute_keeping_nulls(stack_, overwrites, is_data, [&] { return compute(); });
   for (size_t i = 0; i < results.size() && !names.empty(); ++i) {
     // An operand that comes back as it is may be in use elsewhere, and has these names already.
     if (tensor::names_of(results[i]) != names) tensor::with_names(results[i], names);
@@ -228,7 +237,10 @@ Tensor Caller::call_directly(std::span<const Tensor> operands) const {
   }
   std::optional<at::AutoDispatchBelowADInplaceOrView> skip_autograd;
   if (!records_gradients) skip_autograd.emplace();
-  return overload.direct(operands);
+  Tensor result = overload.direct(operands);
+  if (std::ranges::none_of(operands, tensor::has_integer_type_with_nulls)) return result;
+  Tensors promoted(operands.begin(), operands.end());
+  return tensor::promote_if_null(promoted, result) ? overload.direct(promoted) : result;
 }
 
 BoundCall Caller::bind(k::View argument, args::Objects& objects) const {

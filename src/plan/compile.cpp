@@ -67,6 +67,7 @@ Values encoded_inputs(const data::Encoding& encoding, int64_t window) {
 // Whether the first module that has parameters looks its input up.
 bool starts_with_embedding(nn::Module& root) {
   for (const nn::Node& node : root.nodes()) {
+    if (node.module->kind().name == "embedpos") continue;  // it reads only its input's shape
     if (node.module->kind().name.starts_with("embed") || node.module->kind().name == "onehot")
       return true;
     if (!node.module->parameters.empty()) break;

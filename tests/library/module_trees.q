@@ -111,6 +111,8 @@ train(whole;2 1#1e;2 1#0e); test(whole;3 1#2e;3 1#0e);
 run1:{[definition;inputs] evaluate enlist[module enlist definition],inputs}
 .check.fails["run1[(`embed;3;2);enlist 0 3]";"evaluate: the indices of embed must be from 0 to 2, got 3"]
 .check.fails["run1[(`embedbag;3;2);(0 1 2;0 2 1)]";"evaluate: the offsets of embedbag must be a list that ascends from 0"]
+.check.match["run1[(`embedpos;3;8);enlist 2 3 8#1e]";1 3 8#0e]
+.check.match["evaluate(module(`residual;seq(`sequential;(`embedpos;3;8)));2 3 8#1e)";2 3 8#1e]
 .check.fails["run1[(`embedseq;3;2;2);enlist 1 3#0]";"evaluate: embedpos needs sequences of at most 2*"]
 .check.fails["run1[(`lstm;1;2);(1 1 1#1e;1 1 3#0e;1 1 2#0e)]";"evaluate: the hidden state must be a dense 1 x 1 x 2 of float*"]
 .check.fails["run1[(`selfattention;2;1);(1 3 2#1e;2 2#0e)]";"evaluate: the mask must be at least 3 x 3, got 2 x 2"]

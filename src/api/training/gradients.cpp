@@ -4,6 +4,7 @@
 #include "api/training/arguments.h"
 #include "api/training/backward.h"
 #include "api/training/catalog.h"
+#include "tensor/dtype.h"
 
 namespace kiln::api {
 namespace {
@@ -32,7 +33,10 @@ Value backward_from_tensor(Call& call, Reader& arguments) {
   const BackwardMode& mode = find_named(backward_modes, "mode", name);
   arguments.finish();
   if (!result.requires_grad()) fail("the tensor does not depend on any that was made with `grad");
-  if (gradient.defined()) gradient = gradient.to(result.options()).expand(result.sizes());
+  if (gradient.defined()) {
+    gradient = tensor::cast(gradient, result.scalar_type());
+    gradient = gradient.to(result.options()).expand(result.sizes());
+  }
   result.backward(gradient, mode.retain, mode.create);
   return k::null();
 }

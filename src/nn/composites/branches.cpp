@@ -1,6 +1,7 @@
 // Containers with a few places, each with its own part to play.
 #include "nn/composites/catalog.h"
 #include "nn/composites/parts.h"
+#include "tensor/integer_nulls.h"
 
 namespace kiln::nn {
 namespace {
@@ -52,7 +53,10 @@ struct Residual {
     if (branches == 0) fail("residual has no sequential to run");
     const Tensor first = run_for_one(module.child(0), in);
     const Tensor second = branches == 2 ? run_for_one(module.child(1), in) : in[0];
-    return run_if_present(module, branches, first + second);
+    Tensor sum = first + second;
+    if (Tensors terms{first, second}; tensor::promote_if_null(terms, sum))
+      sum = terms[0] + terms[1];
+    return run_if_present(module, branches, sum);
   }
 };
 

@@ -170,13 +170,12 @@ struct PositionEmbedding {
   void build(Module& module) const { module.add_parameter("pos", {1, rows, cols}); }
   void initialize(Module& module) const { module.parameters[0].zero_(); }
 
+  // As in ktorch, a longer last dimension gives every row. A vision transformer relies on that: it
+  // passes batch x patches x features.
   Tensor forward(Module& module, const Tensor& x) const {
-    if (x.dim() == 0 || x.size(-1) > rows) {
-      fail("embedpos needs sequences of at most ", rows, " in the last dimension, got ",
-           tensor::shape_text(x.sizes()));
-    }
+    if (x.dim() == 0) fail("embedpos needs sequences, got a scalar");
     // A copy, so that nothing done to the result reaches the parameter.
-    return module.parameters[0].narrow(1, 0, x.size(-1)).clone();
+    return module.parameters[0].slice(1, 0, x.size(-1)).clone();
   }
 };
 
@@ -191,6 +190,10 @@ struct SequenceEmbedding {
   }
 
   Tensor forward(Module& module, const Tensor& x) const {
+    if (x.dim() > 0 && x.size(-1) > length) {
+      fail("embedpos needs sequences of at most ", length, " in the last dimension, got ",
+           tensor::shape_text(x.sizes()));
+    }
     return module.child(0)(x) + module.child(1)(x);
   }
 };

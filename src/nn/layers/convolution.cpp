@@ -4,6 +4,7 @@
 #include "nn/layers/catalog.h"
 #include "nn/layers/common.h"
 #include "nn/layers/linear.h"
+#include "ops/convolution_layout.h"
 #include "ops/guards.h"
 #include "tensor/dtype.h"
 
@@ -98,8 +99,10 @@ struct Convolution {
     check_convolution_result(x, in, canvas);
     check_convolution_steps(steps);
 
-    const auto convolve = [&](const Tensor& input, at::IntArrayRef zeros) {
-      const auto &weight = module.parameters[0], &offset = module.parameters[1];
+    const auto convolve = [&](Tensor input, at::IntArrayRef zeros) {
+      Tensor weight = module.parameters[0];
+      const Tensor& offset = module.parameters[1];
+      ops::avoid_faulty_convolution(input, weight, steps, groups);
       if constexpr (N == 1) return at::conv1d(input, weight, offset, steps, zeros, dilate, groups);
       if constexpr (N == 2) return at::conv2d(input, weight, offset, steps, zeros, dilate, groups);
       if constexpr (N == 3) return at::conv3d(input, weight, offset, steps, zeros, dilate, groups);
@@ -204,8 +207,10 @@ struct TransposedConvolution {
     check_convolution_steps(steps);
     constexpr std::array convolutions{at::conv_transpose1d, at::conv_transpose2d,
                                       at::conv_transpose3d};
-    return convolutions[N - 1](x, module.parameters[0], module.parameters[1], steps, pad, outpad,
-                               groups, dilate);
+    Tensor input = x, weight = module.parameters[0];
+    ops::avoid_faulty_convolution(input, weight, steps, groups);
+    return convolutions[N - 1](input, weight, module.parameters[1], steps, pad, outpad, groups,
+                               dilate);
   }
 };
 

@@ -6,7 +6,10 @@ namespace kiln::nn {
 
 void add_losses(Kinds& kinds) {
   add_distances(kinds);
-  for (Kind& kind : kinds) kind.is_functional = false;  // their modules export them
+  for (Kind& kind : kinds) {
+    kind.is_functional = false;  // their modules export them
+    kind.promotes_integers = true;
+  }
   add_binary_losses(kinds);
   add_classification_losses(kinds);
   add_ranking_losses(kinds);

@@ -3,6 +3,7 @@
 
 #include "k/error.h"
 #include "ops/aten/refusals.h"
+#include "ops/convolution_layout.h"
 #include "ops/guards.h"
 #include "ops/op.h"
 #include "tensor/convert.h"
@@ -283,6 +284,12 @@ void guard_grid(const Given& given) {
   if (given["padding_mode"].toInt() != 0) check_within(given, "grid", -furthest, furthest);
 }
 
+// Every convolution takes its input first, and its weight second.
+void guard_convolution(const Given& given) {
+  avoid_faulty_convolution(given.stack[0].toTensor(), given.stack[1].toTensor(),
+                           given["stride"].toIntVector(), given["groups"].toInt());
+}
+
 struct Hazard {
   std::string_view operators;
   void (*guard)(const Given&);
@@ -318,6 +325,7 @@ constexpr Hazard hazards[] = {
     {"unsqueeze", guard_rank},
     {"*_pad1d *_pad2d *_pad3d", guard_padding},
     {"scaled_dot_product_attention", guard_grouped_heads},
+    {"convolution conv1d conv2d conv3d conv_transpose*", guard_convolution},
     {"pdist", guard_pairs},
     {"arange", guard_span},
     {"grid_sampler*", guard_grid},

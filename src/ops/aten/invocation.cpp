@@ -5,6 +5,7 @@
 #include "ops/aten/refusals.h"
 #include "ops/guards.h"
 #include "ops/naming.h"
+#include "ops/null_promotion.h"
 #include "tensor/dimension_names.h"
 #include "tensor/dtype.h"
 #include "tensor/linked.h"
@@ -64,6 +65,39 @@ tensor::Names names_after(const Signature& signature, const Stack& stack) {
   });
 }
 
+// Whether an argument's values go into the result. Some operators take only its bits or its shape.
+bool is_computed_with(const Signature& signature, size_t slot) {
+  const auto found = std::ranges::find(signature.arguments, slot, &Argument::slot);
+  if (found == signature.arguments.end() || is_among(found->name, "index indices") ||
+      is_among(signature.name, "view view_copy *_like new_* result_type")) {
+    return false;
+  }
+  return found->kind == Kind::tensor || found->kind == Kind::tensors || found->kind == Kind::scalar;
+}
+
+Tensors call_guarded(Invocation& invocation) {
+  const Signature& signature = *invocation.signature;
+  Stack& stack = invocation.stack;
+  guard(signature, stack);
+  // Given several outputs, libtorch 2.11 reads them after it has dropped them from the stack.
+  Tensors outputs;
+  for (const Output& output : invocation.outputs) {
+    stack.emplace_back(outputs.emplace_back(at::empty({0}, output.tensor.options())));
+  }
+  signature.handle.callBoxed(stack);
+
+  if (signature.result == Result::first_argument) return {};
+  if (signature.result == Result::dtype) return {at::empty({0}, stack[0].toScalarType())};
+  if (signature.result == Result::atom) return {at::scalar_to_tensor(stack[0].toScalar())};
+  Tensors results;
+  for (const c10::IValue& value : stack) {
+    for (const c10::IValue& item : value.isList() ? value.toListRef() : c10::ArrayRef(value)) {
+      results.push_back(item.toTensor());
+    }
+  }
+  return results;
+}
+
 }  // namespace
 
 Invocation bind(k::View call, args::Objects& objects) {
@@ -113,27 +147,21 @@ Tensors run(Invocation& invocation) {
   const Signature& signature = *invocation.signature;
   Stack& stack = invocation.stack;
   const tensor::Names names = names_after(signature, stack);
-  guard(signature, stack);
-  const Tensor target = signature.result == Result::first_argument ? stack[0].toTensor() : Tensor();
+  const bool in_place = signature.result == Result::first_argument;
+  const Tensor target = in_place ? stack[0].toTensor() : Tensor();
   const bool reshapes = signature.handle.hasTag(at::Tag::inplace_view);
   if (target.defined() && !reshapes) tensor::check_receives(target, names);
-  // Given several outputs, libtorch 2.11 reads them after it has dropped them from the stack.
-  Tensors outputs;
-  for (const Output& output : invocation.outputs) {
-    stack.emplace_back(outputs.emplace_back(at::empty({0}, output.tensor.options())));
-  }
-  signature.handle.callBoxed(stack);
+
+  Tensors results = compute_keeping_nulls(
+      stack, in_place, [&](size_t slot) { return is_computed_with(signature, slot); },
+      [&] { return call_guarded(invocation); });
 
   if (target.defined() && (reshapes || !names.empty())) tensor::with_names(target, names);
   if (target.defined()) return is_shared(target, invocation) ? Tensors() : Tensors{target};
-  if (signature.result == Result::dtype) return {at::empty({0}, stack[0].toScalarType())};
-  if (signature.result == Result::atom) return {at::scalar_to_tensor(stack[0].toScalar())};
-  Tensors results;
-  for (const c10::IValue& value : stack) {
-    for (const c10::IValue& item : value.isList() ? value.toListRef() : c10::ArrayRef(value)) {
-      results.push_back(checked_result(item.toTensor(), invocation));
-      if (!names.empty()) tensor::with_names(results.back(), names);
-    }
+  if (signature.result == Result::dtype || signature.result == Result::atom) return results;
+  for (Tensor& result : results) {
+    result = checked_result(result, invocation);
+    if (!names.empty()) tensor::with_names(result, names);
   }
   return results;
 }
