@@ -63,6 +63,15 @@ splayed:{[name] select from get(` sv folder,name,`)set .Q.en[folder]ticks}
 check["columns mapped from disk";{[] splayed`plain};learns]
 check["compressed columns";{[] .z.zd:17 1 0; table:splayed`packed; system"x .z.zd"; table};learns]
 
+/ A nested list that is read from a file stays mapped, with type 77h.
+check["a nested list read back by get";{[] get(` sv folder,`matrix)set 3 2#1 2 3 4 5 6e};{[matrix]
+  (3 2#1 2 3 4 5 6e)~.kiln.tensor .kiln.tensor matrix}]
+
+check["arguments in brackets, in a list, and one at a time";nothing;{[ignored]
+  m:fitted ticks;
+  predictions:(.kiln.predict(m;ticks);.kiln.predict[m]ticks;.kiln.predict[;ticks]m);
+  all(.kiln.predict[m;ticks]~/:predictions),.kiln.predict'[(m;m);(ticks;ticks)]~2#predictions}]
+
 check["a plan scores a row as predict does";nothing;{[ignored]
   m:fitted ticks;
   near[.kiln.score[.kiln.compile[m;::]]each 10#ticks;.kiln.predict[m;10#ticks]]}]
@@ -80,6 +89,12 @@ check["calls from several threads";{[] if[1>system"s";'"start q with -s 2"]};{[i
 
 / `use` is written as text, since only KDB-X has it.
 check["the KDB-X module";{[] value"use"};{[loader] 3=loader[`kiln][`add](1;2)}]
+
+/ Kiln was loaded first here. In another process, the system's libstdc++ may be loaded before it.
+runtime:first system"grep -m 1 -o '/.*libstdc++.*' /proc/",string[.z.i],"/maps || echo /usr/lib"
+if[not any runtime like/:("/usr/lib*";"/lib*");
+  -1"note     Kiln uses its own libstdc++. Load kiln.q before any snappy column or C++ extension,";
+  -1"         or start q with LD_PRELOAD=",runtime];
 
 remove:{[path] if[11h=type inside:key path;.z.s each` sv'path,'inside]; hdel path}
 remove folder;
