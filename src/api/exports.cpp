@@ -2,6 +2,9 @@
 #include <mutex>
 
 #include "api/boundary.h"
+#include "api/list_form.h"
+#include "k/mapped.h"
+#include "k/workspace.h"
 #include "tensor/allocator.h"
 #include "tensor/linked.h"
 #include "tensor/threads.h"
@@ -12,17 +15,30 @@ namespace {
 struct Export {
   const Function* function = nullptr;
   Ownership ownership = Ownership::manual;
+  // If set, the one argument is the list of those that q was given. This is the function's entry of
+  // fixed rank, from which projections are made.
+  void* fixed_rank_entry = nullptr;
 };
+
+[[gnu::always_inline]] inline Value run_export(const Export& target, Views arguments) {
+  // Checked first, so that a call with a small result is never refused after it has done its work.
+  constexpr double small_result_bytes = 1 << 18;
+  k::check_workspace_has_room(small_result_bytes);
+  tensor::release_dropped_links();
+  const ObjectLock lock(target.function->access);
+  tensor::follow_thread_count();
+  Call call(target.ownership, arguments);
+  Value result = target.function->run(call, arguments.front());
+  call.succeed();
+  return result;
+}
 
 [[gnu::noinline]] kdb::K invoke(const Export& target, std::initializer_list<View> arguments) {
   return guard(*target.function, [&] {
-    tensor::release_dropped_links();
-    const ObjectLock lock(target.function->access);
-    tensor::follow_thread_count();
-    Call call(target.ownership, {arguments.begin(), arguments.size()});
-    Value result = target.function->run(call, *arguments.begin());
-    call.succeed();
-    return result;
+    const k::MappedItemScope mapped_items;
+    if (!target.fixed_rank_entry) return run_export(target, {arguments.begin(), arguments.size()});
+    return apply_in_either_form(*target.function, target.fixed_rank_entry, *arguments.begin(),
+                                [&](Views all) { return run_export(target, all); });
   });
 }
 
@@ -52,11 +68,19 @@ class Trampolines {
   static inline size_t used_ = 0;
 };
 
+bool has_list_form(const Function& function, Ownership ownership) {
+  return ownership == Ownership::automatic && function.rank > 1 && function.has_list_form;
+}
+
 void* trampoline_for(Export target) {
   using kdb::K;
-  if (target.function->rank == 1) return Trampolines<1024, K>::assign(target);
-  if (target.function->rank == 2) return Trampolines<16, K, K>::assign(target);
-  return Trampolines<8, K, K, K>::assign(target);
+  using Unary = Trampolines<1024, K>;
+  if (target.function->rank == 1) return Unary::assign(target);
+  void* const entry = target.function->rank == 2 ? Trampolines<16, K, K>::assign(target)
+                                                 : Trampolines<8, K, K, K>::assign(target);
+  if (!has_list_form(*target.function, target.ownership)) return entry;
+  target.fixed_rank_entry = entry;
+  return Unary::assign(target);
 }
 
 Value exported_functions(Ownership ownership) {
@@ -69,7 +93,9 @@ Value exported_functions(Ownership ownership) {
   for (size_t i = 0; i < functions.size(); ++i) {
     if (ownership == Ownership::manual && !functions[i].in_ktorch) break;  // those come first
     if (i == entries.size()) entries.push_back(trampoline_for({&functions[i], ownership}));
-    result.add(functions[i].name, Value::adopt(kdb::dl(entries[i], functions[i].rank)));
+    result.add(functions[i].name, has_list_form(functions[i], ownership)
+                                      ? variadic_function(entries[i])
+                                      : Value::adopt(kdb::dl(entries[i], functions[i].rank)));
   }
   return std::move(result).finish();
 }

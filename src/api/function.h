@@ -14,6 +14,8 @@ struct Function {
   std::function<Value(Call&, View)> run;
   Access access = Access::changes;
   int rank = 1;
+  // Whether `.kiln` takes f(a;b) for f[a;b], if the rank is above 1.
+  bool has_list_form = true;
   // Whether `fns` exports it too.
   bool in_ktorch = false;
 

@@ -2,6 +2,7 @@
 
 #include <c10/util/flat_hash_map.h>
 
+#include <atomic>
 #include <chrono>
 #include <mutex>
 
@@ -14,7 +15,7 @@ struct HandleTable {
   std::mutex mutex;
   ska::flat_hash_map<int64_t, Handle> live;
   // Starting from the clock makes a handle saved by an earlier process stale as well.
-  int64_t next_id = std::chrono::system_clock::now().time_since_epoch().count();
+  std::atomic<int64_t> next_id = std::chrono::system_clock::now().time_since_epoch().count();
 };
 
 // Never destroyed: q may drop a handle at exit, and libtorch may be gone by then.
@@ -32,9 +33,9 @@ kdb::K release_foreign(kdb::K foreign) noexcept {
 using Destructor = decltype(&release_foreign);
 
 k::Value foreign_handle(int64_t id) {
-  k::Value result = k::Value::adopt(kdb::knk(2, release_foreign, id));
-  result.view().raw()->t = k::type::foreign;
-  return result;
+  const kdb::K foreign = kdb::knk(2, release_foreign, id);
+  foreign->t = k::type::foreign;
+  return k::Value::adopt(foreign);
 }
 
 }  // namespace
@@ -58,12 +59,14 @@ std::optional<Handle> find(int64_t id) {
 k::Value create(Object object, Ownership ownership) {
   HandleTable& table = handle_table();
   auto shared = std::make_shared<Object>(std::move(object));
-  std::unique_lock lock(table.mutex);
   const int64_t id = table.next_id++;
+  // The q value comes first, since -w may refuse it.
+  k::Value handle = ownership == Ownership::automatic
+                        ? foreign_handle(id)
+                        : k::Value::adopt(kdb::knk(1, k::integer(id).release()));
+  const std::scoped_lock lock(table.mutex);
   table.live.emplace(id, Handle{id, ownership, std::move(shared)});
-  lock.unlock();
-  if (ownership == Ownership::automatic) return foreign_handle(id);
-  return k::Value::adopt(kdb::knk(1, k::integer(id).release()));
+  return handle;
 }
 
 Tensor tensor_in(k::View value) {

@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "k/items.h"
-
 #include "k/workspace.h"
 
 namespace kiln::k {
@@ -48,10 +47,7 @@ Value atom(int type, const void* item) {
 }
 
 Value simple_list(int type, int64_t count, const void* items) {
-  constexpr int64_t long_list = 1 << 16;
-  if (count > long_list) {
-    check_workspace_has_room(block_bytes(static_cast<double>(count * item_size(type))));
-  }
+  reserve_list(type, count);
   Value result = Value::adopt(kdb::ktn(type, count));
   if (items) std::memcpy(kdb::items<char>(result.view().raw()), items, count * item_size(type));
   return result;
@@ -67,7 +63,7 @@ List& List::add(Value item) {
 }
 
 Value List::general() && {
-  Value result = Value::adopt(kdb::ktn(type::list, std::ssize(items_)));
+  Value result = simple_list(type::list, std::ssize(items_));
   auto* slot = kdb::items<kdb::K>(result.view().raw());
   for (Value& item : items_) *slot++ = std::move(item).release();
   return result;

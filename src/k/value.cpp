@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "k/error.h"
+#include "k/workspace.h"
 
 namespace kiln::k {
 namespace {
@@ -128,13 +129,18 @@ std::optional<std::vector<std::string>> View::symbols() const { return read_all(
 
 Value Value::adopt(kdb::K object) {
   if (!object) fail("q could not create the result");
-  return Value(object);
+  Value owned(object);
+  // The block of an atom, a dictionary or a handle. A list was counted before it was made.
+  constexpr double small_block_bytes = 32;
+  count_in_workspace(small_block_bytes);
+  return owned;
 }
 
 size_t item_size(int type) { return type_facts.at(std::abs(type)).size; }
 
 bool identical(View left, View right) {
-  if (left.type() != right.type() || left.count() != right.count()) return false;
+  const bool both_general = left.is_general_list() && right.is_general_list();
+  if ((left.type() != right.type() && !both_general) || left.count() != right.count()) return false;
   if (left.is_null() || right.is_null()) return left.is_null() == right.is_null();
   if (left.is_dictionary() || left.is_table()) {
     return identical(left.keys(), right.keys()) && identical(left.values(), right.values());
@@ -154,9 +160,9 @@ std::string describe(View value) {
   if (value.is_null()) return "the generic null";
   if (value.is_boxed_long()) return "a handle";
   if (value.is_empty_list()) return "an empty list";
+  if (value.is_general_list()) return "a list of " + counted(value.count(), "item");
   if (value.is_list()) return "a list of " + counted(value.count(), type_facts[value.type()].name);
   if (value.type() <= type::last_enumeration) return "an enumeration";
-  if (value.type() < type::table) return "a nested list mapped from disk";
   if (value.is_table()) return "a table";
   if (value.is_dictionary()) return value.keys().is_table() ? "a keyed table" : "a dictionary";
   return value.type() == type::foreign ? "a foreign object" : "a function";

@@ -22,7 +22,9 @@ class View {
   int type() const { return object_->t; }
 
   bool is_atom() const { return type() < 0; }
-  bool is_general_list() const { return type() == type::list; }
+  // What `get` gives for a nested list on disk. It reads as any other general list does.
+  bool is_mapped_list() const { return type() >= type::anymap && type() < type::table; }
+  bool is_general_list() const { return type() == type::list || is_mapped_list(); }
   bool is_simple_list() const { return type() > type::list && type() <= type::time; }
   bool is_list() const { return is_general_list() || is_simple_list(); }
   bool is_empty_list() const { return is_list() && object_->n == 0; }
@@ -34,13 +36,18 @@ class View {
   bool is_nothing() const { return is_null() || (is_general_list() && object_->n == 0); }
   // The form of a handle that is freed by hand: a general list of one long.
   bool is_boxed_long() const {
-    return is_general_list() && object_->n == 1 && child(0).type() == -type::int64;
+    return type() == type::list && object_->n == 1 && child(0).type() == -type::int64;
   }
 
   // Items of a list, and 1 for anything else.
   int64_t count() const { return is_list() ? object_->n : 1; }
   // Unchecked: an item of a general list.
-  View child(int64_t index) const { return View(kdb::items<kdb::K>(object_)[index]); }
+  View child(int64_t index) const {
+    if (is_mapped_list()) [[unlikely]] {
+      return mapped_child(index);
+    }
+    return View(kdb::items<kdb::K>(object_)[index]);
+  }
   // Unchecked: the halves of a dictionary, or the names and columns of a table.
   View keys() const { return (is_table() ? View(object_->k) : *this).child(0); }
   View values() const { return (is_table() ? View(object_->k) : *this).child(1); }
@@ -59,7 +66,9 @@ class View {
   std::optional<std::vector<double>> numbers() const;
   std::optional<std::vector<std::string>> symbols() const;
 
- protected:
+ private:
+  View mapped_child(int64_t index) const;
+
   kdb::K object_;
 };
 
@@ -67,7 +76,7 @@ using Views = std::span<const View>;
 
 class Value {
  public:
-  // Takes over the caller's reference.
+  // Takes over the caller's reference, and counts the object against -w (`k/workspace.h`).
   static Value adopt(kdb::K object);
   // Adds a reference.
   static Value retain(View view) { return Value(kdb::r1(view.raw())); }

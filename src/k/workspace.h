@@ -1,12 +1,28 @@
-// q ends the process if an extension's allocation takes it past its -w.
+// q ends the process if an extension's allocation takes its heap past -w. So every object that Kiln
+// makes is counted here, and q is asked for its figures each time another megabyte has been made.
 #pragma once
+
+#include "k/value.h"
 
 namespace kiln::k {
 
-// What q sets aside for a list with this many bytes of items.
+// The power of two that q sets aside for an object with this many bytes of items.
 double block_bytes(double item_bytes);
 
-// Fails if q has a limit, and no room for this much more. Small amounts are not checked.
-void check_workspace_has_room(double bytes);
+// Fails unless -w leaves room for blocks of this many bytes in all, none above `largest_block`.
+void check_workspace_has_room(double bytes, double largest_block = 0);
+
+// The same for one list, which is then counted. Call it before having q make the list.
+void reserve_list(int type, int64_t count);
+
+// Counts bytes that q has just allocated, and fails if the workspace is now all but full.
+void count_in_workspace(double bytes);
+
+// The blocks of a copy of a value that shares nothing with the original.
+struct Footprint {
+  double bytes = 0;
+  double largest_block = 0;
+};
+Footprint footprint_of(View value);
 
 }  // namespace kiln::k

@@ -55,7 +55,10 @@ class Plan::Batch {
       }
       frame_.batch = 0;
     }
-    if (is_last && turn) turn->commit();
+  }
+
+  void commit() {
+    if (turn) turn->commit();
   }
 
   std::optional<Streams::Turn> turn;
@@ -85,6 +88,11 @@ Plan::Plan(nn::Module& module, data::EncodingPointer encoding, const Settings& s
   if (!encoding_) return;
   input_indices_ = encoding_->index_width();
   result_width_ = gives_probabilities_ ? encoding_->output_width() : encoding_->prediction_width();
+  if (!has_state_) return;
+  const std::vector<const char*>& names = column_names();
+  for (const std::string& name : encoding_->roles.by) {
+    key_columns_.push_back(std::ranges::find(names, intern(name.c_str())) - names.begin());
+  }
 }
 
 std::vector<StepReport> Plan::explain() const {
@@ -106,9 +114,11 @@ void Plan::score_arrays(int64_t count, c10::function_ref<void(int64_t, float*)> 
               has_state_ && batch.turn ? &batch.turn->change({}, batch.turn->find({})) : nullptr);
     batch.run(i + 1 == count, [&](int64_t, const float* output) { write(output); });
   }
+  batch.commit();
 }
 
-void Plan::score_rows(int64_t count, c10::function_ref<Row(int64_t)> row_at, double* results) {
+void Plan::score_rows(int64_t count, c10::function_ref<Row(int64_t)> row_at, double* results,
+                      c10::function_ref<void()> deliver) {
   const int64_t outputs = compiled_.program.output_count;
   Batch batch(*this, count);
   Lease<double> numbers(std::max(encoder_->places(), outputs));
@@ -121,6 +131,7 @@ void Plan::score_rows(int64_t count, c10::function_ref<Row(int64_t)> row_at, dou
     data::activate_row(*encoding_, values);
     if (!gives_probabilities_) data::decide_row(*encoding_, values, result);
   };
+  KeyTypes first_key_types;
   for (int64_t i = 0; i < count; ++i) {
     const Row row = row_at(i);
     data::RowState state = encoder_->read(row, numbers.data());
@@ -128,6 +139,7 @@ void Plan::score_rows(int64_t count, c10::function_ref<Row(int64_t)> row_at, dou
     if (has_state_ && batch.turn) {
       Streams::Turn& turn = *batch.turn;
       const GroupKey key = encoder_->group_of(row);
+      check_key_types(row, key_types_.empty() ? first_key_types : key_types_);
       group = turn.find(key);
       const std::optional<int64_t> time = encoder_->check_time(row, group);
       group = &turn.change(key, group);
@@ -141,12 +153,37 @@ void Plan::score_rows(int64_t count, c10::function_ref<Row(int64_t)> row_at, dou
     }
     batch.run(i + 1 == count, take);
   }
+  deliver();
+  if (!first_key_types.empty()) key_types_ = first_key_types;
+  batch.commit();
 }
 
-void Plan::forget_all() { Streams::Turn(streams_, false).forget_all(); }
+void Plan::check_key_type(size_t place, data::Type known, data::Type given) const {
+  if (given == known || (data::is_number(given) && data::is_number(known))) return;
+  fail("the groups of column `", encoding_->roles.by[place], " have the type ",
+       data::type_name(known), ", got ", data::type_name(given),
+       known == data::Type::symbol && given == data::Type::character ? ": cast it with `$" : "");
+}
 
-void Plan::forget(const std::vector<GroupKey>& groups) {
+void Plan::check_key_types(Row row, KeyTypes& known) const {
+  for (size_t place = 0; place < key_columns_.size(); ++place) {
+    const data::Type type = row.columns[key_columns_[place]].type;
+    if (place == known.size()) known.push_back(type);
+    if (type != known[place]) check_key_type(place, known[place], type);
+  }
+}
+
+void Plan::forget_all() {
   Streams::Turn turn(streams_, false);
+  turn.forget_all();
+  key_types_.clear();
+}
+
+void Plan::forget(const std::vector<GroupKey>& groups, const KeyTypes& types) {
+  Streams::Turn turn(streams_, false);
+  for (size_t place = 0; !groups.empty() && place < key_types_.size(); ++place) {
+    check_key_type(place, key_types_[place], types[place]);
+  }
   for (const GroupKey& key : groups) turn.forget(key);
 }
 

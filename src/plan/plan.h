@@ -9,6 +9,9 @@
 
 namespace kiln::plan {
 
+// The type of each `by` column.
+using KeyTypes = c10::SmallVector<data::Type, 4>;
+
 class Plan {
  public:
   // `encoding` is null for a module that was not fitted to a table.
@@ -25,15 +28,22 @@ class Plan {
                     c10::function_ref<void(const float*)> write);
 
   // With an encoding. `results` is row x `result_width`, as train::predict gives it.
-  void score_rows(int64_t count, c10::function_ref<Row(int64_t)> row_at, double* results);
+  // `deliver` is called once they are all there. If it throws, several rows are undone.
+  void score_rows(int64_t count, c10::function_ref<Row(int64_t)> row_at, double* results,
+                  c10::function_ref<void()> deliver);
   const std::vector<const char*>& column_names() const { return encoder_->names(); }
   int64_t result_width() const { return result_width_; }
 
   void forget_all();
-  void forget(const std::vector<GroupKey>& groups);
+  // `types` are those of the columns that the keys were made from.
+  void forget(const std::vector<GroupKey>& groups, const KeyTypes& types);
 
  private:
   class Batch;
+
+  void check_key_type(size_t place, data::Type known, data::Type given) const;
+  // Fills in `known` if it is empty.
+  void check_key_types(Row row, KeyTypes& known) const;
 
   const data::EncodingPointer encoding_;
   const Compiled compiled_;
@@ -41,6 +51,10 @@ class Plan {
   const bool has_state_;
   const std::unique_ptr<const RowEncoder> encoder_;
   Streams streams_;
+  std::vector<size_t> key_columns_;  // the `by` columns' places among `column_names`
+  // As the first row had them. A key holds only bits, which mean another thing in another type.
+  // It is guarded by the turn at `streams_`.
+  KeyTypes key_types_;
   int64_t largest_batch_;
   int64_t input_floats_ = 0, input_indices_ = 0, result_width_ = 0;
 };

@@ -26,7 +26,7 @@ ArrayShape first_shape(k::View array) {
     if (!level.is_general_list() || level.count() == 0) break;
     level = level.child(0);
   }
-  shape.q_type = std::abs(level.type());
+  shape.q_type = level.is_mapped_list() ? k::type::list : std::abs(level.type());
   // Shared sublists can describe far more than they occupy, and each would have to be visited.
   double items = 1;
   for (const int64_t size : shape.sizes) items *= static_cast<double>(std::max<int64_t>(size, 1));

@@ -15,15 +15,18 @@ void check_fits_in_q(at::IntArrayRef sizes, size_t item_size) {
   }
   if (sizes.size() < 2 && (sizes.empty() || sizes[0] < 1024)) return;
   double bytes = 0;
+  double largest_block = 0;
   double lists = 1;
   for (size_t dim = 0; dim < sizes.size(); ++dim) {
     const auto length = static_cast<double>(sizes[dim]);
     const size_t width = dim + 1 == sizes.size() ? item_size : sizeof(kdb::K);
-    bytes += lists * k::block_bytes(length * static_cast<double>(width));
+    const double block = k::block_bytes(length * static_cast<double>(width));
+    bytes += lists * block;
+    if (lists > 0) largest_block = std::max(largest_block, block);
     lists *= length;
   }
   check_fits_in_memory(bytes, "the q array");
-  k::check_workspace_has_room(bytes);
+  k::check_workspace_has_room(bytes, largest_block);
 }
 
 k::Value nested_lists(at::IntArrayRef sizes, int q_type, const char*& items) {

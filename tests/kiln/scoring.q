@@ -140,8 +140,22 @@ expected:.kiln.predict[m;t]
 .check.fails[".kiln.score[plan;update size:0N from(update sym:`new from 100_t where i<20)where i=150]";"*null at row 150*"]
 .check.true["near[.kiln.score[plan;100#100_t];100#100_expected]"]
 .check.match["null .kiln.score[plan;@[t 0;`sym;:;`new]]";1b]
+.check.fails[".kiln.forget(plan;\"a\")";"forget: the groups of column `sym have the type symbol, got char*"]
+.check.fails[".kiln.forget(plan;\"abc\")";"*type symbol, got char: cast it with `$"]
+.check.fails[".kiln.forget(plan;([]sym:0 1))";"*type symbol, got long"]
+.check.fails[".kiln.score[plan;@[t 200;`sym;:;\"a\"]]";"score: *type symbol, got char*"]
 .kiln.forget(plan;`a);
 .check.true["near[.kiln.score[plan;200_t];-100#.kiln.predict[m;delete from t where sym=`a,i<200]]"]
+
+/ Numbers of any type name the same group, but a date is no timestamp.
+daily:update day:"d"$time from t
+m:fitted[mlp 1;`mse;daily;`by`window!(`venue`day;2)]; plan:.kiln.compile[m;::]
+/ The rows' columns differ in order, so that they stay a list. A call that fails settles no type.
+.check.fails[".kiln.score[plan;(@[daily 0;`day;\"p\"$];reverse daily 1)]";"*`day have the type timestamp, got date"]
+.kiln.score[plan;daily];
+.check.fails[".kiln.forget(plan;select venue,day:time from daily)";"*`day have the type date, got timestamp"]
+.check.match["null .kiln.score[plan;last daily]";0b]
+.check.match[".kiln.forget(plan;select\"h\"$venue,day from daily); null .kiln.score[plan;last daily]";1b]
 
 / Carried state is the network run over the whole of each group
 {[kind]
@@ -157,6 +171,11 @@ m:fitted[net;`mse;t;windowed,`x`encode!(`px`size;`px`size`y!`raw`raw`raw)]
 history:"e"$value each select px,size from t where sym=last sym
 .check.true["near[last .kiln.score[.kiln.compile[m;one[`carry;1b]];t];.kiln.evaluate(net;enlist history)]"]
 .check.fails[".kiln.compile[network enlist(`lstm;3;2;`batchfirst`bi!11b);`size`carry!(3;1b)]";"*forwards only*"]
+
+/ Positions are added to numbers, as in a vision transformer.
+positioned:.kiln.module(`residual;.kiln.seq(`sequential;(`embedpos;3;8)))
+.kiln.parm(positioned;first .kiln.parmnames positioned;"e"$1 3 8#til 24);
+.check.match[".kiln.score[.kiln.compile[positioned;one[`size;3 8]];5 3 8#1e]";"e"$5 3 8#1+til 24]
 
 / A bare module with a window
 net:network tail; .kiln.evaluate(net;enlist 4#x);

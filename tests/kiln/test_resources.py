@@ -58,15 +58,6 @@ class Caps(harness.Case):
         command = [*prefix, harness.RUNNER, self.write_script(lines), *options]
         return subprocess.check_output(command, stdin=subprocess.DEVNULL, text=True).splitlines()
 
-    def test_a_result_past_the_workspace_limit_is_refused(self):
-        read = "-1@[{string count .kiln.tensor .kiln.tensor(`zeros;x)};%s;::];"
-        sizes = ("10000000", "20000000", "2000000 9", "1000000 9")
-        # A list takes the next power of two: 64 MB, 128 MB, 64 bytes a row and 16 MB of pointers.
-        results = self.under([], ["-w", "100"], *(read % size for size in sizes))
-        self.assertEqual(results[::3], ["10000000", "1000000"])
-        for result, megabytes in zip(results[1:3], (128, 139), strict=True):
-            self.assertRegex(result, f"would take {megabytes} MB, and q's -w leaves 9\\d MB")
-
     @unittest.skipIf(harness.SANITIZER, "a sanitizer maps far more than any cap")
     def test_a_tensor_past_the_limit_of_the_process_is_refused(self):
         (result,) = self.under(

@@ -20,6 +20,13 @@ kdb::K kiln(std::string_view name, Arguments... arguments) {
   K names = items<K>(table)[0];
   for (int64_t i = 0; i < names->n; ++i) {
     if (items<const char*>(names)[i] != name) continue;
+    // A function with a list form is handed one list of its arguments, which q would have made.
+    if (sizeof...(arguments) > 1 && name != "score") {
+      K all = knk(sizeof...(arguments), r1(arguments)...);
+      K result = ee(items<K (*)(K)>(items<K>(table)[1])[i](all));
+      r0(all);
+      return result;
+    }
     return ee(items<K (*)(Arguments...)>(items<K>(table)[1])[i](arguments...));
   }
   throw std::runtime_error("no such function");

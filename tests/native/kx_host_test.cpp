@@ -22,6 +22,15 @@ extern "C" K kdb::dl(void* function, int64_t /*rank*/) {
 // Nor can it apply one, which no test here needs.
 extern "C" K kdb::dot(K /*function*/, K /*arguments*/) { return krr("nyi"); }
 
+// Nor can it run q. A function that is to be composed comes back as it is, and other code fails.
+extern "C" K kdb::k(int /*handle*/, const char* code, ...) {
+  va_list arguments;
+  va_start(arguments, code);
+  K first = va_arg(arguments, K);
+  va_end(arguments);
+  return first ? first : ee(krr("nyi"));
+}
+
 namespace {
 
 using Function = K (*)(K);

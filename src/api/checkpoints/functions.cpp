@@ -79,8 +79,9 @@ void add_checkpoint_functions(Functions& functions) {
         "Reads what save wrote, or any safetensors file as a dictionary. Options: random, "
         "callbacks.",
         load_checkpoint_file, Access::reads},
-       {"save", "[file;handle]", "Writes any object to one safetensors file, atomically.",
-        save_checkpoint_file, Access::reads, 2}});
+       {"save", "[file;handle] | (file;handle)",
+        "Writes any object to one safetensors file, atomically.", save_checkpoint_file,
+        Access::reads, 2}});
 }
 
 }  // namespace kiln::api

@@ -37,21 +37,27 @@ Value explain_plan(Call& call, View x) {
   return std::move(table).finish();
 }
 
+struct NamedGroups {
+  std::vector<plan::GroupKey> keys;
+  plan::KeyTypes types;
+};
+
 // A table that has the `by` columns or, if there is one of those, its values.
-std::vector<plan::GroupKey> group_keys(Call& call, const plan::Plan& plan, View given) {
+NamedGroups named_groups(Call& call, const plan::Plan& plan, View given) {
   if (!plan.encoding() || plan.encoding()->roles.by.empty()) fail("the plan has no groups");
   const std::vector<std::string>& by = plan.encoding()->roles.by;
-  std::vector<plan::GroupKey> keys;
+  NamedGroups groups;
   const auto add_column = [&](const data::Column& column, int64_t rows) {
     if (column.width > 0)
       fail("a group is named by atoms, and column `", column.name, " holds vectors");
-    keys.resize(rows);
-    for (int64_t row = 0; row < rows; ++row) plan::add_to_key(keys[row], column, row);
+    groups.types.push_back(column.type);
+    groups.keys.resize(rows);
+    for (int64_t row = 0; row < rows; ++row) plan::add_to_key(groups.keys[row], column, row);
   };
   if (is_any_table(given) || by.size() > 1) {
     const QTable table(call, given, "the groups");
     for (const std::string& name : by) add_column(table.column(name), table.rows());
-    return keys;
+    return groups;
   }
   const Value held = is_enumerated(given) ? enumerated_values(given) : Value::retain(given);
   const View values = held;
@@ -60,7 +66,7 @@ std::vector<plan::GroupKey> group_keys(Call& call, const plan::Plan& plan, View 
   }
   add_column({.type = static_cast<data::Type>(std::abs(values.type())), .items = values.data()},
              values.count());
-  return keys;
+  return groups;
 }
 
 Value forget_groups(Call& call, View x) {
@@ -70,9 +76,9 @@ Value forget_groups(Call& call, View x) {
     plan.forget_all();
     return k::null();
   }
-  const std::vector<plan::GroupKey> keys = group_keys(call, plan, arguments.next("the groups"));
+  const NamedGroups groups = named_groups(call, plan, arguments.next("the groups"));
   arguments.finish();
-  plan.forget(keys);
+  plan.forget(groups.keys, groups.types);
   return k::null();
 }
 
@@ -84,8 +90,9 @@ void add_plan_functions(Functions& functions) {
           {"compile", "[model or module;opts]",
            "Freezes a network into a plan that scores rows quickly.", compile_plan, Access::reads,
            2},
+          // Gathering the arguments for a list form would slow every tick.
           {"score", "[plan;input, inputs, row or table]", "Runs a plan, and gives q values.",
-           score_with_plan, Access::none, 2},
+           score_with_plan, Access::none, 2, /*has_list_form=*/false},
           {"explain", "plan",
            "A plan's steps, what runs each, and their bytes of weights and state.", explain_plan,
            Access::none},

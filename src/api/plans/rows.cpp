@@ -126,10 +126,12 @@ Value score_rows(Call& call, plan::Plan& plan, View x) {
   const auto size = static_cast<size_t>(count * plan.result_width());
   plan::Lease<Result> lease(size);
   const std::span results(reinterpret_cast<double*>(lease.data()), size);
-  plan.score_rows(count, row_at, results.data());
-
   const auto to_q = plan.gives_probabilities() ? probabilities_to_q : predictions_to_q;
-  Value all = to_q(*plan.encoding(), results, count);
+  std::optional<Value> made;
+  plan.score_rows(count, row_at, results.data(),
+                  [&] { made = to_q(*plan.encoding(), results, count); });
+
+  Value all = made ? std::move(*made) : k::null();
   if (is_table || is_list) return all;
   const View only = all;
   return only.is_simple_list() ? k::atom(only.type(), only.data())

@@ -3,6 +3,7 @@
 #include "api/tensors/catalog.h"
 #include "api/tensors/construction.h"
 #include "api/tensors/members.h"
+#include "k/workspace.h"
 
 namespace kiln::api {
 namespace {
@@ -68,7 +69,12 @@ Value resolve_value(Call&, View x) {
     if (const kdb::K error = kdb::ee(nullptr)) kdb::r0(error);
     fail("q cannot serialise ", k::describe(x));
   };
-  const Value bytes = checked(kdb::b9(3, x.raw()));
+  const Value size = checked(kdb::k(0, "-22!", Value::retain(x).release(), kdb::K{}));
+  k::reserve_list(k::type::byte, size.view().integer().value_or(0));
+  constexpr int within_this_process = -1;  // the only mode that q allows an extension
+  const Value bytes = checked(kdb::b9(within_this_process, x.raw()));
+  const k::Footprint copy = k::footprint_of(x);
+  k::check_workspace_has_room(copy.bytes, copy.largest_block);
   return checked(kdb::d9(bytes.view().raw()));
 }
 
