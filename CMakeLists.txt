@@ -38,6 +38,7 @@ target_compile_options(warnings INTERFACE -Wall -Wextra -Wno-missing-field-initi
 
 include(cmake/sanitizers.cmake)
 include(cmake/libtorch.cmake)
+include(cmake/optional.cmake)
 add_subdirectory(runner)
 add_subdirectory(src)
 include(cmake/install.cmake)

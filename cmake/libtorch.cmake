@@ -11,7 +11,8 @@ if(torch_version VERSION_LESS 2.11)
   message(FATAL_ERROR "'${KILN_LIBTORCH}' holds no libtorch 2.11 or later: install a newer PyTorch")
 endif()
 
-add_library(libtorch INTERFACE)
+# Only an imported target can be used in a probe.
+add_library(libtorch INTERFACE IMPORTED)
 target_include_directories(libtorch SYSTEM INTERFACE ${KILN_LIBTORCH}/include
                            ${KILN_LIBTORCH}/include/torch/csrc/api/include)
 # Some of libtorch's classes have more members without this, and it was built with it.

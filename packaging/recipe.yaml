@@ -13,6 +13,7 @@ build:
       -DBUILD_TESTING=OFF
     - cmake --build package-build --parallel "$CPU_COUNT"
     - cmake --install package-build
+    - cp "$PREFIX/share/libxsmm/LICENSE.md" LICENSE.libxsmm
     # The compiler adds its own folder to the path, and that exists only during the build.
     - patchelf --force-rpath --set-rpath "$PREFIX/lib" "$PREFIX/lib/kiln.so" "$PREFIX/bin/kiln"
   dynamic_linking:
@@ -36,7 +37,10 @@ requirements:
     - zlib
   run:
     - libtorch 2.14.1.* cpu_mkl*
-    - libxsmm 1.17.*
+  ignore_run_exports:
+    # It is linked statically.
+    from_package:
+      - libxsmm
 
 tests:
   - script:
@@ -45,5 +49,7 @@ tests:
 
 about:
   summary: Deep learning inside kdb+/q
-  license: MIT
-  license_file: LICENSE
+  license: MIT AND BSD-3-Clause
+  license_file:
+    - LICENSE
+    - LICENSE.libxsmm

@@ -53,6 +53,8 @@ elif [[ -n ${TORCH:-} ]]; then
   TORCH=$(realpath --no-symlinks "$python")
   python=$TORCH
   libtorch=$(libtorch_of "$python") || fail "$python has no PyTorch: install torch 2.11 or later"
+  # pip can install CMake and Ninja beside this Python.
+  command -v cmake >/dev/null || tools=$(dirname "$python"):
 else
   prefix=$(environment_root)/build
   create_environment "$prefix" \

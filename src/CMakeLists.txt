@@ -48,22 +48,7 @@ set_source_files_properties(plan/kernels/avx2.cpp PROPERTIES COMPILE_OPTIONS "-m
 set_source_files_properties(plan/kernels/avx512.cpp PROPERTIES COMPILE_OPTIONS
                             "-mavx512f;-mavx512vl;-mavx512bw;-mavx512dq;-mfma")
 
-# Version 1 alone: the second has another interface.
-find_library(KILN_XSMM_LIBRARY libxsmm.so.1 xsmm)
-find_path(KILN_XSMM_HEADERS libxsmm_dnn.h)
-if(KILN_XSMM_LIBRARY AND KILN_XSMM_HEADERS)
-  target_compile_definitions(kiln_plan PRIVATE KILN_HAS_LIBXSMM)
-  target_include_directories(kiln_plan SYSTEM PRIVATE ${KILN_XSMM_HEADERS})
-  target_link_libraries(kiln PRIVATE ${KILN_XSMM_LIBRARY})
-  # Its stand-ins for BLAS stay private only in a static library. Shared, they would take libtorch's calls.
-  if(KILN_XSMM_LIBRARY MATCHES "\\.a$")
-    find_library(KILN_XSMM_NO_BLAS libxsmmnoblas.a REQUIRED)
-    target_link_libraries(kiln PRIVATE ${KILN_XSMM_NO_BLAS})
-  endif()
-else()
-  message(NOTICE "kiln: plans are slower without libxsmm; for that, install libxsmm-dev (1.17)")
-endif()
-# After libxsmm, which so starts later than OpenMP: see plan/engine.cpp.
+include(${PROJECT_SOURCE_DIR}/cmake/libxsmm.cmake)
 target_link_libraries(kiln PRIVATE libtorch)
 
 # Its wheel has the headers alone, beside the torch package.
@@ -76,6 +61,13 @@ target_include_directories(kiln_api SYSTEM PRIVATE ${KILN_JSON_HEADERS})
 
 include(${PROJECT_SOURCE_DIR}/cmake/distributed.cmake)
 
+probe(aotinductor src/io/aotinductor.cpp OPTIONS -DKILN_HAS_AOTINDUCTOR LIBRARIES libtorch)
+if(aotinductor)
+  target_compile_definitions(kiln_io PRIVATE KILN_HAS_AOTINDUCTOR)
+else()
+  leave_out(aotinductor "the function exported is left out: this PyTorch's loader is not one that Kiln knows")
+endif()
+
 find_package(ZLIB REQUIRED)
 target_link_libraries(kiln_io PRIVATE ZLIB::ZLIB)
 
@@ -83,21 +75,29 @@ target_link_libraries(kiln_io PRIVATE ZLIB::ZLIB)
 find_library(KILN_PNG_LIBRARY png16)
 find_path(KILN_PNG_HEADERS libpng16/png.h)
 if(KILN_PNG_LIBRARY AND KILN_PNG_HEADERS)
+  probe(libpng cmake/probes/png.cpp OPTIONS -isystem${KILN_PNG_HEADERS}/libpng16
+        LIBRARIES ${KILN_PNG_LIBRARY})
+endif()
+if(libpng)
   target_compile_definitions(kiln_api PRIVATE KILN_HAS_PNG)
   target_include_directories(kiln_api SYSTEM PRIVATE ${KILN_PNG_HEADERS}/libpng16)
   target_link_libraries(kiln PRIVATE ${KILN_PNG_LIBRARY})
 else()
-  message(NOTICE "kiln: the function png is left out; for that, install libpng-dev")
+  leave_out(libpng "the function png is left out; for that, install libpng-dev")
 endif()
 
 find_library(KILN_CRC32C_LIBRARY crc32c)
 find_path(KILN_CRC32C_HEADERS crc32c/crc32c.h)
 if(KILN_CRC32C_LIBRARY AND KILN_CRC32C_HEADERS)
+  probe(libcrc32c cmake/probes/crc32c.cpp OPTIONS -idirafter${KILN_CRC32C_HEADERS}
+        LIBRARIES ${KILN_CRC32C_LIBRARY})
+endif()
+if(libcrc32c)
   target_compile_definitions(kiln_io PRIVATE KILN_HAS_CRC32C)
   target_include_directories(kiln_io SYSTEM PRIVATE ${KILN_CRC32C_HEADERS})
   target_link_libraries(kiln PRIVATE ${KILN_CRC32C_LIBRARY})
 else()
-  message(NOTICE "kiln: TensorBoard logs are left out; for those, install libcrc32c")
+  leave_out(libcrc32c "TensorBoard logs are left out; for those, install libcrc32c")
 endif()
 
 # The runner looks for these in lib/.

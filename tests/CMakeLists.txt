@@ -52,14 +52,15 @@ add_subdirectory(runner)
 add_q_tests(library fns api)
 add_q_tests(kiln)
 
+get_property(left_out GLOBAL PROPERTY KILN_LEFT_OUT)
+list(JOIN left_out " " left_out)
+
 function(add_python_test name)
   add_test(NAME ${name} COMMAND ${KILN_PYTHON} ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   # Tests run side by side, and OpenMP's waiting threads would spin on each other's cores.
   set_tests_properties(${name} PROPERTIES TIMEOUT ${timeout} SKIP_RETURN_CODE 77 ENVIRONMENT
     "OMP_NUM_THREADS=1;PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/pytorch:${PROJECT_BINARY_DIR}/peers")
-  if(NOT KILN_CRC32C_LIBRARY OR NOT KILN_CRC32C_HEADERS)
-    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT KILN_WITHOUT_TENSORBOARD=1)
-  endif()
+  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT "KILN_LEFT_OUT=${left_out}")
 endfunction()
 
 # Each of these writes a q script with values from PyTorch. It runs through both entry points, and

@@ -6,6 +6,7 @@ Usage: examples.py RUNNER
 import csv
 import gzip
 import math
+import os
 import re
 import struct
 import subprocess
@@ -18,6 +19,14 @@ import numpy
 
 ROOT = Path(__file__).resolve().parent.parent
 WEATHER = ROOT / "examples/data/weather.csv"
+LEFT_OUT = os.environ.get("KILN_LEFT_OUT", "").split()
+
+
+def complaints(result):
+    """What went to stderr, less the warning that `compile` gives in a build without libxsmm."""
+    if "libxsmm" not in LEFT_OUT:
+        return result.stderr
+    return re.sub(r"(?m)^.*this Kiln was built without libxsmm, .*\n", "", result.stderr)
 
 
 def run(script, *arguments):
@@ -147,13 +156,15 @@ class Examples(unittest.TestCase):
             if not script:
                 continue
             with self.subTest(page.name), tempfile.TemporaryDirectory() as folder:
+                if ".kiln.exported" in script and "aotinductor" in LEFT_OUT:
+                    self.skipTest("built without aotinductor")
                 Path(folder, "examples").symlink_to(ROOT / "examples")
                 for export in re.findall(r"```python\n(import torch\n.*?)```", text, re.DOTALL):
                     subprocess.run([sys.executable, "-c", export], cwd=folder, check=True)
                 result = subprocess.run(
                     [sys.argv[1]], input=script, cwd=folder, capture_output=True, text=True
                 )
-                self.assertEqual((result.returncode, result.stderr), (0, ""))
+                self.assertEqual((result.returncode, complaints(result)), (0, ""))
 
     def test_the_manual_links_to_what_exists(self):
         for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):

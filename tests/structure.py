@@ -60,6 +60,14 @@ class Structure(unittest.TestCase):
     def test_the_library_exports_only_its_entry_points(self):
         self.assertEqual(symbols("--defined-only"), {"fns", "api", "kexport"})
 
+    def test_the_library_brings_no_blas_of_its_own(self):
+        """A second one would take over libtorch's calls to the one that it was built for."""
+        listing = subprocess.check_output(["readelf", "--dynamic", sys.argv[1]], text=True)
+        needed = re.findall(r"\(NEEDED\).*\[(.*)\]", listing)
+        self.assertIn("libtorch_cpu.so", needed)
+        self.assertNotRegex(" ".join(needed), "blas|lapack|mkl|xsmm")
+        self.assertNotRegex(" ".join(symbols("--undefined-only")), r"\b(libxsmm_|[sd]gem[mv]_)")
+
     def test_the_library_leaves_the_c_api_to_its_host(self):
         report = subprocess.run(["ldd", "-r", sys.argv[1]], capture_output=True, text=True)
         imported = set(re.findall(r"undefined symbol: (\S+)", report.stdout + report.stderr))

@@ -1,13 +1,10 @@
 #include "io/exported.h"
 
-#include <torch/csrc/inductor/aoti_package/model_package_loader.h>
-
 #include <nlohmann/json.hpp>
 
 #include "io/json.h"
 #include "io/pytorch.h"
 #include "io/pytorch_zip.h"
-#include "tensor/messages.h"
 #include "tensor/options.h"
 
 namespace kiln::io {
@@ -20,26 +17,35 @@ std::string package_record(const PytorchZip& zip, std::string_view ending) {
   fail("it lacks the ", ending, " file that aoti_compile_and_package writes for a model");
 }
 
-// An instruction that the processor lacks would end the process.
-void check_package_instructions([[maybe_unused]] const std::string& sets) {
-#ifdef __x86_64__
-  if ((sets.find("AVX512") != std::string::npos && !__builtin_cpu_supports("avx512f")) ||
-      (sets.find("AVX2") != std::string::npos && !__builtin_cpu_supports("avx2"))) {
-    fail("it was compiled for ", sets, ", which this processor lacks");
-  }
-#endif
+std::string metadata_field(const Json& metadata, const char* key) {
+  const auto found = metadata.find(key);
+  return found != metadata.end() && found->is_string() ? found->get<std::string>() : "";
 }
 
-at::Device package_device(PytorchZip& zip) {
-  const Json metadata = parse_json(zip.string(package_record(zip, "wrapper_metadata.json")));
-  const auto field = [&](const char* key) {
-    const auto found = metadata.find(key);
-    return found != metadata.end() && found->is_string() ? found->get<std::string>() : "";
-  };
-  check_package_instructions(field("AOTI_CPU_ISA"));
-  const auto device = tensor::device_named(field("AOTI_DEVICE_KEY"));
+at::Device package_device(const Json& metadata) {
+  const auto device = tensor::device_named(metadata_field(metadata, "AOTI_DEVICE_KEY"));
   if (!device) fail("its metadata names no known device");
   return *device;
+}
+
+// The metadata names the main sets. Others, such as avx512bf16, appear only in the compiler's
+// command, which ends each source file as a comment.
+std::vector<std::string> package_instruction_sets(PytorchZip& zip, const Json& metadata) {
+  std::vector<std::string> sets;
+  std::istringstream recorded(metadata_field(metadata, "AOTI_CPU_ISA"));
+  for (std::string set; recorded >> set;) sets.push_back(set);
+  for (const std::string& name : zip.names()) {
+    if (!name.starts_with("data/aotinductor/model/") || !name.ends_with(".cpp")) continue;
+    const std::string source = zip.string(name);
+    const size_t command = source.rfind("// Compile cmd");
+    std::istringstream options(command == std::string::npos ? "" : source.substr(command));
+    for (std::string option; options >> option;) {
+      if (option.starts_with("-mavx") || option.starts_with("-mamx")) {
+        sets.push_back(option.substr(2));
+      }
+    }
+  }
+  return sets;
 }
 
 }  // namespace
@@ -54,21 +60,16 @@ Exported::Exported(const Path& path) {
     // libtorch would run damaged code, and would start a compiler if there were no library.
     for (const std::string& name : zip.names()) zip.bytes(name);
     package_record(zip, ".so");
-    device_ = package_device(zip);
+    const Json metadata = parse_json(zip.string(package_record(zip, "wrapper_metadata.json")));
+    device_ = package_device(metadata);
     inputs_ = read_exported_inputs(zip.string(package_record(zip, "wrapper.cpp")));
-    try {
-      loader_ = std::make_unique<torch::inductor::AOTIModelPackageLoader>(path.string());
-    } catch (const std::exception& error) {
-      fail(first_line_of(error));
-    }
+    model_ = load_compiled_model(path, package_instruction_sets(zip, metadata));
   });
 }
 
-Exported::~Exported() = default;
-
 Tensors Exported::run(const Tensors& inputs) const {
   const at::NoGradGuard no_gradients;
-  Tensors results = loader_->boxed_run(conform_exported_inputs(inputs_, inputs, device_));
+  Tensors results = model_(conform_exported_inputs(inputs_, inputs, device_));
   for (Tensor& result : results) {
     // A result can be one of the model's constants, whose memory goes when the model does.
     if (result.defined()) result = widened_for_q(result).clone();

@@ -3,13 +3,11 @@
 
 #include <ATen/Version.h>
 
-#include <cstring>
 #include <mutex>
 
 #ifdef KILN_HAS_LIBXSMM
-#include <dlfcn.h>
 #include <libxsmm.h>
-#include <unistd.h>
+#include <sched.h>
 #endif
 
 namespace kiln::plan {
@@ -27,25 +25,17 @@ bool uses_libxsmm() { return is_built_with_libxsmm() && &kernels() != &baseline_
 
 #ifdef KILN_HAS_LIBXSMM
 
-namespace {
+// The linker sends libxsmm's calls of two functions here: see cmake/libxsmm.cmake.
+// NOLINTBEGIN(bugprone-reserved-identifier)
 
-// As it loads, libxsmm puts OMP_PROC_BIND=TRUE in the environment, and OpenMP would then hold the
-// host's thread to one CPU. What it has put there is told from the user's by lying in its memory.
-[[gnu::constructor]] void undo_libxsmm_environment() {
-  libxsmm_init();
-  Dl_info library{};
-  if (!dladdr(reinterpret_cast<void*>(&libxsmm_init), &library)) return;
-  std::vector<std::string> added;
-  for (char** entry = environ; entry && *entry; ++entry) {
-    Dl_info owner{};
-    if (dladdr(*entry, &owner) && owner.dli_fbase == library.dli_fbase) {
-      added.emplace_back(*entry, std::strcspn(*entry, "="));
-    }
-  }
-  for (const std::string& name : added) unsetenv(name.c_str());
-}
+// As it loads, libxsmm would put OMP_PROC_BIND=TRUE in the host's environment, and OpenMP would
+// then hold the host's thread to one CPU.
+extern "C" int __wrap_putenv(char*) { return 0; }
 
-}  // namespace
+// conda-forge's archive calls pthread_yield, which glibc has not let programs link to since 2.34.
+extern "C" int __wrap_pthread_yield() { return sched_yield(); }
+
+// NOLINTEND(bugprone-reserved-identifier)
 
 bool is_built_with_libxsmm() { return true; }
 

@@ -12,8 +12,9 @@ import oracle
 
 RUNNER = sys.argv[1]
 SKIPPED = 77
-# The build has no libcrc32c.
-WRITES_LOGS = "KILN_WITHOUT_TENSORBOARD" not in os.environ
+# The optional parts that the build lacks, as cmake/optional.cmake records them.
+LEFT_OUT = os.environ.get("KILN_LEFT_OUT", "").split()
+WRITES_LOGS = "libcrc32c" not in LEFT_OUT
 # Set by scripts/sanitize.sh.
 SANITIZER = os.environ.get("KILN_SANITIZER")
 RESIDENT = (
@@ -29,6 +30,13 @@ def peer(name):
         return importlib.import_module(name)
     except ModuleNotFoundError:
         print(f"skipped: {name} is not installed")
+        sys.exit(SKIPPED)
+
+
+def needs(part):
+    """Skips the whole file if the build lacks an optional part."""
+    if part in LEFT_OUT:
+        print(f"skipped: built without {part}")
         sys.exit(SKIPPED)
 
 

@@ -1,10 +1,17 @@
 """Models compiled by AOTInductor."""
 
+import json
+import re
+import tempfile
 import zipfile
+from pathlib import Path
 
 import harness
 import torch
 from torch import nn
+
+harness.needs("aotinductor")
+FLAGS = set(re.search(r"^flags.*", Path("/proc/cpuinfo").read_text(), re.MULTILINE)[0].split())
 
 
 class Net(nn.Module):
@@ -17,13 +24,62 @@ class Net(nn.Module):
 
 
 class Exported(harness.Case):
-    def test_a_package(self):
-        net, script, package = Net(), self.script, self.folder / "net.pt2"
+    @classmethod
+    def setUpClass(cls):
+        cls.net = Net()
+        cls.package = Path(cls.enterClassContext(tempfile.TemporaryDirectory()), "net.pt2")
         batch = {0: torch.export.Dim("batch", max=64)}
         example = torch.randn(4, 3), torch.arange(4)
-        program = torch.export.export(net, example, dynamic_shapes=(batch, batch))
-        torch._inductor.aoti_compile_and_package(program, package_path=str(package))
+        program = torch.export.export(cls.net, example, dynamic_shapes=(batch, batch))
+        torch._inductor.aoti_compile_and_package(program, package_path=str(cls.package))
 
+    def relabel(self, name, sets, option=""):
+        """Copies the package, with other instruction sets on record than its code really needs."""
+        with zipfile.ZipFile(self.package) as old, zipfile.ZipFile(self.folder / name, "w") as new:
+            for record in old.namelist():
+                content = old.read(record)
+                if record.endswith("_metadata.json"):
+                    content = json.dumps(json.loads(content) | {"AOTI_CPU_ISA": sets})
+                elif record.endswith("kernel.cpp"):
+                    self.assertIn(b" -shared ", content)
+                    content = content.replace(b" -shared ", f" -shared {option} ".encode())
+                new.writestr(record, content)
+
+    def test_each_recorded_instruction_set_is_checked(self):
+        avx512 = "avx512f avx512dq avx512vl avx512bw"
+        amx = f"{avx512} avx512_vnni amx_tile amx_bf16 amx_int8"
+        # What the package records, and the flags that Linux shows for a processor that can run it.
+        cases = [
+            ("INVALID_VEC_ISA", "", ""),
+            ("AVX2", "", "avx2"),
+            ("AVX512", "", avx512),
+            ("AVX512 AVX512_VNNI", "", f"{avx512} avx512_vnni"),
+            ("AVX512 AVX512_VNNI AMX_TILE", "", amx),
+            ("AVX2 AMX_TILE", "", "avx2 amx_tile amx_bf16 amx_int8"),
+            ("AVX2", "-mavx512bf16", "avx2 avx512_bf16"),
+            ("AVX2", "-mavx5124fmaps", "avx2 avx512_4fmaps"),
+        ]
+        x, shift = torch.randn(2, 3), torch.arange(2)
+        self.script.let(x=x, s=shift)
+        for i, (sets, option, needed) in enumerate(cases):
+            self.relabel(f"{i}.pt2", sets, option)
+            load = f".kiln.exported`:{i}.pt2"
+            absent = sorted(flag.replace("_", "") for flag in set(needed.split()) - FLAGS)
+            if absent:
+                self.script.fails(load, f"*for {', '.join(absent)}, which this processor lacks*")
+            else:
+                self.script.close(f".kiln.evaluate({load};x;s)", self.net(x, shift))
+        for sets, option, name in (
+            ("AVX2 LATER", "", "later"),
+            ("AVX2", "-mamx-later", "amxlater"),
+        ):
+            self.relabel(name, sets, option)
+            self.script.fails(f".kiln.exported`:{name}", f"*for {name}, which Kiln does not know*")
+        self.check()
+
+    def test_a_package(self):
+        net, script, package = self.net, self.script, self.package
+        (self.folder / "net.pt2").symlink_to(package)
         script.do("e:.kiln.exported`:net.pt2")
         for rows in (1, 64, 5):
             x, shift = torch.randn(rows, 3), torch.arange(rows)

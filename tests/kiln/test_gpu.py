@@ -11,6 +11,7 @@ if not torch.cuda.is_available():
     print("skipped: PyTorch finds no CUDA device")
     sys.exit(harness.SKIPPED)
 
+harness.needs("cuda_graphs")
 os.environ["NVIDIA_TF32_OVERRIDE"] = "0"
 
 

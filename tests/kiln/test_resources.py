@@ -3,6 +3,7 @@
 import os
 import subprocess
 import unittest
+import unittest.mock
 
 import harness
 
@@ -106,7 +107,7 @@ class Host(harness.Case):
             "x:.kiln.tensor(`randn;512 512); .kiln.mm(x;x);",
             ".kiln.score[.kiln.compile[.kiln.module(`linear;8;64);`size,8];4 8#1e];",
         ]
-        for own in ({}, {"OMP_PROC_BIND": "false"}):
+        for own in ({}, {"OMP_PROC_BIND": "false"}, {"OMP_PROC_BIND": ""}):
             before, after = (
                 subprocess.check_output(
                     [harness.RUNNER],
@@ -118,6 +119,17 @@ class Host(harness.Case):
             )
             self.assertIn("Cpus_allowed", before)
             self.assertEqual(before, after)
+
+    def test_another_programs_choice_of_mkl_interface_changes_nothing(self):
+        for layer in ("ILP64", "GNU,ILP64", "LP64"):
+            self.script.match("distinct raze .kiln.mm(300 300#2f;300 300#3f)", [1800.0])
+            self.script.match('distinct"f"$raze .kiln.mm(300 300#2e;300 300#3e)', [1800.0])
+            self.script.close(".kiln.inverse(2 0f;0 4f)", [[0.5, 0.0], [0.0, 0.25]])
+            with (
+                self.subTest(layer),
+                unittest.mock.patch.dict(os.environ, MKL_INTERFACE_LAYER=layer),
+            ):
+                self.check()
 
 
 if __name__ == "__main__":

@@ -5,6 +5,8 @@ import sys
 import torch
 from oracle import quoted
 
+OPTIONAL_PART = "libpng"
+
 
 def cases(script):
     script.do('folder:first system"mktemp -d"; file:`$":",folder,"/new/image.png"')
@@ -12,8 +14,6 @@ def cases(script):
     script.do("pixels:{value each system decoder,1_string x}")
     script.do('clean:{system"rm -r ",folder}')
     script.fails("png(file;32 32 3#0)", "png: x must be channels x height x width*")
-    # A build without libpng can only say so.
-    script.do('if[@[png;(file;1 1 1#0);`$]like"*install libpng*"; clean[]; .check.done[]]')
 
     def check(code, image):
         rows = image.permute(1, 2, 0)

@@ -136,6 +136,10 @@ def run(runner, entry, lines):
 
 
 def main(runner, name, mode="check"):
+    part = getattr(importlib.import_module(name), "OPTIONAL_PART", None)
+    if part in os.environ.get("KILN_LEFT_OUT", "").split():
+        print(f"skipped: built without {part}")
+        sys.exit(77)
     lines = statements(name)
     if mode != "mutate" and os.environ.get("KILN_DEVICE"):
         # TF32, which cuDNN uses by default, has too few digits for these checks.
