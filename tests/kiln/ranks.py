@@ -8,6 +8,7 @@ from pathlib import Path
 
 import harness
 
+harness.needs("gloo")
 CHECKS = Path(__file__).resolve().parent.parent / "check.q"
 VARIABLES = ("RANK", "WORLD_SIZE", "LOCAL_RANK", "MASTER_", "TORCHELASTIC_")
 PATIENCE = 120
@@ -59,22 +60,33 @@ class Case(harness.Case):
             self.assertRegex(output, r"[1-9]\d* passed, 0 failed\n$")
         return outputs
 
-    def torchrun(self, code, *options):
-        """Runs two ranks under PyTorch's launcher, and returns what they printed."""
+    def start_torchrun(self, script, *options):
         launch = [sys.executable, "-m", "torch.distributed.run", "--no-python", *options]
-        place = ["--master-addr", "127.0.0.1", "--master-port", str(free_port())]
-        result = subprocess.run(
-            [*launch, *place, "--nproc-per-node", "2", harness.RUNNER, self.write_checks(code)],
+        process = subprocess.Popen(
+            [*launch, harness.RUNNER, script],
             cwd=self.folder,
             env=environment(),
             stdin=subprocess.DEVNULL,
-            capture_output=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
             text=True,
-            timeout=PATIENCE,
-            check=False,
         )
-        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
-        return result.stdout
+        self.enterContext(process)
+        self.addCleanup(process.terminate)  # It then ends its ranks.
+        return process
+
+    def finish_torchrun(self, *launchers):
+        """Waits for launchers, which must succeed, and returns what they and their ranks printed."""
+        output = "".join(launcher.communicate(timeout=PATIENCE)[0] for launcher in launchers)
+        for launcher in launchers:
+            self.assertEqual(launcher.returncode, 0, output)
+        return output
+
+    def torchrun(self, code, *options):
+        """Runs two ranks under PyTorch's launcher."""
+        place = ["--master-addr", "127.0.0.1", "--master-port", str(free_port())]
+        options = [*options, *place, "--nproc-per-node", "2"]
+        return self.finish_torchrun(self.start_torchrun(self.write_checks(code), *options))
 
     def run_ranks(self, code, size=2):
         return self.finish(self.start(code, size))

@@ -99,6 +99,61 @@ do[2;.check.match[".kiln.join[]";`rank`size`localrank!me,2,me];
 """)
         self.assertEqual(output.count("4 passed, 0 failed"), 2, output)
 
+    def test_ranks_must_agree_on_their_number(self):
+        code = '.check.fails[".kiln.join[]";"*WORLD_SIZE is 3 here, and 2 on rank 0"]'
+        port = ranks.free_port()
+        self.start(code, size=2, ranks=[0], port=port)
+        self.finish(self.start(code, size=3, ranks=[2], port=port))
+
+
+class TwoNodes(ranks.Case):
+    """Each node has one rank and a launcher of its own, which counts only its own restarts."""
+
+    PRELUDE = r"""
+join:{.kiln.join enlist[`timeout]!enlist 60}
+die:{system"kill -9 ",string .z.i}
+/ How many times this rank has been started, this time included.
+starts:count system"echo >>starts",string[me],"; cat starts",string me
+"""
+
+    def rejoin(self, code, *options_by_node):
+        total = '.check.match[".kiln.allreduce[1+me;`sum]";3]'
+        script = self.write_checks(self.PRELUDE + code + total)
+        common = ["--nnodes", "2", "--max-restarts", "2", "--local-addr", "127.0.0.1"]
+        nodes = [self.start_torchrun(script, *common, *options) for options in options_by_node]
+        output = self.finish_torchrun(*nodes)
+        self.assertEqual(output.count("1 passed, 0 failed"), 2, output)
+        return [len((self.folder / f"starts{rank}").read_text()) for rank in (0, 1)]
+
+    def fixed_nodes(self):
+        place = ["--master-addr", "127.0.0.1", "--master-port", str(ranks.free_port())]
+        return [[*place, "--node-rank", str(node)] for node in (0, 1)]
+
+    def test_a_healthy_node_is_restarted_for_the_other(self):
+        # The file tells the first attempt, since the launchers may swap ranks for the second.
+        code = r"""
+again:count key`:died
+join[];
+if[not again;if[me=1;system"touch died";die[]];while[1b;system"sleep .1"]]
+"""
+        meeting = ["--rdzv-backend", "c10d", "--rdzv-endpoint", f"127.0.0.1:{ranks.free_port()}"]
+        self.assertEqual(self.rejoin(code, meeting, meeting), [2, 2])
+
+    def test_a_survivor_joins_the_restarted_rank(self):
+        code = r"""
+join[];
+if[starts=1;$[me=1;die[];@[.kiln.barrier;::;join]]]
+"""
+        self.assertEqual(self.rejoin(code, *self.fixed_nodes()), [1, 2])
+
+    def test_a_rank_that_died_while_joining_is_not_counted(self):
+        code = r"""
+if[(me=1)&starts=1;@[.kiln.join;enlist[`timeout]!enlist 2;::];system"touch died";die[]]
+while[not count key`:died;system"sleep .1"]
+join[];
+"""
+        self.assertEqual(self.rejoin(code, *self.fixed_nodes()), [1, 2])
+
 
 if __name__ == "__main__":
     harness.main()

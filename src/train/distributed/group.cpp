@@ -16,7 +16,13 @@
 #include <torch/csrc/distributed/c10d/ProcessGroupGloo.hpp>
 #include <torch/csrc/distributed/c10d/TCPStore.hpp>
 #ifdef USE_C10D_NCCL
+#if __has_include(<torch/csrc/distributed/c10d/ProcessGroupNCCL.hpp>)
 #include <torch/csrc/distributed/c10d/ProcessGroupNCCL.hpp>
+using Nccl = c10d::ProcessGroupNCCL;
+#else  // PyTorch 2.16 has only this newer backend.
+#include <torch/csrc/distributed/c10d/nccl2/ProcessGroupNCCL.hpp>
+using Nccl = c10d::nccl2::ProcessGroupNCCL;
+#endif
 #endif
 
 namespace kiln::train {
@@ -84,37 +90,53 @@ StorePointer open_store(const Membership& member, milliseconds timeout) {
   return c10::make_intrusive<c10d::TCPStore>(loopback.value_or(member.address), options);
 }
 
-// A part of the store that no earlier group has used. A launcher's store outlives groups. Rank 0's
-// goes with its group, so one that already knows this rank is about to be replaced.
-StorePointer fresh_store(const Membership& member, milliseconds timeout) {
+// Rank 0's store goes with its group, so one that already knows this rank is about to be replaced.
+StorePointer current_store(const Membership& member, milliseconds timeout) {
+  if (member.launcher_has_store) return open_store(member, timeout);
   const auto deadline = std::chrono::steady_clock::now() + timeout;
-  const std::string attempt = text("kiln/", member.restarts, "/");
   while (std::chrono::steady_clock::now() < deadline) {
-    const StorePointer store = open_store(member, timeout);
+    StorePointer store = open_store(member, timeout);
     try {
-      const int64_t visit = store->add(text(attempt, "visits/", member.rank), 1);
-      if (visit == 1 || member.launcher_has_store) {
-        return c10::make_intrusive<c10d::PrefixStore>(text(attempt, visit), store);
-      }
+      if (store->add(text("kiln/visits/", member.rank), 1) == 1) return store;
     } catch (const c10::DistNetworkError&) {
-      if (member.launcher_has_store) throw;
+      store.reset();  // The earlier store has just closed, and the next turn finds the new one.
     }
     std::this_thread::sleep_for(milliseconds(100));
   }
   fail("rank ", member.rank, " is taken, or rank 0 has not left its earlier world");
 }
 
-void await_ranks(c10d::Store& store, const Membership& member) {
-  store.set(text("size/", member.rank), text(member.size));
-  for (int rank = 0; rank < member.size; ++rank) {
-    std::string size;
-    try {
-      size = store.get_to_str(text("size/", rank));
-    } catch (const c10::DistStoreError&) {
-      fail("rank ", rank, " did not join within the timeout");
-    }
+// The first rank, counting from `rank`, that has not signed in, or the world's size if all have.
+int first_absent_rank(c10d::Store& round, const Membership& member, int rank) {
+  for (; rank < member.size && round.check({text("size/", rank)}); ++rank) {
+    const std::string size = round.get_to_str(text("size/", rank));
     if (size == text(member.size)) continue;
     fail("WORLD_SIZE is ", member.size, " here, and ", size, " on rank ", rank);
+  }
+  return rank;
+}
+
+// Waits for all the ranks, and gives a part of the store that no earlier group has used.
+//
+// A launcher's store outlives groups, and holds the keys of ranks that have died. No count of
+// restarts or of joins is the same on every node. So each rank that arrives there opens a new
+// round, and those that are waiting move to it. Only ranks that are alive can complete a round.
+StorePointer await_ranks(const StorePointer& store, const Membership& member,
+                         milliseconds timeout) {
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
+  int64_t latest = store->add("kiln/round", member.launcher_has_store ? 1 : 0);
+  while (true) {
+    const int64_t number = latest;
+    StorePointer round = c10::make_intrusive<c10d::PrefixStore>(text("kiln/", number), store);
+    round->set(text("size/", member.rank), text(member.size));
+    for (int absent = 0; latest == number; latest = store->add("kiln/round", 0)) {
+      absent = first_absent_rank(*round, member, absent);
+      if (absent == member.size) return round;
+      if (std::chrono::steady_clock::now() > deadline) {
+        fail("rank ", absent, " did not join within the timeout");
+      }
+      std::this_thread::sleep_for(milliseconds(20));
+    }
   }
 }
 
@@ -131,26 +153,29 @@ BackendPointer gloo_backend(const StorePointer& store, const Membership& member,
 
 #ifdef USE_C10D_NCCL
 BackendPointer nccl_backend(const StorePointer& store, const Membership& member,
-                            milliseconds timeout) {
+                            milliseconds timeout, at::Device device) {
   // By default a watchdog ends the process when a peer is lost. Only these turn that into an error.
   setenv("TORCH_NCCL_BLOCKING_WAIT", "1", 1);
   setenv("TORCH_NCCL_ASYNC_ERROR_HANDLING", "0", 1);
   setenv("TORCH_NCCL_ENABLE_MONITORING", "0", 1);
   if (loopback_address(member)) setenv("NCCL_SOCKET_IFNAME", "lo", 0);
-  const auto options = c10d::ProcessGroupNCCL::Options::create();
+  const auto options = Nccl::Options::create();
   options->timeout = timeout;
-  return c10::make_intrusive<c10d::ProcessGroupNCCL>(
+  BackendPointer backend = c10::make_intrusive<Nccl>(
       c10::make_intrusive<c10d::PrefixStore>("nccl", store), member.rank, member.size, options);
+  // The newer backend makes its communicator when it is bound.
+  backend->setBoundDeviceId(device);
+  return backend;
 }
 #endif
 
 class TorchGroup final : public Group {
  public:
   TorchGroup(Membership member, milliseconds timeout)
-      : member_(std::move(member)), timeout_(timeout), store_(fresh_store(member_, timeout)) {
-    await_ranks(*store_, member_);
-    gloo_ = gloo_backend(store_, member_, timeout_);
-  }
+      : member_(std::move(member)),
+        timeout_(timeout),
+        store_(await_ranks(current_store(member_, timeout), member_, timeout)),
+        gloo_(gloo_backend(store_, member_, timeout)) {}
   ~TorchGroup() override {
     // An orderly shutdown would wait for peers that may be dead.
     if (nccl_) nccl_->abort();
@@ -183,7 +208,7 @@ class TorchGroup final : public Group {
   c10d::Backend& backend_for([[maybe_unused]] const Tensor& tensor) {
 #ifdef USE_C10D_NCCL
     if (tensor.is_cuda()) {
-      if (!nccl_) nccl_ = nccl_backend(store_, member_, timeout_);
+      if (!nccl_) nccl_ = nccl_backend(store_, member_, timeout_, tensor.device());
       return *nccl_;
     }
 #endif
@@ -214,7 +239,7 @@ std::unique_ptr<Group> connect_group(const Membership& member, milliseconds time
 
 std::unique_ptr<kiln::train::Group> kiln::train::connect_group(const Membership&,
                                                                std::chrono::milliseconds) {
-  fail("this libtorch has no Gloo: install a PyTorch with torch.distributed, and build Kiln again");
+  fail("this build has no Gloo: install a PyTorch with torch.distributed, and build Kiln again");
 }
 
 #endif

@@ -19,7 +19,6 @@ struct Membership {
   std::string address;
   int port = 0;
   bool launcher_has_store = false;
-  int restarts = 0;
 };
 
 // Tensors must be contiguous, and are changed in place.

@@ -38,7 +38,6 @@ Membership Membership::from_environment() {
   if (member.address.empty()) fail("the environment variable MASTER_ADDR must name rank 0's host");
   member.port = environment_number("MASTER_PORT", 1, 65535);
   member.launcher_has_store = environment_text("TORCHELASTIC_USE_AGENT_STORE") == "True";
-  member.restarts = environment_number("TORCHELASTIC_RESTART_COUNT", 0, INT_MAX, 0);
   return member;
 }
 
