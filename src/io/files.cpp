@@ -38,6 +38,27 @@ void check_size_limit(const Path& path, uint64_t size) {
   fail_system("write", path);
 }
 
+uint64_t stream_size(std::istream& stream) {
+  return std::max<std::streamoff>(0, stream.seekg(0, std::ios::end).tellg());
+}
+
+std::ifstream open_regular_file(const Path& path) {
+  std::error_code ignored;
+  if (exists(path, ignored) && !is_regular_file(path, ignored)) {
+    fail("cannot read ", path.string(), ": it is not a regular file");
+  }
+  std::ifstream stream(path, std::ios::binary);
+  if (!stream) fail_system("read", path);
+  return stream;
+}
+
+std::string first_bytes(std::istream& stream, size_t most) {
+  std::string start(most, '\0');
+  start.resize(stream.seekg(0).read(start.data(), std::ssize(start)).gcount());
+  stream.clear();
+  return start;
+}
+
 Descriptor::~Descriptor() {
   if (is_open()) close(number_);
 }

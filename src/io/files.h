@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <fstream>
 #include <utility>
 
 #include "k/error.h"
@@ -26,6 +27,12 @@ auto reading(const Path& path, Read read) {
     fail("cannot load ", path.string(), ": ", error.what());
   }
 }
+
+// Fails unless it is a regular file, since a pipe would never end.
+std::ifstream open_regular_file(const Path& path);
+uint64_t stream_size(std::istream& stream);
+// The default is enough to tell a file's format.
+std::string first_bytes(std::istream& stream, size_t most = 64);
 
 class Descriptor {
  public:

@@ -7,17 +7,18 @@ namespace kiln::io {
 // The opcodes are those of Python's pickletools, whose names the comments give.
 class Pickle::Machine {
  public:
-  Machine(Pickle& pickle, std::string_view bytes, std::function<void(std::string_view)> check)
-      : pickle_(pickle), rest_(bytes), check_global_(std::move(check)) {}
+  Machine(Pickle& pickle, std::string_view bytes) : pickle_(pickle), rest_(bytes) {}
 
   const Pickled* run() {
-    for (size_t steps = 0; steps < max_pickle_steps; ++steps) {
+    while (true) {
+      count_steps(1);
       const uint64_t opcode = number(1);
       if (opcode == '.') return pop();
       step(opcode);
     }
-    fail("its pickle has more than the limit of ", max_pickle_steps, " instructions");
   }
+
+  size_t unread() const { return rest_.size(); }
 
  private:
   using Type = Pickled::Type;
@@ -27,8 +28,13 @@ class Pickle::Machine {
     if (!condition) fail("its pickle is corrupt");
   }
 
+  void count_steps(size_t count) {
+    if ((steps_ += count) <= max_pickle_steps) return;
+    fail("its pickle has more than the limit of ", max_pickle_steps, " instructions");
+  }
+
   std::string_view take(uint64_t count) {
-    require(count <= rest_.size());
+    if (count > rest_.size()) fail("its pickle is truncated or corrupt");
     const std::string_view taken = rest_.substr(0, count);
     rest_.remove_prefix(count);
     return taken;
@@ -68,15 +74,29 @@ class Pickle::Machine {
   void push_global(std::string_view module, std::string_view name) {
     constexpr size_t longest = 100;
     const std::string whole = text(module.substr(0, longest), '.', name.substr(0, longest));
-    check_global_(whole);
     push({.type = Type::global, .text = pickle_.names_.emplace_back(whole)});
   }
 
+  // The items are what is called, its arguments and, for some objects, arguments by name.
   void push_call(Items call) {
-    require(call[0]->type == Type::global && call[1]->type == Type::sequence);
+    require(call[1]->type == Type::sequence);
+    if (call[0]->type != Type::global) return push(Type::other);
     if (call[0]->text != "collections.OrderedDict") return push(Type::call, std::move(call));
-    require(call[1]->items.empty());
     push(Type::dictionary);
+    if (call[1]->items.empty()) return;
+    // Python 2 gave an OrderedDict its items as a list of pairs.
+    const Pickled& pairs = *call[1]->items[0];
+    require(pairs.type == Type::sequence);
+    count_steps(pairs.items.size());
+    for (const Pickled* pair : pairs.items) {
+      require(pair->type == Type::sequence && pair->items.size() == 2);
+      extend(Type::dictionary, pair->items);
+    }
+  }
+
+  void push_unnamed_object() {
+    pop_marked();
+    push(Type::other);
   }
 
   size_t floor() const { return marks_.empty() ? 0 : marks_.back(); }
@@ -103,18 +123,20 @@ class Pickle::Machine {
   }
 
   void extend(Type type, const Items& items) {
+    if (top()->type == Type::call || top()->type == Type::other) *top() = {.type = type};
     require(top()->type == type && (type != Type::dictionary || items.size() % 2 == 0));
     top()->items.insert(top()->items.end(), items.begin(), items.end());
   }
 
-  // Python numbers its memo in order. Holding a file to that keeps the table small.
+  // Python numbers its memo in order, from 0 or 1. Holding a file to that keeps the table small.
   void remember(uint64_t index) {
+    if (index == 1 && memo_.empty()) memo_.push_back(nullptr);
     require(index == memo_.size());
     memo_.push_back(top());
   }
 
   void recall(uint64_t index) {
-    require(index < memo_.size());
+    require(index < memo_.size() && memo_[index]);
     stack_.push_back(memo_[index]);
   }
 
@@ -145,6 +167,7 @@ class Pickle::Machine {
       case 0x8e: case 0x96: return push_skipped(number(8));        // BINBYTES8, BYTEARRAY8
       case 0x8c: case 'U': return push_text(take(number(1)));      // SHORT_BINUNICODE, -STRING
       case 'X': case 'T': return push_text(take(number(4)));       // BINUNICODE, BINSTRING
+      case 0x8d: return push_text(take(number(8)));                // BINUNICODE8
       case ')': case ']': return push(Type::sequence);             // EMPTY_TUPLE, EMPTY_LIST
       case 0x85: return push(Type::sequence, pop(1));              // TUPLE1
       case 0x86: return push(Type::sequence, pop(2));              // TUPLE2
@@ -156,11 +179,15 @@ class Pickle::Machine {
       case 's': return extend(Type::dictionary, pop(2));           // SETITEM
       case 'u': return extend(Type::dictionary, pop_marked());     // SETITEMS
       case 0x8f: return push(Type::other);                         // EMPTY_SET
-      case 0x90: return extend(Type::other, pop_marked());         // ADDITEMS
-      case 0x91: return push(Type::other, pop_marked());           // FROZENSET
-      case 'R': return push_call(pop(2));                          // REDUCE
+      case 0x90: pop_marked(); return;                             // ADDITEMS
+      case 0x91: case 'o': return push_unnamed_object();           // FROZENSET, OBJ
+      case 0x82: return push_skipped(1);                           // EXT1
+      case 0x83: return push_skipped(2);                           // EXT2
+      case 0x84: return push_skipped(4);                           // EXT4
+      case 'R': case 0x81: return push_call(pop(2));               // REDUCE, NEWOBJ
+      case 0x92: return push_call(pop(3));                         // NEWOBJ_EX
       case 'Q': return push(Type::persistent, pop(1));             // BINPERSID
-      case 'b': pop(); return require(top()->type == Type::dictionary);  // BUILD
+      case 'b': pop(); return;                                     // BUILD
       // clang-format on
       case 'c': {  // GLOBAL
         const std::string_view module = line();
@@ -171,20 +198,23 @@ class Pickle::Machine {
         return push_global(parts[0]->text, parts[1]->text);
       }
       default:
-        fail("its pickle has the instruction ", opcode, ", which no saved state_dict has");
+        fail("its pickle has the instruction ", opcode,
+             ", which torch.save does not write by default");
     }
   }
 
   Pickle& pickle_;
   std::string_view rest_;
-  std::function<void(std::string_view)> check_global_;
+  size_t steps_ = 0;
   std::vector<Pickled*> stack_;
   std::vector<size_t> marks_;
   std::vector<Pickled*> memo_;
 };
 
-Pickle::Pickle(std::string_view bytes, std::function<void(std::string_view)> check_global) {
-  root_ = Machine(*this, bytes, std::move(check_global)).run();
+Pickle::Pickle(std::string_view bytes) {
+  Machine machine(*this, bytes);
+  root_ = machine.run();
+  size_ = bytes.size() - machine.unread();
 }
 
 }  // namespace kiln::io

@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <deque>
-#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,18 +21,23 @@ struct Pickled {
   // A global is "module.name".
   std::string_view text;
   // A dictionary's keys and values alternate. A call has its global and its sequence of arguments,
-  // and a persistent reference has its id.
+  // and a persistent reference has its id. An object of any class that is given keys or items, as a
+  // defaultdict or a deque is, counts as a dictionary or a sequence. Attributes are not kept.
   std::vector<const Pickled*> items;
 };
 
 class Pickle {
  public:
-  // `bytes` must outlive this. `check_global` fails for a name that is not allowed.
-  Pickle(std::string_view bytes, std::function<void(std::string_view)> check_global);
+  // Reads the pickle that `bytes` start with. They must outlive this.
+  explicit Pickle(std::string_view bytes);
   Pickle(const Pickle&) = delete;
   Pickle& operator=(const Pickle&) = delete;
 
   const Pickled& root() const { return *root_; }
+  // Every value, whether or not the root leads to it.
+  const std::deque<Pickled>& values() const { return values_; }
+  // In bytes.
+  size_t size() const { return size_; }
 
  private:
   class Machine;
@@ -41,6 +45,7 @@ class Pickle {
   std::deque<Pickled> values_;
   std::deque<std::string> names_;
   const Pickled* root_ = nullptr;
+  size_t size_ = 0;
 };
 
 }  // namespace kiln::io

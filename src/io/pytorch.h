@@ -4,22 +4,18 @@
 #include <istream>
 
 #include "io/files.h"
-#include "tensor/named_tensors.h"
+#include "io/pickled_tensors.h"
 
 namespace kiln::io {
-
-// "torch.float32", or the class of its storage.
-std::optional<at::ScalarType> pytorch_dtype_named(std::string_view name);
 
 // The 8-bit floats and the wider unsigned integers, in a dtype that q knows.
 Tensor widened_for_q(const Tensor& tensor);
 
-// Whether a file starts as one of PyTorch's does. A Git LFS pointer is an error.
-bool is_pytorch_file(const Path& path);
+// Whether a file's first 64 bytes are those of one of PyTorch's files.
+bool starts_as_pytorch(std::string_view start);
 
-// Nested dictionaries and lists give dotted names, and what is not a tensor is passed over.
-// The tensors are on the CPU, and share storage as they did when they were saved.
-NamedTensors read_pytorch(const Path& path);
-NamedTensors read_pytorch(std::istream& stream);
+// Reads the zip format, or the one before PyTorch 1.6.
+PickledTensors read_pytorch(const Path& path);
+PickledTensors read_pytorch(std::istream& stream);
 
 }  // namespace kiln::io

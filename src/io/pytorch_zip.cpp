@@ -55,9 +55,7 @@ void check_description_size(size_t size, std::string_view what) {
 // libtorch's own adapters throw through C code, or read past the end.
 class PytorchZip::Source final : public caffe2::serialize::ReadAdapterInterface {
  public:
-  explicit Source(std::istream& stream)
-      : stream_(stream),
-        size_(std::max<std::streamoff>(0, stream.seekg(0, std::ios::end).tellg())) {}
+  explicit Source(std::istream& stream) : stream_(stream), size_(stream_size(stream)) {}
 
   size_t size() const override { return size_; }
 
@@ -72,21 +70,13 @@ class PytorchZip::Source final : public caffe2::serialize::ReadAdapterInterface 
     const size_t got = stream_.read(bytes, static_cast<std::streamsize>(count)).gcount();
     if (is_opening) {
       const double total = unpacked_total({bytes, got});
-      check_expansion(total, "bytes");
+      check_expansion(total, "bytes", size_);
       tensor::check_fits_in_memory(total, "its content");
     }
     return got;
   } catch (const Error& error) {
     refusal = error.what();
     return 0;
-  }
-
-  void check_expansion(double amount, std::string_view unit) const {
-    constexpr size_t allowance = size_t{1} << 26, ratio = 100;
-    if (amount > static_cast<double>(allowance + ratio * size_)) {
-      fail("it expands past the limit of ", allowance, " ", unit, " and ", ratio,
-           " more for each byte of the file");
-    }
   }
 
   template <class Number>
@@ -172,18 +162,12 @@ std::string PytorchZip::string(const std::string& name) {
   return {start, start + content.numel()};
 }
 
-void PytorchZip::check_expansion(double amount, std::string_view unit) const {
-  source_->check_expansion(amount, unit);
-}
-
-std::ifstream open_regular_file(const Path& path) {
-  std::error_code ignored;
-  if (exists(path, ignored) && !is_regular_file(path, ignored)) {
-    fail("cannot read ", path.string(), ": it is not a regular file");
+void check_expansion(double amount, std::string_view unit, uint64_t file_size) {
+  constexpr uint64_t allowance = uint64_t{1} << 26, ratio = 100;
+  if (amount > static_cast<double>(allowance + ratio * file_size)) {
+    fail("it expands past the limit of ", allowance, " ", unit, " and ", ratio,
+         " more for each byte of the file");
   }
-  std::ifstream stream(path, std::ios::binary);
-  if (!stream) fail_system("read", path);
-  return stream;
 }
 
 }  // namespace kiln::io

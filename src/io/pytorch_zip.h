@@ -1,8 +1,6 @@
 // The zip files that PyTorch writes: torch.save files, TorchScript archives and .pt2 packages.
 #pragma once
 
-#include <fstream>
-
 #include "io/files.h"
 #include "tensor/aten.h"
 
@@ -31,8 +29,6 @@ class PytorchZip {
   Tensor bytes(const std::string& name) { return record(name, false); }
   // The same for a record that describes the others, and so is limited in size.
   std::string string(const std::string& name);
-  // Fails if so many bytes or elements are out of all proportion to the file.
-  void check_expansion(double amount, std::string_view unit) const;
 
  private:
   class Source;
@@ -44,7 +40,7 @@ class PytorchZip {
   std::vector<std::string> names_;
 };
 
-// Fails unless it is a regular file, since a pipe would never end.
-std::ifstream open_regular_file(const Path& path);
+// Fails if so many bytes or elements are out of all proportion to the file.
+void check_expansion(double amount, std::string_view unit, uint64_t file_size);
 
 }  // namespace kiln::io

@@ -20,12 +20,30 @@ static_assert(std::endian::native == std::endian::little, "safetensors files are
 struct SafetensorsType {
   const char* name;
   at::ScalarType type;
+  // Kiln has no such dtype, so only other programs write it.
+  bool is_foreign = false;
 };
 
 constexpr SafetensorsType safetensors_types[] = {
-    {"BOOL", at::kBool}, {"U8", at::kByte},    {"I8", at::kChar},          {"I16", at::kShort},
-    {"I32", at::kInt},   {"I64", at::kLong},   {"F16", at::kHalf},         {"BF16", at::kBFloat16},
-    {"F32", at::kFloat}, {"F64", at::kDouble}, {"C64", at::kComplexFloat},
+    {"BOOL", at::kBool},
+    {"U8", at::kByte},
+    {"I8", at::kChar},
+    {"I16", at::kShort},
+    {"I32", at::kInt},
+    {"I64", at::kLong},
+    {"F16", at::kHalf},
+    {"BF16", at::kBFloat16},
+    {"F32", at::kFloat},
+    {"F64", at::kDouble},
+    {"C64", at::kComplexFloat},
+    {"U16", at::kUInt16, true},
+    {"U32", at::kUInt32, true},
+    {"U64", at::kUInt64, true},
+    {"F8_E4M3", at::kFloat8_e4m3fn, true},
+    {"F8_E4M3FNUZ", at::kFloat8_e4m3fnuz, true},
+    {"F8_E5M2", at::kFloat8_e5m2, true},
+    {"F8_E5M2FNUZ", at::kFloat8_e5m2fnuz, true},
+    {"F8_E8M0", at::kFloat8_e8m0fnu, true},
 };
 
 constexpr const char* metadata_key = "__metadata__";
@@ -194,6 +212,9 @@ Archive read_archive(uint64_t size, const ReadBytesAt& read) {
         std::ranges::any_of(bytes_in_tensor(extent.tensor), is_no_bit)) {
       fail("the tensor ", excerpt(extent.name), " has booleans that are neither 0 nor 1");
     }
+    if (expected && !safetensors_holds(extent.type)) {
+      fail("the tensor ", excerpt(extent.name), " has a dtype that Kiln never saves");
+    }
     archive.tensors.add(std::move(extent.name), std::move(extent.tensor));
   }
   return archive;
@@ -201,7 +222,7 @@ Archive read_archive(uint64_t size, const ReadBytesAt& read) {
 
 const SafetensorsType* find_safetensors_type(at::ScalarType type) {
   const auto* known = std::ranges::find(safetensors_types, type, &SafetensorsType::type);
-  return known == std::end(safetensors_types) ? nullptr : known;
+  return known == std::end(safetensors_types) || known->is_foreign ? nullptr : known;
 }
 
 void check_writable(const Archive& archive) {

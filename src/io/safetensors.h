@@ -17,7 +17,8 @@ inline constexpr uint64_t max_safetensors_header = 100'000'000;
 
 struct Archive {
   std::map<std::string, std::string> metadata;
-  // In the header's order. Those read are contiguous, on the CPU, and may be bfloat16.
+  // In the header's order. Those read are contiguous, on the CPU, and may have a dtype that q
+  // lacks.
   NamedTensors tensors;
 };
 
@@ -28,7 +29,7 @@ Archive parse_safetensors(std::string_view bytes);
 // Replaces the file, or leaves it as it was. Tensors must be dense, and names UTF-8.
 void write_safetensors(const Path& path, const Archive& archive);
 
-// Whether the format has this type.
+// Whether a tensor of this type can be written.
 bool safetensors_holds(at::ScalarType type);
 
 }  // namespace kiln::io

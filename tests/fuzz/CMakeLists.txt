@@ -16,7 +16,7 @@ if(NOT KILN_FUZZ)
 endif()
 
 # The rest of the layer `io` would bring in all the others.
-set(readers files json pickle pytorch pytorch_zip safetensors)
+set(readers files json pickle pickled_tensors pytorch pytorch_legacy pytorch_zip safetensors)
 list(TRANSFORM readers REPLACE .+ ${source}/io/\\0.cpp)
 add_library(fuzz_readers OBJECT ${readers})
 target_include_directories(fuzz_readers PRIVATE ${source})

@@ -30,13 +30,15 @@ std::string zip_of(std::string_view records) {
 
 }  // namespace
 
-// A whole file, or records to be zipped with the right lengths and checksums.
+// A whole file in either format, or records to be zipped with the right lengths and checksums.
 void fuzz(std::string_view input) {
-  std::istringstream file(input.starts_with("PK") ? std::string(input) : zip_of(input));
-  kiln::NamedTensors tensors;
-  if (!accepts<kiln::Error>([&] { tensors = kiln::io::read_pytorch(file); })) return;
+  std::istringstream file(kiln::io::starts_as_pytorch(input.substr(0, 64)) ? std::string(input)
+                                                                           : zip_of(input));
+  kiln::io::PickledTensors saved;
+  if (!accepts<kiln::Error>([&] { saved = kiln::io::read_pytorch(file); })) return;
+  const auto* named = std::get_if<kiln::NamedTensors>(&saved);
   // libtorch is not instrumented, so reading past the end would go unseen.
-  for (const auto& [name, tensor] : tensors) {
+  for (const at::Tensor& tensor : named ? named->tensors() : std::vector{std::get<1>(saved)}) {
     expect(at::detail::computeStorageNbytes(tensor.sizes(), tensor.strides(), tensor.itemsize(),
                                             tensor.storage_offset()) <= tensor.storage().nbytes(),
            "a tensor lies within its storage");

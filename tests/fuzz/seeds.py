@@ -3,6 +3,8 @@
 Usage: seeds.py RUNNER FOLDER TARGET.. fills FOLDER/TARGET/seeds/ and FOLDER/TARGET/words.
 """
 
+import argparse
+import collections
 import io
 import pickletools
 import random
@@ -82,14 +84,21 @@ def safetensors():
     split = [file[8:end] + b"\0" + file[end:] for file, end in zip(files, ends, strict=True)]
     foreign = b'{"a":{"dtype":"BOOL","shape":[2,1],"data_offsets":[0,2]}}\0\1\0'
     extremes = [b"9223372036854775807", b"4294967296", b"null", b"\\ud800", b"1e999"]
-    return [*files, *split, foreign], strings_in("src/io/safetensors.cpp") + extremes
+    narrow = b'{"a":{"dtype":"F8_E4M3","shape":[2],"data_offsets":[0,2]},'
+    narrow += b'"b":{"dtype":"U16","shape":[],"data_offsets":[2,4]}}\0abcd'
+    return [*files, *split, foreign, narrow], strings_in("src/io/safetensors.cpp") + extremes
 
 
 def pytorch():
     import torch
 
     x = torch.arange(6.0).view(2, 3)
+    tagged = x.clone()
+    tagged.note = 1
     contents = [
+        x,
+        {"options": argparse.Namespace(scale=x), "path": Path("a"), "tagged": tagged},
+        {(1, 2): collections.defaultdict(list, a=x), int: collections.deque([x])},
         torch.nn.BatchNorm1d(2).state_dict(),
         {"view": x.t()[1:], "shared": x, "wide": x[0].expand(2, 3), "empty": x[:0]},
         {"a": [torch.nn.Parameter(x), {3: x > 1}], "b": (1.5, None, {2}, b"c", x.shape, 2**70)},
@@ -109,6 +118,11 @@ def pytorch():
                     each.CRC = None
                 records = {each.filename: saved.read(each) for each in wanted}
             seeds += [file.getvalue(), b"<record>".join(records.values())]
+            file = io.BytesIO()
+            torch.save(
+                content, file, pickle_protocol=protocol, _use_new_zipfile_serialization=False
+            )
+            seeds.append(file.getvalue())
     # As another program would zip it, with the sizes in their 64-bit form.
     file = io.BytesIO()
     zipfile.ZIP64_LIMIT = 0
@@ -117,7 +131,8 @@ def pytorch():
             again.writestr(name, record)
     opcodes = [opcode.code.encode("latin-1") for opcode in pickletools.opcodes]
     largest = b"\x8a\x08" + struct.pack("<q", 2**63 - 1)
-    return [*seeds, file.getvalue()], [*opcodes, largest, *strings_in("src/io/pytorch.cpp")]
+    names = strings_in("src/io/pickled_tensors.cpp", "src/io/pytorch_legacy.cpp")
+    return [*seeds, file.getvalue()], [*opcodes, largest, *names]
 
 
 def write(folder, seeds, words):

@@ -125,7 +125,8 @@ class Loading(harness.Case):
                 (packed({"a": entry("U8", [2**32, 2**32], 0, 0)}), "too large"),
                 (packed({"a": entry("U8", [2**40], 0, 2**40)}), "truncated"),
                 (packed({"a": entry("U8", [1] * 65, 0, 1)}, b"x"), "the limit is 64"),
-                (packed({"a": entry("F8_E5M2", [1], 0, 1)}, b"x"), '"F8_E5M2" is not supported'),
+                (packed({"a": entry("F4", [2], 0, 1)}, b"x"), '"F4" is not supported'),
+                (packed({"a": entry("U64", [1], 0, 8)}, b"\xff" * 8), "past the largest long"),
                 (packed({"a": entry("BOOL", [1], 0, 1)}, b"\2"), "neither 0 nor 1"),
                 (packed({"a\0b": one}, b"x"), "has a zero"),
                 (packed({"__metadata__": {"a": 1}}), "metadata must be strings"),
@@ -168,6 +169,11 @@ class Loading(harness.Case):
                 (saved.changed((*modules, 0, "parameters"), []), "`weight is missing"),
             ]
         )
+
+    def test_a_checkpoint_has_only_kilns_dtypes(self):
+        saved = Saved(self.saved(".kiln.save[`:good;.kiln.tensor 1 2i];"))
+        saved.header["tensor"]["dtype"] = "U32"
+        self.refused([(saved.sealed(), "a dtype that Kiln never saves")])
 
     def test_sparse_indices_are_checked(self):
         saved = Saved(self.saved(".kiln.save[`:good;.kiln.tensor(0 0 1e;`sparse)];"))
@@ -243,9 +249,8 @@ class Saving(harness.Case):
         self.addCleanup(resource.setrlimit, resource.RLIMIT_FSIZE, limits)
         resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
 
+    @unittest.skipIf("libpng" in harness.LEFT_OUT, "built without libpng")
     def test_no_room_for_an_image(self):
-        if "install libpng" in self.run_q("-1 string@[.kiln.png;(`:small.png;1 1 1#0);`$];"):
-            self.skipTest("built without libpng")
         self.limit_file_size(100_000)
         self.script.fails(
             ".kiln.png(`:in/file;1 500 500#250000?256)", "png: cannot write in/file: File too large"

@@ -4,8 +4,10 @@
 
 #include "api/checkpoints/object_records.h"
 #include "api/checkpoints/random_records.h"
+#include "io/file_format.h"
 #include "io/pytorch.h"
 #include "io/safetensors.h"
+#include "io/shards.h"
 #include "tensor/messages.h"
 #include "tensor/random_state.h"
 
@@ -54,9 +56,9 @@ io::Archive checkpoint_archive(Call& call, const Object& object) {
           tensors.stored()};
 }
 
-TensorDictionary foreign_tensors(const io::Archive& archive) {
+TensorDictionary foreign_tensors(const NamedTensors& tensors) {
   TensorDictionary dictionary;
-  for (const auto& [name, tensor] : archive.tensors) {
+  for (const auto& [name, tensor] : tensors) {
     dictionary.tensors.add(symbol_from_json(name), io::widened_for_q(tensor));
   }
   return dictionary;
@@ -84,7 +86,8 @@ void check_has_callbacks(const Json& modules, const CallbackFunctions& callbacks
 
 Checkpoint checkpoint_in(Call& call, const io::Archive& archive,
                          const CallbackFunctions* callbacks) {
-  if (!archive.metadata.contains("kiln.version")) return {foreign_tensors(archive), std::nullopt};
+  if (!archive.metadata.contains("kiln.version"))
+    return {foreign_tensors(archive.tensors), std::nullopt};
   const auto entry = [&](const char* key) -> const std::string& {
     if (!archive.metadata.contains(key)) fail("its metadata lacks ", key);
     return archive.metadata.at(key);
@@ -99,6 +102,19 @@ Checkpoint checkpoint_in(Call& call, const io::Archive& archive,
           load_generator(entry("kiln.random"))};
 }
 
+Object pytorch_object(const io::PickledTensors& saved) {
+  if (const Tensor* lone = std::get_if<Tensor>(&saved)) return io::widened_for_q(*lone);
+  return foreign_tensors(std::get<NamedTensors>(saved));
+}
+
+NamedTensors shard_tensors(Call& call, const io::Path& path) {
+  if (io::file_format(path) != io::FileFormat::shard_index) {
+    const Object shard = load_checkpoint(call, path, nullptr).object;
+    if (const auto* dictionary = std::get_if<TensorDictionary>(&shard)) return dictionary->tensors;
+  }
+  fail("the shard ", path.string(), " is not a dictionary of tensors");
+}
+
 }  // namespace
 
 void save_object(Call& call, const io::Path& path, const Object& object) {
@@ -107,8 +123,16 @@ void save_object(Call& call, const io::Path& path, const Object& object) {
 }
 
 Checkpoint load_checkpoint(Call& call, const io::Path& path, const CallbackFunctions* callbacks) {
-  const io::Archive archive = io::is_pytorch_file(path) ? io::Archive{{}, io::read_pytorch(path)}
-                                                        : io::read_safetensors(path);
+  const io::FileFormat format = io::file_format(path);
+  if (format == io::FileFormat::shard_index) {
+    const auto read_shard = [&](const io::Path& shard) { return shard_tensors(call, shard); };
+    return {TensorDictionary{io::read_shards(path, read_shard)}, std::nullopt};
+  }
+  if (format == io::FileFormat::pytorch) {
+    const io::PickledTensors saved = io::read_pytorch(path);
+    return {naming_checkpoint("load", path, [&] { return pytorch_object(saved); }), std::nullopt};
+  }
+  const io::Archive archive = io::read_safetensors(path);
   return naming_checkpoint("load", path, [&] { return checkpoint_in(call, archive, callbacks); });
 }
 

@@ -9,6 +9,7 @@
 #include "api/workflow_options.h"
 #include "args/path.h"
 #include "io/exported.h"
+#include "io/weight_norm.h"
 #include "nn/inference.h"
 #include "tensor/dtype.h"
 #include "tensor/linked.h"
@@ -138,7 +139,8 @@ Value load_into(Call& call, View target) {
   if (!module) call.mismatch("the first argument", "a module or a model", target);
   const auto path = args::read<io::Path>(call.argument(1), "the file", call);
   const auto options = load_into_signature().read<LoadIntoOptions>(call.argument(2), call);
-  const NamedTensors given = renamed(weights_in_file(call, path), options.rename);
+  const NamedTensors given = io::with_weight_norms_applied(
+      renamed(weights_in_file(call, path), options.rename), state_dict(*module));
 
   if (options.check) {
     const nn::ModulePointer trial = nn::has_unknown_sizes(*module) ? module->clone() : module;
