@@ -1,5 +1,5 @@
 # Each layer may include only those before it.
-set(layers_without_torch k args)
+set(layers_without_torch base k args)
 set(layers_with_torch tensor ops nn optim data train plan io api)
 
 # A small call crosses into libtorch and the host dozens of times.

@@ -11,8 +11,8 @@
 #include <variant>
 #include <vector>
 
+#include "base/error.h"
 #include "k/build.h"
-#include "k/error.h"
 
 namespace kiln::args {
 

@@ -2,7 +2,7 @@
 
 #include <iomanip>
 
-#include "k/hash.h"
+#include "base/hash.h"
 
 namespace kiln::args {
 namespace {

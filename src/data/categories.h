@@ -3,9 +3,9 @@
 
 #include <c10/util/flat_hash_map.h>
 
+#include "base/hash.h"
 #include "data/cells.h"
 #include "data/encoding.h"
-#include "k/hash.h"
 
 namespace kiln::data {
 

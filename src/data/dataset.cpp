@@ -1,6 +1,6 @@
 #include "data/dataset.h"
 
-#include "k/error.h"
+#include "base/error.h"
 #include "tensor/dtype.h"
 #include "tensor/memory.h"
 

@@ -2,8 +2,8 @@
 
 #include <c10/util/flat_hash_map.h>
 
+#include "base/hash.h"
 #include "data/cells.h"
-#include "k/hash.h"
 #include "tensor/memory.h"
 
 namespace kiln::data {

@@ -2,8 +2,8 @@
 // together only for the batch that needs them.
 #pragma once
 
+#include "base/hash.h"
 #include "data/feature_reader.h"
-#include "k/hash.h"
 #include "tensor/aten.h"
 
 namespace kiln::data {

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "k/error.h"
+#include "base/error.h"
 
 namespace kiln::data {
 

@@ -5,7 +5,7 @@
 
 #include <ranges>
 
-#include "k/hash.h"
+#include "base/hash.h"
 
 namespace kiln::data {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "k/error.h"
+#include "base/error.h"
 
 namespace kiln::data {
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include "k/error.h"
+#include "base/error.h"
 
 namespace kiln::io {
 namespace {

@@ -3,8 +3,8 @@
 #include <map>
 #include <regex>
 
+#include "base/error.h"
 #include "io/pytorch.h"
-#include "k/error.h"
 #include "tensor/dtype.h"
 #include "tensor/memory.h"
 

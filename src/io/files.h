@@ -6,7 +6,7 @@
 #include <fstream>
 #include <utility>
 
-#include "k/error.h"
+#include "base/error.h"
 
 namespace kiln::io {
 

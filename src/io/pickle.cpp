@@ -1,6 +1,6 @@
 #include "io/pickle.h"
 
-#include "k/error.h"
+#include "base/error.h"
 
 namespace kiln::io {
 

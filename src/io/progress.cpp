@@ -8,7 +8,7 @@
 #include <cstdio>
 #include <iomanip>
 
-#include "k/error.h"
+#include "base/error.h"
 
 namespace kiln::io {
 namespace {

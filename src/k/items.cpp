@@ -1,7 +1,7 @@
 #include "k/items.h"
 
+#include "base/error.h"
 #include "k/build.h"
-#include "k/error.h"
 
 namespace kiln::k {
 namespace {

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <unordered_map>
 
-#include "k/error.h"
+#include "base/error.h"
 #include "k/workspace.h"
 
 namespace kiln::k {

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <limits>
 
-#include "k/error.h"
+#include "base/error.h"
 #include "k/workspace.h"
 
 namespace kiln::k {

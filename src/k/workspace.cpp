@@ -5,7 +5,7 @@
 #include <bit>
 #include <cmath>
 
-#include "k/error.h"
+#include "base/error.h"
 
 namespace kiln::k {
 namespace {

@@ -1,5 +1,5 @@
 // Operators that ktorch has no function for. Only `.kiln` has these.
-#include "k/error.h"
+#include "base/error.h"
 #include "ops/guards.h"
 #include "ops/op.h"
 #include "tensor/dtype.h"

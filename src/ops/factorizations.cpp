@@ -1,7 +1,7 @@
 // Factorizations, determinants, inverses and solvers.
 #include <strings.h>
 
-#include "k/error.h"
+#include "base/error.h"
 #include "ops/guards.h"
 #include "ops/op.h"
 #include "tensor/dtype.h"

@@ -2,8 +2,8 @@
 
 #include <ATen/ScalarOps.h>
 
+#include "base/error.h"
 #include "k/capi.h"
-#include "k/error.h"
 #include "tensor/dtype.h"
 #include "tensor/memory.h"
 

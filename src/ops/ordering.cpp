@@ -1,7 +1,7 @@
 // Sorting, counting and sampling.
 #include <ATen/Parallel.h>
 
-#include "k/error.h"
+#include "base/error.h"
 #include "ops/guards.h"
 #include "ops/op.h"
 #include "tensor/dtype.h"

@@ -1,5 +1,5 @@
 // Arithmetic and comparison, item by item.
-#include "k/error.h"
+#include "base/error.h"
 #include "ops/guards.h"
 #include "ops/op.h"
 

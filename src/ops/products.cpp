@@ -1,7 +1,7 @@
 // Products of vectors and matrices.
 #include <numeric>
 
-#include "k/error.h"
+#include "base/error.h"
 #include "ops/guards.h"
 #include "ops/op.h"
 

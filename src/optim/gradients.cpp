@@ -2,7 +2,7 @@
 
 #include <unordered_set>
 
-#include "k/error.h"
+#include "base/error.h"
 
 namespace kiln::optim {
 namespace {

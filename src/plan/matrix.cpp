@@ -1,6 +1,6 @@
 #include "plan/matrix.h"
 
-#include "k/error.h"
+#include "base/error.h"
 #include "tensor/layout.h"
 #include "tensor/quantized.h"
 

@@ -8,8 +8,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/hash.h"
 #include "data/groups.h"
-#include "k/hash.h"
 
 namespace kiln::plan {
 

@@ -1,6 +1,6 @@
 #include "tensor/annotations.h"
 
-#include "k/error.h"
+#include "base/error.h"
 #include "tensor/dtype.h"
 
 namespace kiln::tensor {

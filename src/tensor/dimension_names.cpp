@@ -1,6 +1,6 @@
 #include "tensor/dimension_names.h"
 
-#include "k/error.h"
+#include "base/error.h"
 #include "k/items.h"
 #include "tensor/dtype.h"
 #include "tensor/memory.h"

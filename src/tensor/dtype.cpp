@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "base/error.h"
 #include "k/capi.h"
-#include "k/error.h"
 
 namespace kiln::tensor {
 namespace {

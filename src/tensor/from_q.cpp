@@ -1,6 +1,6 @@
 #include <cstring>
 
-#include "k/error.h"
+#include "base/error.h"
 #include "tensor/convert.h"
 #include "tensor/dtype.h"
 #include "tensor/memory.h"

@@ -5,7 +5,7 @@
 
 #include <cstdlib>
 
-#include "k/error.h"
+#include "base/error.h"
 #include "tensor/messages.h"
 #include "tensor/random_state.h"
 

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "k/error.h"
+#include "base/error.h"
 #include "tensor/dtype.h"
 
 namespace kiln::tensor {

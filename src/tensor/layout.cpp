@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "k/error.h"
+#include "base/error.h"
 #include "tensor/dtype.h"
 #include "tensor/memory.h"
 

@@ -7,7 +7,7 @@
 
 #include <atomic>
 
-#include "k/error.h"
+#include "base/error.h"
 #include "tensor/convert.h"
 
 namespace kiln::tensor {

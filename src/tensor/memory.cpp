@@ -6,7 +6,7 @@
 #include <memory>
 #include <utility>
 
-#include "k/error.h"
+#include "base/error.h"
 #include "tensor/convert.h"
 #include "tensor/dtype.h"
 #include "tensor/memory_limit.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "k/error.h"
+#include "base/error.h"
 #include "tensor/aten.h"
 
 namespace kiln {

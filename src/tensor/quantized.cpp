@@ -1,6 +1,6 @@
 #include "tensor/quantized.h"
 
-#include "k/error.h"
+#include "base/error.h"
 #include "tensor/dtype.h"
 #include "tensor/memory.h"
 

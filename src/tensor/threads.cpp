@@ -7,7 +7,7 @@
 #include <array>
 #include <atomic>
 
-#include "k/error.h"
+#include "base/error.h"
 
 namespace kiln::tensor {
 namespace {

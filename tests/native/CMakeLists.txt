@@ -27,5 +27,5 @@ target_link_options(signals PRIVATE -rdynamic
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/runner/exports.map)
 
 add_googletest(capturable capturable_test.cpp)
-target_link_libraries(capturable PRIVATE kiln_k kiln_args kiln_tensor kiln_cuda kiln_nn kiln_optim
+target_link_libraries(capturable PRIVATE kiln_base kiln_k kiln_args kiln_tensor kiln_cuda kiln_nn kiln_optim
                       interpreter libtorch warnings)

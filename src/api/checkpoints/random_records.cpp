@@ -5,7 +5,7 @@
 #include <charconv>
 #include <cstring>
 
-#include "k/error.h"
+#include "base/error.h"
 
 namespace kiln::api {
 namespace {

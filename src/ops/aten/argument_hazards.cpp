@@ -1,8 +1,8 @@
 // Limits that go by an argument's name and type, whatever the operator.
 #include <ATen/ScalarOps.h>
 
+#include "base/error.h"
 #include "k/capi.h"
-#include "k/error.h"
 #include "ops/aten/hazards.h"
 #include "ops/aten/refusals.h"
 #include "ops/guards.h"

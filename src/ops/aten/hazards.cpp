@@ -1,7 +1,7 @@
 // What particular operators mishandle.
 #include "ops/aten/hazards.h"
 
-#include "k/error.h"
+#include "base/error.h"
 #include "ops/aten/refusals.h"
 #include "ops/convolution_layout.h"
 #include "ops/guards.h"

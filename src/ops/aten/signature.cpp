@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "k/error.h"
+#include "base/error.h"
 #include "ops/aten/refusals.h"
 #include "ops/overload.h"
 #include "tensor/dtype.h"

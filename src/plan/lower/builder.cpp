@@ -3,7 +3,7 @@
 #include <map>
 #include <numeric>
 
-#include "k/error.h"
+#include "base/error.h"
 #include "tensor/memory.h"
 
 namespace kiln::plan {

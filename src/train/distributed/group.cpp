@@ -1,6 +1,6 @@
 #include "train/distributed/group.h"
 
-#include "k/error.h"
+#include "base/error.h"
 #include "tensor/messages.h"
 
 #ifdef USE_C10D_GLOO

@@ -1,7 +1,7 @@
 #include <charconv>
 #include <cstdlib>
 
-#include "k/error.h"
+#include "base/error.h"
 #include "train/distributed/group.h"
 
 namespace kiln::train {

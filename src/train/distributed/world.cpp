@@ -1,6 +1,6 @@
 #include "train/distributed/world.h"
 
-#include "k/error.h"
+#include "base/error.h"
 #include "tensor/dtype.h"
 #include "tensor/memory.h"
 #include "tensor/messages.h"

@@ -6,7 +6,7 @@
 // error on every rank, and leaves the world usable. Losing a peer closes it.
 #pragma once
 
-#include "k/hash.h"
+#include "base/hash.h"
 #include "train/distributed/group.h"
 
 namespace kiln::train {

@@ -1,6 +1,6 @@
 #include "train/fit/progress.h"
 
-#include "k/hash.h"
+#include "base/hash.h"
 
 namespace kiln::train {
 

@@ -1,4 +1,4 @@
-#include "k/error.h"
+#include "base/error.h"
 
 #include <algorithm>
 #include <cctype>
