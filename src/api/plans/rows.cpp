@@ -19,9 +19,10 @@ class ColumnBinding {
   void bind_dictionary(View row) {
     const View values = resolved(row.values());
     if (!values.is_list()) call_.mismatch("a row's values", "a list", values);
+    const View keys = row.keys();
     size_t place = 0;
     for (size_t i = 0; i < names_.size(); ++i) {
-      place = place_among(row.keys(), i, place);
+      place = place_among(keys, i, place);
       bind_item(i, values, static_cast<int64_t>(place++));
     }
   }
@@ -63,8 +64,10 @@ class ColumnBinding {
     return found - names.begin();
   }
 
-  View resolved(View value) {
-    return is_enumerated(value) ? held_.emplace_back(enumerated_values(value)).view() : value;
+  View resolved(View value) { return is_enumerated(value) ? held_symbols(value) : value; }
+
+  [[gnu::noinline]] View held_symbols(View enumeration) {
+    return held_.emplace_back(enumerated_values(enumeration));
   }
 
   void bind_item(size_t column, View list, int64_t index) {
@@ -72,7 +75,15 @@ class ColumnBinding {
       return point(column, list.type(),
                    kdb::items<char>(list.raw()) + index * k::item_size(list.type()), 0);
     }
-    const View cell = resolved(list.child(index));
+    const View given = list.child(index);
+    if (given.is_atom() && -given.type() <= k::type::time) {
+      return point(column, -given.type(), given.data(), 0);
+    }
+    bind_cell(column, resolved(given));
+  }
+
+  // This and `held_symbols` are kept apart, so that the path of a plain atom is small and inlined.
+  [[gnu::noinline]] void bind_cell(size_t column, View cell) {
     if (cell.type() == k::type::character) refuse_strings(text("column `", names_[column]));
     if (std::abs(cell.type()) > k::type::time || cell.is_general_list() || cell.is_empty_list()) {
       call_.mismatch(text("column `", names_[column]), "an atom or a vector", cell);
