@@ -76,7 +76,7 @@ class Case(harness.Case):
         return process
 
     def finish_torchrun(self, *launchers):
-        """Waits for launchers, which must succeed, and returns what they and their ranks printed."""
+        """Waits for launchers, which must succeed, and returns all that was printed."""
         output = "".join(launcher.communicate(timeout=PATIENCE)[0] for launcher in launchers)
         for launcher in launchers:
             self.assertEqual(launcher.returncode, 0, output)
