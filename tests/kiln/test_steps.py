@@ -123,6 +123,9 @@ class Steps(harness.Case):
         for network in networks:
             gap = f"max abs -1+losses[{network};`bfloat16]%losses[{network};`float]"
             self.script.match(f"{{(x>0)&x<.03}}{gap}", True)
+        # On many processors, oneDNN has an LSTM for neither of the narrow types.
+        gap = f"max abs -1+losses[{networks[0]};`half]%losses[{networks[0]};`float]"
+        self.script.match(f"{{(x>0)&x<.03}}{gap}", True)
         self.check()
 
     def test_options(self):

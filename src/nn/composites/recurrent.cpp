@@ -38,6 +38,21 @@ Tensor operand_for(const Module& module, const Tensor& given) {
   return may_be_narrow ? in_precision_of(module.parameters[0], x) : x;
 }
 
+// libtorch gives a float LSTM to oneDNN, and only then does autocast narrow it, perhaps to a type
+// that oneDNN lacks on this processor. An operand that is already narrow takes libtorch's own
+// kernel.
+Tensor lstm_operand(const Tensor& operand) {
+  if (!operand.is_cpu() || operand.scalar_type() != at::kFloat ||
+      !at::autocast::is_autocast_enabled(at::kCPU)) {
+    return operand;
+  }
+  const at::ScalarType narrow = at::autocast::get_autocast_dtype(at::kCPU);
+  const char* name = narrow == at::kHalf ? "mkldnn::_is_mkldnn_fp16_supported"
+                                         : "mkldnn::_is_mkldnn_bf16_supported";
+  const auto is_supported = c10::Dispatcher::singleton().findSchema({name, ""});
+  return is_supported && !is_supported->typed<bool()>().call() ? operand.to(narrow) : operand;
+}
+
 template <Cell cell>
 struct Recurrent {
   static constexpr size_t states = cell == Cell::lstm ? 2 : 1;
@@ -116,16 +131,17 @@ struct Recurrent {
 
   Tensors run(const Tensor& x, const Tensors& state, const Tensors& weights, bool training) const {
     const auto listed = [](const auto&... results) { return Tensors{results...}; };
-    const auto with = [&](const auto& kernel, const auto& first) {
-      return std::apply(listed,
-                        kernel(x, first, weights, bias, layers, dropout, training, bi, batchfirst));
+    const auto with = [&](const auto& kernel, const Tensor& input, const auto& first) {
+      return std::apply(
+          listed, kernel(input, first, weights, bias, layers, dropout, training, bi, batchfirst));
     };
     if constexpr (cell == Cell::lstm) {
-      return with(at::_ops::lstm_input::call, state);
+      return with(at::_ops::lstm_input::call, lstm_operand(x),
+                  Tensors{lstm_operand(state[0]), lstm_operand(state[1])});
     } else if constexpr (cell == Cell::gru) {
-      return with(at::_ops::gru_input::call, state[0]);
+      return with(at::_ops::gru_input::call, x, state[0]);
     } else {
-      return with(fn == "tanh" ? at::_ops::rnn_tanh_input::call : at::_ops::rnn_relu_input::call,
+      return with(fn == "tanh" ? at::_ops::rnn_tanh_input::call : at::_ops::rnn_relu_input::call, x,
                   state[0]);
     }
   }
