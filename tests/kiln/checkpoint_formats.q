@@ -29,4 +29,16 @@ t:([]sym:`b`new`b`new;time:2025.01.01D+til 4;px:3 2 4 1f)
 t:update ret:1f from t
 .check.match["exec epoch from .kiln.fit[m;t;`resume`epochs`quiet`validate!(1b;3;1b;t)]";1 2 3]
 
+/ Fitted with a rate of 0. px has mean 2 and deviation 1, and y 20 and 10. lot was always 100, venue `N,
+/ and the raw column of odd name 3. The weights for (px;lot;other;N;raw) are 1 2 4 8 16.
+t:flip(`px`lot`venue,`$"gr\366\337e")!(3 1f;100 900;`N`Q;3 7f)
+.check.close[".kiln.predict[kept\"2-constants\";t]";20+10f*1 -1+8+16*3]
+
+/ So large an encoding has its lists in tensors. The file is kept compressed. Its two categories are
+/ each 600,000 bytes long, and their weights are 1 and 2.
+unpacked:first system"mktemp"
+system"gzip -dc kiln/formats/2-categories.safetensors.gz >",unpacked;
+.check.close[".kiln.predict[.kiln.load`$\":\",unpacked;([]name:(`$600000#'\"ab\"),`new)]";1 2 0f]
+hdel`$":",unpacked;
+
 .check.done[]

@@ -1,18 +1,14 @@
 #include "api/tables/q_table.h"
 
-#include <dlfcn.h>
-
 #include "api/calling_q.h"
 #include "data/cells.h"
 #include "k/items.h"
+#include "k/mapped.h"
+#include "k/workspace.h"
 #include "tensor/memory.h"
 
 namespace kiln::api {
 namespace {
-
-bool is_mapped_list(View value) {
-  return value.type() >= k::type::anymap && value.type() < k::type::table;
-}
 
 int64_t column_length(View column) {
   for (int depth = 0; column.is_table() && depth < 100; ++depth) {
@@ -22,20 +18,13 @@ int64_t column_length(View column) {
   return column.raw()->n;
 }
 
-// A list mapped from disk gives up its items only through `vi`, which older hosts lack.
-Value list_item(View list, int64_t index) {
-  if (list.is_general_list()) return Value::retain(list.child(index));
-  static const auto item_of = reinterpret_cast<decltype(&kdb::vi)>(dlsym(RTLD_DEFAULT, "vi"));
-  if (!item_of) fail("this version of q cannot read a mapped nested column: copy it with -9!-8!");
-  return result_from_q(item_of(list.raw(), index), "a mapped column");
-}
-
 data::Type type_of_items(View items) { return static_cast<data::Type>(std::abs(items.type())); }
 
 }  // namespace
 
 // No function of the C API gives an enumeration's domain.
 Value enumerated_values(View enumeration) {
+  if (!enumeration.is_atom()) k::reserve_list(k::type::symbol, enumeration.raw()->n);
   return result_from_q(kdb::k(0, "value", Value::retain(enumeration).release(), kdb::K{}),
                        "an enumeration");
 }
@@ -84,7 +73,7 @@ const data::Column& QTable::column(const std::string& name) const {
 
 data::Column QTable::read_column(const std::string& name, View items) const {
   if (is_enumerated(items)) items = resolved_.emplace_back(enumerated_values(items));
-  const bool is_nested = items.is_general_list() || is_mapped_list(items);
+  const bool is_nested = items.is_general_list();
   if ((!is_nested && !items.is_simple_list()) || items.raw()->n != rows_) {
     fail(name_of(name), " cannot be read: it is ", k::describe(items));
   }
@@ -97,7 +86,7 @@ data::Column QTable::read_cells(const std::string& name, View list) const {
   data::Column column{name};
   bool is_mixed = false;
   for (int64_t row = 0; row < rows_; ++row) {
-    const Value held = list_item(list, row);
+    const Value held = k::item_of(list, row);
     const View cell = held;
     if (cell.type() == k::type::character) refuse_strings(name_of(name));
     const bool is_plain = cell.type() != 0 && std::abs(cell.type()) <= k::type::time;
@@ -112,7 +101,7 @@ data::Column QTable::read_cells(const std::string& name, View list) const {
     if (width != column.width ||
         (type != column.type && !(data::is_number(type) && data::is_number(column.type)))) {
       fail("the cells of ", name_of(name), " must be alike: row 0 has ",
-           k::describe(list_item(list, 0)), ", and row ", row, " has ", k::describe(cell));
+           k::describe(k::item_of(list, 0)), ", and row ", row, " has ", k::describe(cell));
     }
   }
 
@@ -124,7 +113,7 @@ data::Column QTable::read_cells(const std::string& name, View list) const {
       flattened_.emplace_back(at::empty({rows_, bytes}, at::kByte)).mutable_data_ptr<uint8_t>();
   column.items = target;
   for (int64_t row = 0; row < rows_; ++row, target += bytes) {
-    const Value cell = list_item(list, row);
+    const Value cell = k::item_of(list, row);
     if (is_mixed) {
       const data::Column own{.type = type_of_items(cell), .items = cell.view().data()};
       data::with_items(own, [&]<class Item>(const Item* items) {
