@@ -142,7 +142,7 @@ BatchResult Step::add_gradients(const data::Batch& batch, bool ends, const data:
 
   // A batch whose targets all have weight 0 or are ignored has a mean of 0%0. It adds nothing to
   // other batches, and `fit` takes no step on it alone. `run` steps with gradients of zero.
-  if (result.weight == 0) {
+  if (result.weight == 0 && (is_shared || !is_finite_number(loss))) {
     loss = is_shared || job_.not_finite ? Tensor() : result.outputs.front().sum() * 0;
   }
   if (loss.defined()) {
