@@ -15,11 +15,17 @@
 namespace kiln::api {
 namespace {
 
-// A few kinds are both a module and a loss; the module answers for them.
+bool is_ktorch_function(std::string_view name) {
+  const auto found = std::ranges::find(all_functions(), name, &Function::name);
+  return found != all_functions().end() && found->in_ktorch;
+}
+
+// A few kinds are both a module and a loss; the module answers for them. A function of ktorch's
+// answers before a kind that ktorch lacks, as `add` does.
 const nn::Kind* kind_named(std::string_view name) {
   for (const nn::Kinds* kinds : {&nn::module_kinds(), &nn::loss_kinds()}) {
     const auto found = std::ranges::find(*kinds, name, &nn::Kind::name);
-    if (found != kinds->end()) return &*found;
+    if (found != kinds->end() && (found->in_ktorch || !is_ktorch_function(name))) return &*found;
   }
   return nullptr;
 }
@@ -109,6 +115,7 @@ Value option_table(const Call& call) {
   for (const auto signature : {data::roles_signature, train::fit_signature, fit_extras_signature}) {
     add_rows("model", "fit", signature());
   }
+  add_rows("model", "bind", bind_signature());
   add_rows("model", "compile", plan::settings_signature());
   add_rows("model", "load", load_signature());
   add_rows("model", "loadinto", load_into_signature());

@@ -5,6 +5,7 @@
 
 namespace kiln::api {
 
+const args::Signature& bind_signature();
 const args::Signature& join_signature();
 const args::Signature& load_signature();
 const args::Signature& load_into_signature();

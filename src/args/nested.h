@@ -1,4 +1,4 @@
-// Options that are more than data: a definition within a definition, and q source.
+// An option that is a definition within a definition.
 #pragma once
 
 #include "args/signature.h"
@@ -40,20 +40,6 @@ struct Codec<Nested<catalog>> {
     return Nested<catalog>{std::move(*definition)};
   }
   static Value write(const Nested<catalog>& item) { return write_definition(item, catalog); }
-};
-
-struct Source {
-  std::string code;
-};
-
-template <>
-struct Codec<Source> {
-  static std::string expected() { return "a string of q"; }
-  static std::optional<Source> read(View value, Objects&) {
-    auto code = value.string();
-    return code ? std::optional(Source{std::move(*code)}) : std::nullopt;
-  }
-  static Value write(const Source& item) { return k::string(item.code); }
 };
 
 }  // namespace kiln::args

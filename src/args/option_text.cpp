@@ -2,6 +2,7 @@
 
 #include <iomanip>
 
+#include "args/q_code.h"
 #include "base/hash.h"
 
 namespace kiln::args {
@@ -10,6 +11,7 @@ namespace {
 std::string value_as_text(View value) {
   constexpr int64_t longest_list = 16;
   if (const auto string = value.string()) return *string;
+  if (value.type() == k::type::lambda) return QCode::of_lambda(value).source;
   if (const auto symbols = value.symbols()) return joined(*symbols, " ");
   if (const auto flag = value.boolean()) return *flag ? "1b" : "0b";
   std::vector<std::string> parts;

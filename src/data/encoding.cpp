@@ -38,14 +38,6 @@ bool suits(Method method, Type type, int64_t width) {
   return !is_text(type);
 }
 
-Field field_for(const Column& column, Method method) {
-  if (!suits(method, column.type, column.width)) {
-    fail("column `", column.name, " holds ", contents(column.type, column.width),
-         ", which cannot be encoded as ", method_name(method));
-  }
-  return {.column = column.name, .type = column.type, .width = column.width, .method = method};
-}
-
 Field target_for(const Column& column, const Encoding& encoding) {
   const bool is_label = column.width == 0 && !is_floating(column.type);
   Method method = encoding.output == Output::value ? Method::standard : Method::raw;
@@ -134,6 +126,14 @@ const Column& Field::column_in(const Table& table) const {
   const Column& found = table.column(column);
   if (table.rows() > 0 && !accepts(found)) refuse(found, table.name_of(column));
   return found;
+}
+
+Field field_for(const Column& column, Method method) {
+  if (!suits(method, column.type, column.width)) {
+    fail("column `", column.name, " holds ", contents(column.type, column.width),
+         ", which cannot be encoded as ", method_name(method));
+  }
+  return {.column = column.name, .type = column.type, .width = column.width, .method = method};
 }
 
 Encoding Encoding::planned(const Roles& roles, const Table& table, std::optional<Output> output) {

@@ -1,5 +1,5 @@
 // How a table's columns become a network's inputs and targets, and its outputs become predictions.
-// It is learnt once, from the training rows, and never changes.
+// It is learnt once, from the training rows, or given to `bind`, and never changes.
 #pragma once
 
 #include <cmath>
@@ -37,8 +37,8 @@ struct Field {
   int64_t origin = 0;
   // Of each number in the training rows. `deviation` is 1 for one that is constant or not scaled.
   std::vector<double> mean, deviation;
-  // In order. A feature's codes count from 1, and 0 stands for a null or any other value.
-  // A target's count from 0.
+  // A feature's are sorted: its codes count from 1, and 0 stands for a null or any other value.
+  // A target's are in the order of the network's outputs, and count from 0.
   std::vector<std::string> categories;
   // A feature that did not vary in training taught the network nothing, so it is always encoded as
   // it was then. For numbers, this has that value, or NaN for one that varied; it is empty if all
@@ -72,6 +72,9 @@ struct Field {
   // The table's column, if the field accepts it.
   const Column& column_in(const Table& table) const;
 };
+
+// A field with nothing yet learnt. Fails unless the method suits the column.
+Field field_for(const Column& column, Method method);
 
 struct Encoding {
   static constexpr int64_t max_onehot = 1 << 16;  // also for a target's classes

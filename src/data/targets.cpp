@@ -48,7 +48,7 @@ void Targets::encode(const Encoding& encoding, const Table& table, const Split& 
   Number* first = values_.mutable_data_ptr<Number>();
   for (const Field& field : encoding.targets) {
     if (field.is_category()) {
-      CategoryReader reader(field, table);
+      CategoryReader reader = CategoryReader::of_classes(field, table);
       for (int64_t row = 0; row < rows; ++row) {
         const int32_t position = reader.position_at(row);
         if (position < 0) unknown_[row] = true;

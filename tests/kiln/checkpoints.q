@@ -91,6 +91,12 @@ given:{.kiln.load(file;enlist[`callbacks]!enlist x)}
 part:layer(`callback;`inner;"{[m;x] '`fromfile}")
 .kiln.save[file;layer(`transformer;4;2;`encoder`dlayers`dim!(part;1;8))];
 .check.match[".kiln.options[given enlist[`inner]!enlist`double][`encoder;`options;`fn]";"double"]
+part:layer(`callback;`inner;{[m;x] '`fromfile})
+.kiln.save[file;layer(`transformer;4;2;`encoder`dlayers`dim!(part;1;8))];
+.check.match[".kiln.evaluate(.kiln.child(given enlist[`inner]!enlist double;`encoder);1 2e)";2 4e]
+.kiln.save[file;part];
+.check.fails[".kiln.load file";"*code is never taken from a file*`inner"]
+.check.match["m:given enlist[`inner]!enlist double; (.kiln.options[m]`fn;.kiln.evaluate(m;1 2e))";(double;2 4e)]
 
 / Arguments.
 .check.match[".kiln.save[1_string file;w]";file]

@@ -36,6 +36,13 @@ oddColumns:{[name]
     t:flip withEntry[flip table;name;12#$[0h<=type item;enlist item;item]];
     attempt[`fit;(unfitted[];t;options)],attempt[`predict;(m;t)],raze{attempt[`score;(.kiln.compile[x;::];y)]}[m]each(t;t 0;value t 0)}[m;name]each .odd.data}
 
+/ Each option of bind takes each odd value, alone and as a column's entry.
+oddBindings:{[name]
+  net:module seq(`sequential;`flatten;(`linear;6;1));
+  usual:`x`by`window`mean`categories!(`px`sym;`sym;2;.5;enlist[`sym]!enlist`b`a);
+  items:.odd.data,raze{(enlist[`px]!enlist x;enlist[`sym]!enlist x;enlist[`prediction]!enlist x)}each .odd.data;
+  raze{[net;usual;name;item] attempt[`bind;(net;withEntry[usual;name;item])]}[net;usual;name]each items}
+
 oddPlans:{[]
   scored:raze{[plan] raze{attempt[`score;(x;y)],attempt[`forget;enlist(x;y)]}[plan]each .odd.data}each plans[];
   net:module enlist(`linear;2;2);
@@ -52,6 +59,7 @@ expectClean:{[sweep] .check.match["leaked\"",sweep,"\"";0]}
 {expectClean"oddCalls[`",string[x`function],";",string[x`arity],"]"}each select from .kiln.help[`function]where not ktorch;
 {expectClean"oddOptions`",string x}each(exec option from .kiln.help[`option]where owner=`fit)except`quiet;
 {expectClean"oddColumns`",string x}each cols table;
+{expectClean"oddBindings`",string x}each exec option from .kiln.help[`option]where owner=`bind;
 expectClean"oddPlans[]"
 .odd.leaveScratch[]
 .check.done[]

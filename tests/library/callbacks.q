@@ -12,6 +12,21 @@ double:{[m;x] mul(x;2)}
 .check.fails["module`callback`double";"module: callback: fn (*after the module's name*) is missing*"]
 .check.fails["evaluate(calling\"{y}\";1 2;3 4)";"evaluate: this callback takes 1 input, got 2"]
 
+/ A lambda is reported as itself, and keeps the namespace that it was written in.
+factor:2
+atroot:{[m;x] mul(x;factor)}
+.inner.mul:mul
+\d .inner
+factor:3
+scale:{[m;x] mul(x;factor)}
+\d .
+.check.match["evaluate(calling{[m;x] mul(x;5)};1 2e)";5 10e]
+.check.match["evaluate(module enlist(`callback;`both;{[m;x;y] add(x;y)};2#`tensor);1 2;3 4)";4 6]
+.check.match["options[calling atroot]`fn";atroot]
+.check.match["evaluate(module state module seq(`sequential;(`callback;atroot);(`callback;.inner.scale));1 2e)";6 12e]
+.check.match["evaluate(clone calling .inner.scale;1 2e)";3 6e]
+.check.fails["calling{[k;m;x] x}[1]";"module: callback: fn must be a lambda, *got a function"]
+
 / kforward runs in the modes of the call that reached the callback.
 m:module((`callback;"{kforward(x;`d;y)}");enlist(`drop;`d;1.))
 x:tensor(1 2e;`grad)

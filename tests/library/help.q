@@ -14,6 +14,7 @@
 .check.match["help[module enlist(`linear;4;2)]`options";`in`out`bias!(4;2;1b)]
 .check.match["help`sgd";`lr`momentum`dampening`decay`nesterov!(.01;0f;0f;0f;0b)]
 .check.match["help[`add]`forms";"(x;y;alpha=1;out?)"]
+.check.match["{help[x]`function}each`mean`narrow";`mean`narrow]
 .check.true["all 0<count each exec summary from help`option"]
 .check.true["all 0<count each exec summary from help`function"]
 

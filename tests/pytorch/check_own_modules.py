@@ -1,11 +1,12 @@
 """The modules, options and loss that ktorch lacks."""
 
-from functools import partial
+import operator
+from functools import partial, reduce
 
 import torch
 import torch.nn.functional as F
 from check_sequence_models import causal, hide_last
-from composites import compare
+from composites import Twin, compare
 from modules import Formula, compare_module
 from oracle import q
 from torch import nn, randn
@@ -31,6 +32,15 @@ class FinalStates(nn.Sequential):
         return torch.cat(tuple(self[0](x)[1][-2:]), 1)
 
 
+class Positions(nn.Module):
+    def __init__(self, length, features):
+        super().__init__()
+        self.weight = nn.Parameter(torch.empty(length, features).normal_(0, 0.02))
+
+    def forward(self, x):
+        return x + self.weight
+
+
 def final_states(script):
     x = randn(2, 4, 5)
     for first in (0, 1):
@@ -53,10 +63,19 @@ def layers(script):
         ("(`causalconv1d;4;6;3;4;2;0b)", partial(CausalConv, 4, 6, 3, 4, 2, False), x),
         ("`laststep", partial(Formula, lambda x: x[:, -1]), x),
         ("(`laststep;-1)", partial(Formula, lambda x: x[..., -1]), x),
+        ("`mean", partial(Formula, lambda x: x.mean(1)), x),
+        ("(`mean;-1 1;1b)", partial(Formula, lambda x: x.mean((1, 2), True)), x),
+        ("(`narrow;2;1;3)", partial(Formula, lambda x: x[..., 1:4]), x),
+        ("(`narrow;-2;-2;2)", partial(Formula, lambda x: x[:, -2:]), x),
+        ("(`positions;4;5)", partial(Positions, 4, 5), x),
+        ("(`gelu;`approximate`tanh)", partial(nn.GELU, "tanh"), x * 2),
+        ("`gelu`tanh", nn.GELU, x * 2),
     ):
         compare_module(script, f"enlist{tree}", make, given)
+    compare_module(script, "enlist`add", partial(Formula, torch.add), x, randn(4, 1))
     script.let(x=x)
     for tree, make in (
+        ("`positions", partial(Positions, 4, 5)),
         ("(`rmsnorm;0N 0N)", partial(nn.RMSNorm, (4, 5))),
         ("(`causalconv1d;0N;6;2;1;2)", partial(CausalConv, 4, 6, 2, 1, 2)),
     ):
@@ -66,6 +85,82 @@ def layers(script):
         "evaluate(module enlist(`laststep;3);x)", "*steps along dimension 3, got 2 x 4 x 5"
     )
     script.fails("evaluate(module enlist(`causalconv1d;3;1;2);x)", "*needs 3 channels*2 x 4 x 5")
+    script.fails("evaluate(module enlist(`positions;1;5);x)", "*batch x 1 x 5, got 2 x 4 x 5")
+    script.fails("evaluate(module enlist(`narrow;1;3;2);x)", "*cannot take 2 from 3*2 x 4 x 5")
+    script.fails("evaluate(module enlist(`narrow;1;-1;2);x)", "*cannot take 2 from -1*")
+    script.fails("evaluate(module`mean;2 2#til 4)", "*mean needs reals or floats*")
+    script.fails("module enlist(`gelu;`approximate`erf)", "*unknown approximate `erf*")
+    script.match("count options module`gelu", 0)
+
+
+def branches(script):
+    def three(join):
+        children = {"0": nn.Linear(5, 5), "1": nn.Sequential(nn.Linear(5, 5), nn.Tanh())}
+        children["skip"] = nn.Identity()
+        return Twin(lambda twin, x: join([child(x) for child in twin.children()]), children)
+
+    x = randn(2, 4, 5)
+    children = "enlist(`linear;5;5);seq(`sequential;(`linear;5;5);`tanh);`identity`skip"
+    for parent, join in (
+        ("(`branchcat;1)", partial(torch.cat, dim=1)),
+        ("(`branchcat;-1)", partial(torch.cat, dim=-1)),
+        ("`branchsum", sum),
+        ("`branchproduct", partial(reduce, operator.mul)),
+    ):
+        compare(script, f"({parent};{children})", partial(three, join), x)
+        compare(
+            script,
+            f"(`sequential;`tanh;({parent};{children});`mean`m)",
+            lambda join=join: nn.Sequential(nn.Tanh(), three(join), Formula(lambda x: x.mean(1))),
+            x,
+        )
+
+    script.let(x=x, y=x.flip(0))
+    script.close("evaluate(module(`branchsum;enlist(`relu;1b);`identity);x)", x.relu() + x)
+    script.close("evaluate(module(`branchsum;enlist`tanh;`mul);x;y)", x.tanh() + x * x.flip(0))
+    script.close(
+        "evaluate(module(`branchproduct;enlist(`mean;1;1b);`identity);x)", x.mean(1, True) * x
+    )
+    script.fails("evaluate(module(`branchsum;enlist`mean;`identity);x)", "*2 x 5 and 2 x 4 x 5")
+    script.fails("evaluate(module(`branchsum;enlist`tanh);x;y)", "*no branch of branchsum takes 2*")
+    script.match("null evaluate(module(`branchsum;enlist`mul;`identity);0N 1;2 2e)", [True, False])
+    script.fails("evaluate(module`branchsum;x)", "*branchsum has no branches")
+    script.fails("module(`branchcat;enlist`tanh)", "*dim*is missing*")
+
+
+def adapter(script):
+    x, indices, table = randn(3, 3).exp(), torch.tensor([[1], [0], [2]]), randn(2, 2).exp()
+    expected = (x[:, [2, 0]] * torch.stack([table[1], table[0] * torch.nan, table[0]])).log()
+    script.let(x=x, i=indices, w=table)
+    script.do("network:(`seqjoin;enlist`sequential;seq(`sequential;(`embed;w);`flatten);`mul)")
+    script.close("evaluate(module((`adapter;2 0;-1 1 0;0;1b);network);x;i)", expected)
+    script.fails("evaluate(module((`adapter;0 3);enlist`identity);x)", "*from 0 to 2, got 3")
+    script.fails("module(`adapter;enlist`tanh;`relu)", "*adapter is full*")
+
+
+def norm_eps(script):
+    x, memory, named = randn(3, 2, 4), randn(5, 2, 4), "(`eps;.5)"
+    encoder = partial(nn.TransformerEncoderLayer, 4, 2, 6, 0.0, layer_norm_eps=0.5)
+    decoder = partial(nn.TransformerDecoderLayer, 4, 2, 6, 0.0, layer_norm_eps=0.5)
+    compare(script, f"enlist(`encoderlayer;4;2;6;0.;{named})", encoder, x)
+    compare(script, f"enlist(`decoderlayer;4;2;6;0.;{named})", decoder, x, memory)
+    compare(
+        script,
+        f"enlist(`encoder;(4;2;6;0.);2;4;{named})",
+        lambda: nn.TransformerEncoder(encoder(), 2, nn.LayerNorm(4), enable_nested_tensor=False),
+        x,
+    )
+    compare(
+        script,
+        f"enlist(`decoder;(4;2;6;0.;{named});2)",
+        lambda: nn.TransformerDecoder(decoder(), 2),
+        x,
+        memory,
+    )
+    whole = partial(nn.Transformer, 4, 2, 1, 1, 6, 0.0, layer_norm_eps=0.5)
+    compare(script, f"enlist(`transformer;4;2;1;1;6;0.;{named})", whole, memory, x)
+    for layer in ("(4;2;(`eps;.1))", "module enlist(`encoderlayer;4;2)"):
+        script.fails(f"module enlist(`encoder;{layer};2;{named})", "*eps is 0.5, and the layer*")
 
 
 def attention(script):
@@ -140,5 +235,8 @@ def quantile_loss(script):
 
 def cases(script):
     layers(script)
+    branches(script)
+    adapter(script)
     attention(script)
+    norm_eps(script)
     quantile_loss(script)

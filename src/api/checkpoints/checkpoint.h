@@ -4,6 +4,7 @@
 #include <map>
 
 #include "api/call.h"
+#include "args/q_code.h"
 #include "io/files.h"
 
 namespace kiln::api {
@@ -20,7 +21,7 @@ struct Checkpoint {
 // `callbacks` has the q code of each callback module, by label. If it is null, the modules are only
 // to be looked at, and their callbacks do nothing.
 Checkpoint load_checkpoint(Call& call, const io::Path& path,
-                           const std::map<std::string, std::string>* callbacks);
+                           const std::map<std::string, args::QCode>* callbacks);
 
 // Gives each rank's model the tensors, flags, optimizer state, encoding and progress of rank 0's
 // checkpoint, if there is one, and sets the CPU's generator, or changes nothing. The model keeps

@@ -4,6 +4,7 @@
 #include "api/checkpoints/encoding_records.h"
 
 #include "api/checkpoints/option_records.h"
+#include "data/categories.h"
 
 namespace kiln::api {
 namespace {
@@ -18,6 +19,12 @@ bool is_large(const data::Encoding& encoding) {
     }
   }
   return values > io::max_json_values / 4;
+}
+
+// A reader of format 1 takes classes to be sorted, which those of a bound model may not be.
+bool has_unsorted_classes(const data::Field& target) {
+  return !std::ranges::is_sorted(target.categories,
+                                 std::bind_front(data::category_precedes, target.type));
 }
 
 class ListRecorder {
@@ -146,7 +153,8 @@ Json record_encoding(const data::Encoding& encoding, TensorRecorder& tensors) {
               {"meanweight", io::number_to_json(encoding.mean_weight)}};
   lists.finish(record, tensors);
   const bool has_odd_names = record["roles"].value("encode", Json()).contains("$entries");
-  if (has_odd_names || std::ranges::any_of(encoding.features, &data::Field::has_constants)) {
+  if (has_odd_names || std::ranges::any_of(encoding.features, &data::Field::has_constants) ||
+      std::ranges::any_of(encoding.targets, has_unsorted_classes)) {
     tensors.need_version(2);
   }
   return record;

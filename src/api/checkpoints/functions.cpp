@@ -11,20 +11,22 @@ namespace kiln::args {
 
 template <>
 struct Codec<api::CallbackFunctions> {
-  static std::string expected() { return "a dictionary of functions, as names or strings of q"; }
-  static std::optional<api::CallbackFunctions> read(View value, Objects&) {
+  static std::string expected() {
+    return "a dictionary of functions, as lambdas, names or strings";
+  }
+  static std::optional<api::CallbackFunctions> read(View value, Objects& objects) {
     if (!k::Entries::fits(value)) return std::nullopt;
     api::CallbackFunctions functions;
     for (const auto& [label, function] : k::Entries(value)) {
-      const std::string code = function.symbol().value_or(function.string().value_or(""));
-      if (code.empty()) return std::nullopt;
-      functions.emplace(label, code);
+      const auto given = Codec<QCode>::read(function, objects);
+      if (!given || given->code.empty()) return std::nullopt;
+      functions.emplace(label, *given);
     }
     return functions;
   }
   static Value write(const api::CallbackFunctions& functions) {
     k::Dictionary named;
-    for (const auto& [label, code] : functions) named.add(label, k::string(code));
+    for (const auto& [label, given] : functions) named.add(label, Codec<QCode>::write(given));
     return std::move(named).finish();
   }
 };

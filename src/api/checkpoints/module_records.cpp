@@ -93,13 +93,16 @@ void install_loaded_children(nn::Module& module, const std::vector<nn::Child>& c
   }
 }
 
+const args::QCode& function_for(const Json& record, const CallbackFunctions& callbacks) {
+  return callbacks.at(symbol_from_json(io::member_of(record, "callback")));
+}
+
 // Any q code in the file's options is overwritten with the caller's.
 Json options_with_code(const Json& record, const std::vector<nn::Child>& children,
                        const CallbackFunctions& callbacks) {
   Json options = io::member_of(record, "options");
   if (record["kind"] == "callback") {
-    const std::string& code = callbacks.at(symbol_from_json(io::member_of(record, "callback")));
-    options["fn"] = record_string_option(code);
+    options["fn"] = record_string_option(function_for(record, callbacks).code);
   }
   for (const auto& [name, child] : children) {
     if (is_callback_module(*child) && options.contains(name) &&
@@ -132,7 +135,8 @@ size_t ModuleRecorder::add_node(const std::string& place, const std::string& pat
   record["training"] = module.own_training();
   if (is_callback_module(module)) {
     record["callback"] = io::text_to_json(callback_label(path, module));
-    record["source"] = io::text_to_json(module.options<nn::Callback>().code());  // for people only
+    // This is for people only.
+    record["source"] = io::text_to_json(module.options<nn::Callback>().fn.source);
   }
   const auto add_tensors = [&](const char* entry, const NamedTensors& tensors) {
     if (tensors.empty()) return;
@@ -172,7 +176,7 @@ std::vector<std::string> callback_labels(const Json& records) {
 
 CallbackFunctions idle_callbacks(const Json& records) {
   CallbackFunctions callbacks;
-  for (const std::string& label : callback_labels(records)) callbacks[label] = "{[m;x] x}";
+  for (const std::string& label : callback_labels(records)) callbacks[label].code = "{[m;x] x}";
   return callbacks;
 }
 
@@ -220,7 +224,14 @@ void LoadedModules::load_record(Call& call, const Json& record, TensorLoader& te
                    tensors.get_named(list("tensor_options"))),
       symbol_from_json(record.value("name", Json(""))));
   spend(made->nodes().size());
-  if (is_callback_module(*made)) connect_callbacks(call, *made);
+  if (is_callback_module(*made)) {
+    // A lambda went through the options as its code, and is to be reported as itself.
+    const args::QCode& function = function_for(record, callbacks);
+    if (function.form == args::QCode::Form::lambda) {
+      made->edit_options<nn::Callback>().fn = function;
+    }
+    connect_callbacks(call, *made);
+  }
   install_loaded_tensors(*made, made->parameters, tensors.get_named(list("parameters")));
   install_loaded_tensors(*made, made->buffers, tensors.get_named(list("buffers")));
   made->relink();

@@ -6,6 +6,7 @@
 
 #include "api/call.h"
 #include "api/checkpoints/option_records.h"
+#include "args/q_code.h"
 #include "nn/module.h"
 
 namespace kiln::api {
@@ -29,7 +30,7 @@ class ModuleRecorder {
 };
 
 // The function of each callback module, by its label.
-using CallbackFunctions = std::map<std::string, std::string>;
+using CallbackFunctions = std::map<std::string, args::QCode>;
 
 // The labels that LoadedModules needs functions for.
 std::vector<std::string> callback_labels(const Json& records);

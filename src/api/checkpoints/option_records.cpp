@@ -21,7 +21,8 @@ Json record_option_value(View value) {
     }
     return object;
   }
-  if (value.is_null()) return Json::array();  // options read both as nothing
+  if (value.is_null()) return Json::array();            // options read both as nothing
+  if (value.type() == k::type::lambda) return nullptr;  // code is never saved
   if (const auto flag = value.boolean()) return *flag;
   if (const auto name = value.symbol()) {
     return io::is_utf8(*name) ? Json(*name) : Json{{"$symbol", io::text_to_json(*name)}};

@@ -6,6 +6,7 @@
 
 namespace kiln::api {
 
+void add_bind_functions(Functions& functions);
 void add_fit_functions(Functions& functions);
 
 Value history_table(const train::Progress& progress);

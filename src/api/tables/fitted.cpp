@@ -109,6 +109,7 @@ Value history_row(const train::Progress& progress, size_t epoch) {
 }
 
 void add_table_functions(Functions& functions) {
+  add_bind_functions(functions);
   add_fit_functions(functions);
   add(functions,
       {

@@ -26,6 +26,9 @@ class QTable final : public data::Table {
   int64_t rows() const override { return rows_; }
   std::vector<std::string> value_names() const override;
   const data::Column& column(const std::string& name) const override;
+  bool has_column(const std::string& name) const {
+    return std::ranges::count(named_, name, &Named::name) > 0;
+  }
 
  private:
   struct Named {

@@ -2,6 +2,7 @@
 #include "nn/composites/catalog.h"
 #include "nn/composites/parts.h"
 #include "nn/layers/common.h"
+#include "nn/layers/linear.h"
 #include "tensor/dtype.h"
 #include "tensor/linked.h"
 #include "tensor/memory.h"
@@ -179,6 +180,27 @@ struct PositionEmbedding {
   }
 };
 
+// Adds a learnt vector to each step of batch x time x features.
+struct AddedPositions {
+  int64_t length = unknown_size;
+  int64_t in = unknown_size;
+
+  InferredSizes inferred_sizes() {
+    return {{.size = &length, .input_dim = -2}, {.size = &in, .input_dim = -1, .weight_dim = 1}};
+  }
+
+  void build(Module& module) const { add_checked_parameter(module, "weight", {length, in}); }
+  void initialize(Module& module) const { module.parameters[0].normal_(0, 0.02); }
+
+  Tensor forward(Module& module, const Tensor& x) const {
+    check_floating(module, x);
+    if (x.dim() < 3 || x.size(-2) != length || x.size(-1) != in) {
+      fail("positions needs batch x ", length, " x ", in, ", got ", tensor::shape_text(x.sizes()));
+    }
+    return x + module.parameters[0];
+  }
+};
+
 struct SequenceEmbedding {
   int64_t rows = 1000;
   int64_t cols = 64;
@@ -213,6 +235,11 @@ void add_embeddings(Kinds& kinds) {
                         {required_width("rows", &Sequence::rows, "distinct tokens"),
                          required_width("cols", &Sequence::cols, "size of an entry"),
                          required_width("length", &Sequence::length, "longest sequence")}));
+  kinds.push_back(declare<AddedPositions>(
+                      "positions", "",
+                      {inferable(option("length", &AddedPositions::length, "steps of the input")),
+                       inferable(option("in", &AddedPositions::in, "features of each step"))})
+                      .beyond_ktorch());
 }
 
 }  // namespace kiln::nn

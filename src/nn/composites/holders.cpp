@@ -42,11 +42,6 @@ void ParameterDictionary::build(Module& module) const {
   hold_tensors(module, module.parameters, dictionary.tensors);
 }
 
-const std::string& Callback::code() const {
-  const auto* source = std::get_if<args::Source>(&fn);
-  return source ? source->code : std::get<std::string>(fn);
-}
-
 void Callback::finish() const {
   if (code().empty()) fail("fn is empty");
   const auto* types = std::get_if<std::vector<std::string>>(&in);
@@ -94,7 +89,8 @@ void add_holders(Kinds& kinds) {
            .shown_when_set()}));
   kinds.push_back(declare<Callback>(
       "callback", "",
-      {required("fn", &Callback::fn, "the q function, after the module's name if it is a symbol"),
+      {required("fn", &Callback::fn,
+                "a lambda, a string of q or, after the module's name, a function's name"),
        option("in", &Callback::in, "`tensor for each input").one_of({"tensor"}).nested(),
        option("out", &Callback::out, "the result").one_of({"tensor"}),
        option("parms", &Callback::parms, "its own parameters, by name").nested(),

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "args/nested.h"
+#include "args/q_code.h"
 #include "nn/kind.h"
 #include "tensor/weight_codecs.h"
 
@@ -18,7 +18,7 @@ struct ParameterDictionary {
 // The kind "callback": a container whose forward calculation is a q function.
 struct Callback {
   static constexpr InputCount inputs{1, 3};
-  std::variant<std::string, args::Source> fn = std::string("f");
+  args::QCode fn{.code = "f", .source = "f"};
   std::variant<std::string, std::vector<std::string>> in = std::string("tensor");
   std::string out = "tensor";
   args::Weights parms;
@@ -26,7 +26,7 @@ struct Callback {
   // Applies `code` to the module and its inputs. The layer that can reach q sets it.
   std::function<Tensor(const std::string& code, Module&, const Tensors&)> invoke;
 
-  const std::string& code() const;
+  const std::string& code() const { return fn.code; }
   void finish() const;
   void build(Module& module) const;
   void link(Module& module);

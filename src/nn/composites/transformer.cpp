@@ -11,6 +11,8 @@
 namespace kiln::nn {
 namespace {
 
+constexpr double usual_norm_eps = 1e-5;
+
 const args::Signature& part_signature(const std::string& type) {
   // This also bounds how deeply definitions can nest.
   if (type == "transformer") fail("a transformer cannot be part of another");
@@ -59,6 +61,7 @@ struct TransformerLayer {
   std::string fn = "relu";
   bool batchfirst = false;
   bool normfirst = false;
+  double eps = usual_norm_eps;
 
   void finish() const { check_heads_divide(heads, in); }
 
@@ -71,7 +74,7 @@ struct TransformerLayer {
     module.add_built_in("dropout", make_module("drop", Dropout{dropout}));
     module.add_built_in("linear2", make_module("linear", Linear{dim, in}));
     for (size_t step = 1; step <= attentions + 1; ++step) {
-      module.add_built_in(text("norm", step), make_module("layernorm", LayerNorm{{in}}));
+      module.add_built_in(text("norm", step), make_module("layernorm", LayerNorm{{in}, eps}));
     }
     for (size_t step = 1; step <= attentions + 1; ++step) {
       module.add_built_in(text("dropout", step), make_module("drop", Dropout{dropout}));
@@ -116,6 +119,7 @@ struct TransformerStack {
   // These switch on the layer's own.
   bool batchfirst = false;
   bool normfirst = false;
+  std::optional<double> eps;  // sets the layer's own
 
   void finish() {
     if (layer.type.empty()) fail(layer_part<decodes>.only_type, " is empty");
@@ -124,6 +128,10 @@ struct TransformerStack {
         ((batchfirst && !own.batchfirst) || (normfirst && !own.normfirst))) {
       fail("a layer that is given as a handle must itself be made with batchfirst or normfirst");
     }
+    if (eps && *eps != own.eps && (layer.original.has_value() || own.eps != usual_norm_eps)) {
+      fail("eps is ", *eps, ", and the layer was made with ", own.eps);
+    }
+    own.eps = eps.value_or(own.eps);
     own.batchfirst |= batchfirst;
     own.normfirst |= normfirst;
   }
@@ -174,6 +182,7 @@ struct Transformer {
   args::Nested<any_part> decoder;
   bool batchfirst = false;
   bool normfirst = false;
+  double eps = usual_norm_eps;
 
   void finish() const {
     if (encoder.type.empty() || decoder.type.empty()) check_heads_divide(heads, in);
@@ -182,9 +191,9 @@ struct Transformer {
   template <bool decodes>
   void add_stack(Module& module, const char* name, const args::Definition& custom) const {
     TransformerStack<decodes> usual{.layers = decodes ? dlayers : elayers,
-                                    .layernorm{{"layernorm", LayerNorm{{in}}}}};
+                                    .layernorm{{"layernorm", LayerNorm{{in}, eps}}}};
     usual.layer.options =
-        TransformerLayer<decodes>{in, heads, dim, dropout, fn, batchfirst, normfirst};
+        TransformerLayer<decodes>{in, heads, dim, dropout, fn, batchfirst, normfirst, eps};
     const ModulePointer stack = custom.type.empty() ? make_module(name, usual) : make_part(custom);
     check_can_run(module, *stack);
     module.add_built_in(name, stack);
@@ -225,6 +234,10 @@ Kind declare_transformer_kind(const char* name, std::string pytorch,
                               std::vector<args::Field> fields) {
   fields.push_back(batch_first_option<Layer>());
   fields.push_back(option("normfirst", &Layer::normfirst, "normalize before each block, not after")
+                       .by_name_only()
+                       .shown_when_set());
+  fields.push_back(option("eps", &Layer::eps, "added to the variance in each layer's norms")
+                       .at_least(0)
                        .by_name_only()
                        .shown_when_set());
   return declare<Layer>(name, std::move(pytorch), std::move(fields));

@@ -14,7 +14,12 @@ struct Plain {
   Tensor forward(const Tensor& x) const { return function(x); }
 };
 
-Tensor exact_gelu(const Tensor& x) { return at::gelu(x); }
+struct Gelu {
+  std::string approximate = "none";
+
+  Tensor forward(const Tensor& x) const { return at::gelu(x, approximate); }
+};
+
 Tensor soft_sign(const Tensor& x) { return x / (x.abs() + 1); }
 Tensor tanh_shrink(const Tensor& x) { return x - x.tanh(); }
 
@@ -210,27 +215,31 @@ Kind softmax_function(const char* name, const char* pytorch) {
 }  // namespace
 
 void add_activations(Kinds& kinds) {
-  kinds.insert(kinds.end(),
-               {declare<Plain<exact_gelu>>("gelu", "torch.nn.GELU"),
-                declare<Plain<at::mish>>("mish", "torch.nn.Mish"),
-                declare<Plain<at::sigmoid>>("sigmoid", "torch.nn.Sigmoid"),
-                declare<Plain<at::silu>>("silu", "torch.nn.SiLU"),
-                declare<Plain<at::tanh>>("tanh", "torch.nn.Tanh"),
-                declare<Plain<channel_softmax>>("softmax2d", "torch.nn.Softmax2d"),
-                declare<Plain<at::log_sigmoid>>("logsigmoid", "torch.nn.LogSigmoid").functional(),
-                declare<Plain<soft_sign>>("softsign", "torch.nn.Softsign").functional(),
-                declare<Plain<tanh_shrink>>("tanhshrink", "torch.nn.Tanhshrink").functional(),
-                rectifier_kind<Rectifier<at::relu, at::relu_>>("relu", "torch.nn.ReLU"),
-                rectifier_kind<Rectifier<at::relu6, at::relu6_>>("relu6", "torch.nn.ReLU6"),
-                rectifier_kind<Rectifier<at::selu, at::selu_>>("selu", "torch.nn.SELU"),
-                elu_kind<Elu<false>>("elu", "torch.nn.ELU"),
-                elu_kind<Elu<true>>("celu", "torch.nn.CELU"),
-                shrink_kind<Shrink<false>>("hardshrink", "torch.nn.Hardshrink"),
-                shrink_kind<Shrink<true>>("softshrink", "torch.nn.Softshrink"),
-                softmax_kind<SoftmaxForm::max>("softmax", "torch.nn.Softmax"),
-                softmax_kind<SoftmaxForm::min>("softmin", "torch.nn.Softmin"),
-                softmax_kind<SoftmaxForm::log>("logsoftmax", "torch.nn.LogSoftmax"),
-                random_relu_kind<true>("torch.nn.RReLU")});
+  kinds.insert(
+      kinds.end(),
+      {declare<Plain<at::mish>>("mish", "torch.nn.Mish"),
+       declare<Plain<at::sigmoid>>("sigmoid", "torch.nn.Sigmoid"),
+       declare<Plain<at::silu>>("silu", "torch.nn.SiLU"),
+       declare<Plain<at::tanh>>("tanh", "torch.nn.Tanh"),
+       declare<Plain<channel_softmax>>("softmax2d", "torch.nn.Softmax2d"),
+       declare<Plain<at::log_sigmoid>>("logsigmoid", "torch.nn.LogSigmoid").functional(),
+       declare<Plain<soft_sign>>("softsign", "torch.nn.Softsign").functional(),
+       declare<Plain<tanh_shrink>>("tanhshrink", "torch.nn.Tanhshrink").functional(),
+       rectifier_kind<Rectifier<at::relu, at::relu_>>("relu", "torch.nn.ReLU"),
+       rectifier_kind<Rectifier<at::relu6, at::relu6_>>("relu6", "torch.nn.ReLU6"),
+       rectifier_kind<Rectifier<at::selu, at::selu_>>("selu", "torch.nn.SELU"),
+       elu_kind<Elu<false>>("elu", "torch.nn.ELU"), elu_kind<Elu<true>>("celu", "torch.nn.CELU"),
+       shrink_kind<Shrink<false>>("hardshrink", "torch.nn.Hardshrink"),
+       shrink_kind<Shrink<true>>("softshrink", "torch.nn.Softshrink"),
+       softmax_kind<SoftmaxForm::max>("softmax", "torch.nn.Softmax"),
+       softmax_kind<SoftmaxForm::min>("softmin", "torch.nn.Softmin"),
+       softmax_kind<SoftmaxForm::log>("logsoftmax", "torch.nn.LogSoftmax"),
+       random_relu_kind<true>("torch.nn.RReLU")});
+  kinds.push_back(declare<Gelu>("gelu", "torch.nn.GELU",
+                                {option("approximate", &Gelu::approximate, "the formula to use")
+                                     .one_of({"none", "tanh"})
+                                     .by_name_only()
+                                     .shown_when_set()}));
   kinds.push_back(declare<LeakyRelu>("leakyrelu", "torch.nn.LeakyReLU",
                                      {option("slope", &LeakyRelu::slope, "slope below zero"),
                                       inplace_option<LeakyRelu>()})

@@ -62,6 +62,20 @@ struct MatrixProduct {
   Tensor forward(const Tensor& x, const Tensor& y) const { return at::matmul(x, y); }
 };
 
+struct ElementSum {
+  Tensor forward(const Tensor& x, const Tensor& y) const { return x + y; }
+};
+
+struct MeanOver {
+  AtomOrList<int64_t> dim{{1}};
+  bool keepdim = false;
+
+  Tensor forward(Module& module, const Tensor& x) const {
+    check_floating(module, x);
+    return x.mean(dim.items, keepdim);
+  }
+};
+
 struct ElementProduct {
   Tensor forward(const Tensor& x, const Tensor& y) const { return x * y; }
 };
@@ -105,6 +119,12 @@ void add_linear_layers(Kinds& kinds) {
                          option("bias", &Bilinear::bias, "learn an offset")}));
   kinds.push_back(declare<MatrixProduct>("matmul", "torch.matmul"));
   kinds.push_back(declare<ElementProduct>("mul", "torch.mul"));
+  kinds.push_back(declare<ElementSum>("add", "torch.add").beyond_ktorch());
+  kinds.push_back(
+      declare<MeanOver>("mean", "torch.mean",
+                        {option("dim", &MeanOver::dim, "dimensions to average over").always_shown(),
+                         option("keepdim", &MeanOver::keepdim, "keep them, with a size of 1")})
+          .beyond_ktorch());
 }
 
 void add_linear_functions(Kinds& kinds) {

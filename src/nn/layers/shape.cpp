@@ -80,6 +80,21 @@ struct SelectSlice {
   Tensor forward(const Tensor& x) const { return x.select(dim, ind); }
 };
 
+struct Narrow {
+  int64_t dim = 1;
+  int64_t start = 0;
+  int64_t length = 1;
+
+  Tensor forward(const Tensor& x) const {
+    const int64_t size = x.size(dim);
+    if (start < -size || length > (start < 0 ? -start : size - start)) {
+      fail("narrow cannot take ", length, " from ", start, " along dimension ", dim, " of ",
+           tensor::shape_text(x.sizes()));
+    }
+    return x.narrow(dim, start, length);
+  }
+};
+
 struct LastStep {
   int64_t dim = 1;
   bool bi = false;
@@ -171,6 +186,12 @@ void add_shape_layers(Kinds& kinds) {
       declare<SelectSlice>("select", "torch.select",
                            {required("dim", &SelectSlice::dim, "dimension to index and drop"),
                             required("ind", &SelectSlice::ind, "index along it")}));
+  kinds.push_back(
+      declare<Narrow>("narrow", "torch.narrow",
+                      {required("dim", &Narrow::dim, "dimension to cut"),
+                       required("start", &Narrow::start, "first index; from the end if negative"),
+                       required("length", &Narrow::length, "how many to keep").at_least(1)})
+          .beyond_ktorch());
   kinds.push_back(declare<LastStep>(
                       "laststep", "",
                       {option("dim", &LastStep::dim, "dimension of time"),

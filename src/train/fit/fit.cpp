@@ -11,19 +11,6 @@
 namespace kiln::train {
 namespace {
 
-std::vector<std::string> history_columns(const FitSettings& settings, const data::Roles& roles,
-                                         bool validates) {
-  std::vector<std::string> columns{"epoch"};
-  for (const std::string prefix : {"", "val"}) {
-    if (!prefix.empty() && !validates) break;
-    columns.push_back(prefix + "loss");
-    for (const std::string& metric : settings.metrics) columns.push_back(prefix + metric);
-  }
-  columns.insert(columns.end(), {"lr", "rows", "skipped", "dropped", "seconds"});
-  if (roles.looks_back()) columns.emplace_back("short");
-  return columns;
-}
-
 Progress starting_progress(const Model& model, const FitJob& job, bool validates) {
   std::vector<std::string> columns = history_columns(job.settings, job.roles, validates);
   if (job.resumes && model.progress) {
@@ -135,6 +122,19 @@ class Training {
 };
 
 }  // namespace
+
+std::vector<std::string> history_columns(const FitSettings& settings, const data::Roles& roles,
+                                         bool validates) {
+  std::vector<std::string> columns{"epoch"};
+  for (const std::string prefix : {"", "val"}) {
+    if (!prefix.empty() && !validates) break;
+    columns.push_back(prefix + "loss");
+    for (const std::string& metric : settings.metrics) columns.push_back(prefix + metric);
+  }
+  columns.insert(columns.end(), {"lr", "rows", "skipped", "dropped", "seconds"});
+  if (roles.looks_back()) columns.emplace_back("short");
+  return columns;
+}
 
 std::shared_ptr<const Progress> fit(Model& model, FitJob job, World& world, FitObserver& observer) {
   const Model own = model;  // a copy: see model.h

@@ -33,6 +33,10 @@ class FitObserver {
   virtual void save() {}
 };
 
+// The names of the history's columns.
+std::vector<std::string> history_columns(const FitSettings& settings, const data::Roles& roles,
+                                         bool validates);
+
 // Learns the encoding if the model has none. The model is given it, and a fresh or resumed
 // progress, only once the data and the network have been found to agree. All the ranks of the world
 // must make the same call, and then have the same model and progress.
