@@ -1,6 +1,7 @@
 // Times ONNX Runtime at its best: through its C API, with every input and output allocated ahead.
 // Usage: onnx_peer STEM SECONDS. Reads STEM.onnx and STEM.inputs, and writes STEM.outputs,
-// STEM.times and STEM.clock. A model's further inputs are state, which its further outputs replace.
+// STEM.times and STEM.clock. A model's further inputs start as zeros. If they are floats they are
+// state, which its further outputs replace.
 #include <onnxruntime_cxx_api.h>
 
 #include <algorithm>
@@ -43,10 +44,13 @@ std::span<float> floats_of(Ort::Value& tensor) {
 }
 
 Ort::Value zeros(const Ort::TypeInfo& type) {
-  const auto shape = type.GetTensorTypeAndShapeInfo().GetShape();
+  const auto info = type.GetTensorTypeAndShapeInfo();
+  const auto shape = info.GetShape();
   Ort::AllocatorWithDefaultOptions allocator;
-  auto tensor = Ort::Value::CreateTensor<float>(allocator, shape.data(), shape.size());
-  std::ranges::fill(floats_of(tensor), 0.0F);
+  auto tensor =
+      Ort::Value::CreateTensor(allocator, shape.data(), shape.size(), info.GetElementType());
+  const size_t item = info.GetElementType() == ONNX_TENSOR_ELEMENT_DATA_TYPE_INT64 ? 8 : 4;
+  std::fill_n(tensor.GetTensorMutableData<char>(), info.GetElementCount() * item, 0);
   return tensor;
 }
 
@@ -81,6 +85,8 @@ void measure(const std::string& stem, double seconds) {
     given.push_back(zeros(session.GetInputTypeInfo(i)));
     results.push_back(zeros(session.GetOutputTypeInfo(i)));
   }
+  const bool carries = given.back().GetTensorTypeAndShapeInfo().GetElementType() ==
+                       ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT;
 
   const Ort::RunOptions run_options;
   const auto time_call = [&](Ort::Value& input) {
@@ -90,7 +96,7 @@ void measure(const std::string& stem, double seconds) {
                 results.data(), results.size());
     const int64_t time = nanoseconds_since(start);
     std::swap(given[0], input);
-    std::swap_ranges(given.begin() + 1, given.end(), results.begin() + 1);
+    if (carries) std::swap_ranges(given.begin() + 1, given.end(), results.begin() + 1);
     return time;
   };
 

@@ -6,7 +6,7 @@ Usage: run.py RUNNER [NAME..]. Only the ratios of one run mean anything: times m
 import importlib
 import sys
 
-BENCHMARKS = ["calls", "tables", "scoring", "training", "distributed", "gpu"]
+BENCHMARKS = ["calls", "tables", "scoring", "imported", "training", "distributed", "gpu"]
 
 if __name__ == "__main__":
     for name in sys.argv[2:] or BENCHMARKS:

@@ -1,6 +1,7 @@
 / Times single calls of .kiln.score, on the weights and inputs that scoring.py left in a folder.
 / Usage: kiln bench/scoring.q FOLDER SECONDS CASE WEIGHTS..
 \l kiln.q
+system"l ",1_string` sv first[` vs hsym .z.f],`timing.q
 .kiln.setting(`threads;1)
 seconds:"F"$.z.x 1
 case:`$.z.x 2
@@ -41,20 +42,10 @@ $[case like"window*";
   [model:fitted model; inputs:delete y from ticks[]; compared:where data`full];
   [inputs:data`inputs; compared:til count inputs]];
 
-timeCall:{[plan;x] start:.z.p; .kiln.score[plan;x]; .z.p-start}
-timeNothing:{[x] start:.z.p; .z.p-start}
-
-/ A serialised vector has 14 bytes before its items.
-write:{[suffix;vector] file[suffix]1:14_-8!vector;}
-
 measure:{[weights]
   plan:.kiln.compile[model;(`weights,key options)!(`$weights),value options:last cases case];
-  write[weights,".outputs";"e"$(raze/)(.kiln.score[plan]each inputs)compared];
-  passes:();
-  deadline:.z.p+"j"$1e9*seconds;
-  while[.z.p<deadline;passes,:enlist timeCall[plan]each inputs];
-  write[weights,".times";"j"$raze passes];
-  write[weights,".clock";"j"$timeNothing each til 1000];}
+  outputs:(.kiln.score[plan]each inputs)compared;
+  writeSample[{[weights;suffix] file weights,suffix}weights;seconds;plan;inputs;outputs]}
 
 measure each 3_.z.x;
 exit 0

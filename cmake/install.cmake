@@ -10,7 +10,7 @@ install(FILES README.md LICENSE DESTINATION share/kiln)
 # checkout are copied to lib/kiln/, in the same arrangement, by which they find one another.
 set(search_path "")
 foreach(library ${KILN_LIBTORCH}/lib/libtorch.so ${KILN_PNG_LIBRARY} ${KILN_CRC32C_LIBRARY}
-                ${ZLIB_LIBRARY_RELEASE})
+                ${KILN_PROTOBUF_LIBRARY} ${ZLIB_LIBRARY_RELEASE})
   cmake_path(GET library PARENT_PATH folder)
   cmake_path(IS_PREFIX PROJECT_SOURCE_DIR "${folder}" is_in_checkout)
   if(is_in_checkout)

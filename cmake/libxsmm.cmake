@@ -6,16 +6,16 @@ find_library(KILN_XSMM_NO_BLAS libxsmmnoblas.a)
 find_path(KILN_XSMM_HEADERS libxsmm_dnn.h)
 
 if(KILN_XSMM_ARCHIVE AND KILN_XSMM_NO_BLAS AND KILN_XSMM_HEADERS)
-  # plan/engine.cpp has the two wrappers, and says why.
+  # runtime/engine.cpp has the two wrappers, and says why.
   set(xsmm_libraries ${KILN_XSMM_ARCHIVE} ${KILN_XSMM_NO_BLAS} ${CMAKE_DL_LIBS} -pthread
                      -Wl,--wrap=putenv,--wrap=pthread_yield)
-  probe(libxsmm src/plan/engine.cpp OPTIONS -DKILN_HAS_LIBXSMM -idirafter${KILN_XSMM_HEADERS}
-        LIBRARIES ${xsmm_libraries} libtorch)
+  probe(libxsmm src/runtime/engine.cpp OPTIONS -DKILN_HAS_LIBXSMM -idirafter${KILN_XSMM_HEADERS}
+        LIBRARIES ${xsmm_libraries})
 endif()
 if(libxsmm)
-  target_compile_definitions(kiln_plan PRIVATE KILN_HAS_LIBXSMM)
-  target_include_directories(kiln_plan SYSTEM PRIVATE ${KILN_XSMM_HEADERS})
-  target_link_libraries(kiln PRIVATE ${xsmm_libraries})
+  target_compile_definitions(kiln_runtime PRIVATE KILN_HAS_LIBXSMM)
+  target_include_directories(kiln_runtime SYSTEM PRIVATE ${KILN_XSMM_HEADERS})
+  target_link_libraries(kiln_runtime PUBLIC ${xsmm_libraries})
 else()
   leave_out(libxsmm "plans are slower without libxsmm; for that, install libxsmm-dev (1.17)")
 endif()

@@ -32,6 +32,7 @@ requirements:
     - libcrc32c
     - libedit
     - libpng
+    - libprotobuf
     - libxsmm 1.17.*
     - nlohmann_json
     - zlib

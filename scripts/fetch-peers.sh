@@ -28,5 +28,6 @@ if [[ ${2:-} == onnx ]]; then
   fi
 else
   install_packages "$1/peers" "the tests against other programs" \
-    "safetensors==0.*" "tensorboard==2.*" "huggingface_hub==1.*" "expecttest==0.*"
+    "safetensors==0.*" "tensorboard==2.*" "huggingface_hub==1.*" "expecttest==0.*" \
+    "onnx==1.24.*" "onnxruntime==1.32.*" "onnxscript==0.7.*" "skl2onnx==1.20.*" "scikit-learn==1.8.*"
 fi

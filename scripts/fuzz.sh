@@ -9,7 +9,7 @@ source "$root/scripts/environment.sh"
 
 build=$(cd "$1" && pwd) jobs=$2 seconds=$3
 shift 3
-(($#)) || set -- q_source deserialise csv binder safetensors pytorch
+(($#)) || set -- q_source deserialise csv binder safetensors pytorch onnx torch_export
 for target; do
   [[ -f $root/tests/fuzz/$target.cpp ]] || fail "tests/fuzz has no target named $target"
 done
@@ -28,19 +28,21 @@ cmake -S "$root" -B "$build/fuzz" --log-level=WARNING -DKILN_FUZZ=ON -DCMAKE_BUI
   -DCMAKE_CXX_COMPILER="$clang" -DCMAKE_CXX_COMPILER_TARGET="$("$compiler" -dumpmachine)" \
   -DCMAKE_CXX_FLAGS="${flags//$'\n'/}"
 cmake --build "$build/fuzz" --parallel "$jobs" --target "${@/#/fuzz_}"
-"$KILN_PYTHON" "$root/tests/fuzz/seeds.py" "$build/bin/kiln" "$build/fuzz/runs" "$@"
+"$root/scripts/fetch-peers.sh" "$build"
+PYTHONPATH=$build/peers "$KILN_PYTHON" "$root/tests/fuzz/seeds.py" "$build/bin/kiln" "$build/fuzz/runs" "$@"
 
 export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 OMP_NUM_THREADS=1
 export LSAN_OPTIONS=suppressions=\"$root/tests/leaks.txt\"
 
 fuzz() {
-  local target=$1 each_input=1
+  local target=$1 each_input=1 longest=4096
   cd "$build/fuzz/runs/$target"
   mkdir -p corpus
   # Leaks are otherwise sought after each input that leaks.txt excuses, and not just at the end.
-  if [[ $target == pytorch ]]; then each_input=0; fi
+  if [[ $target == pytorch || $target == torch_export ]]; then each_input=0; fi
+  if [[ $target == torch_export ]]; then longest=16384; fi
   echo "kiln: fuzzing $target for $seconds seconds"
-  if "$build/fuzz/bin/fuzz_$target" -max_total_time="$seconds" -max_len=4096 -timeout=25 \
+  if "$build/fuzz/bin/fuzz_$target" -max_total_time="$seconds" -max_len="$longest" -timeout=25 \
     -rss_limit_mb=3000 -malloc_limit_mb=1000 -detect_leaks="$each_input" -dict=words \
     corpus seeds >log 2>&1; then
     echo "kiln: $target: $(grep '^Done' log)"

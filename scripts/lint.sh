@@ -23,5 +23,5 @@ each_file "clang-format --dry-run --Werror" '*.cpp' '*.h'
 each_file "shellcheck --external-sources" '*.sh' .ci/run packaging/kiln-attach
 ruff check --quiet
 ruff format --quiet --check
-mypy --python-executable "$KILN_PYTHON" --strict scripts bench
+mypy --python-executable "$KILN_PYTHON" --strict scripts bench examples
 "$KILN_PYTHON" scripts/tidy.py "$1"

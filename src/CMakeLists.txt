@@ -1,6 +1,6 @@
 # Each layer may include only those before it.
-set(layers_without_torch base k args)
-set(layers_with_torch tensor ops nn optim data train plan io api)
+set(layers_without_torch base runtime k args)
+set(layers_with_torch tensor ops nn optim data train graph compile plan io api)
 
 # A small call crosses into libtorch and the host dozens of times.
 add_compile_options(-fno-plt)
@@ -16,7 +16,7 @@ target_link_options(kiln PRIVATE LINKER:-z,nodelete)
 
 foreach(layer IN LISTS layers_without_torch layers_with_torch)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/plan/kernels/|/tensor/cuda/")
+  list(FILTER sources EXCLUDE REGEX "/tensor/cuda/|/io/protobuf")
   add_library(kiln_${layer} OBJECT ${sources})
   target_include_directories(kiln_${layer} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(kiln_${layer} PRIVATE warnings)
@@ -37,15 +37,15 @@ include(${PROJECT_SOURCE_DIR}/cmake/cuda.cmake)
 target_link_libraries(kiln PRIVATE kiln_cuda)
 
 # Each file of kernels is for one instruction set, so none may share a batch or a header with another.
-add_library(kiln_kernels OBJECT plan/kernels/avx512.cpp plan/kernels/avx2.cpp plan/kernels/baseline.cpp)
+add_library(kiln_kernels OBJECT kernels/avx512.cpp kernels/avx2.cpp kernels/baseline.cpp)
 set_target_properties(kiln_kernels PROPERTIES UNITY_BUILD OFF)
 target_include_directories(kiln_kernels PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(kiln_kernels PRIVATE $<IF:$<BOOL:${KILN_SANITIZER}>,-Og,-O2>
                        -ffp-contract=fast -fno-math-errno)
 target_link_libraries(kiln_kernels PRIVATE warnings)
 target_link_libraries(kiln PRIVATE kiln_kernels)
-set_source_files_properties(plan/kernels/avx2.cpp PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
-set_source_files_properties(plan/kernels/avx512.cpp PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(kernels/avx2.cpp PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
+set_source_files_properties(kernels/avx512.cpp PROPERTIES COMPILE_OPTIONS
                             "-mavx512f;-mavx512vl;-mavx512bw;-mavx512dq;-mfma")
 
 include(${PROJECT_SOURCE_DIR}/cmake/libxsmm.cmake)
@@ -56,8 +56,9 @@ find_path(KILN_JSON_HEADERS nlohmann/json_fwd.hpp HINTS ${KILN_LIBTORCH}/../nloh
 if(NOT KILN_JSON_HEADERS)
   message(FATAL_ERROR "nlohmann's JSON library was not found: install nlohmann-json3-dev")
 endif()
-target_include_directories(kiln_io SYSTEM PRIVATE ${KILN_JSON_HEADERS})
-target_include_directories(kiln_api SYSTEM PRIVATE ${KILN_JSON_HEADERS})
+foreach(layer base args io api)
+  target_include_directories(kiln_${layer} SYSTEM PRIVATE ${KILN_JSON_HEADERS})
+endforeach()
 
 include(${PROJECT_SOURCE_DIR}/cmake/distributed.cmake)
 
@@ -67,6 +68,8 @@ if(aotinductor)
 else()
   leave_out(aotinductor "the function exported is left out: this PyTorch's loader is not one that Kiln knows")
 endif()
+
+include(${PROJECT_SOURCE_DIR}/cmake/protobuf.cmake)
 
 find_package(ZLIB REQUIRED)
 target_link_libraries(kiln_io PRIVATE ZLIB::ZLIB)

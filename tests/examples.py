@@ -126,6 +126,16 @@ class Examples(unittest.TestCase):
         self.assertEqual((len(percentiles), percentiles), (5, sorted(percentiles)))
         self.assertEqual(sum(self.figures(result, r"\n +\d+\.\d\d +(\d+) #*(?=\n)")), rows)
 
+    def test_a_network_from_python_has_the_same_error_in_q(self):
+        with tempfile.TemporaryDirectory(suffix=" it's $HOME") as folder:
+            command = [sys.executable, ROOT / "examples/train.py", folder]
+            trained = subprocess.run(command, capture_output=True, text=True)
+            scored = run("imported.q", folder)
+        (in_python,), (in_q,) = (self.figures(r, r"dates: ([\d.]+)") for r in (trained, scored))
+        self.assertAlmostEqual(in_q, in_python, delta=1e-4)
+        self.assertLess(in_q, numpy.mean(list(last_value_errors())))
+        self.assertNotIn("aten", scored.stdout)
+
     def test_fashion(self):
         with tempfile.TemporaryDirectory(suffix=" it's $HOME") as folder:
             self.assertIn("there is no file", run("fashion.q", folder).stderr)

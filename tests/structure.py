@@ -10,7 +10,9 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-LAYERS = ["base", "k", "args", "tensor", "ops", "nn", "optim", "data", "train", "plan", "io", "api"]
+WITHOUT_TORCH = ["base", "kernels", "runtime", "k", "args"]
+WITH_TORCH = "tensor ops nn optim data train graph compile plan io api"
+LAYERS = WITHOUT_TORCH + WITH_TORCH.split()
 
 # From KX's C API reference, less what older hosts lack (vi, vk) and what only clients have.
 C_API = """b9 d9 dj dl dot ee ja jk js jv k ka kb kc kd ke kf kg kh ki kj knk knt kp kpn krr ks kt
@@ -40,7 +42,7 @@ class Structure(unittest.TestCase):
     def test_a_layer_includes_only_those_before_it(self):
         for position, layer in enumerate(LAYERS):
             forbidden = LAYERS[position + 1 :]
-            if layer in ("base", "k", "args"):
+            if layer in WITHOUT_TORCH:
                 forbidden += ["ATen", "c10", "torch"]
             for path in sources(f"src/{layer}"):
                 for folder, _ in includes(path):

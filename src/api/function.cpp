@@ -27,6 +27,7 @@ const Functions& all_functions() {
     add_table_functions(functions);
     add_plan_functions(functions);
     add_exchange_functions(functions);
+    add_onnx_export_functions(functions);
     add_distributed_functions(functions);
     add_everyday_functions(functions);
     add_derivative_functions(functions);

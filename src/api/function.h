@@ -44,6 +44,7 @@ void add_dimension_name_functions(Functions& functions);
 void add_distributed_functions(Functions& functions);
 void add_everyday_functions(Functions& functions);
 void add_exchange_functions(Functions& functions);
+void add_onnx_export_functions(Functions& functions);
 void add_layout_functions(Functions& functions);
 void add_operator_functions(Functions& functions);
 void add_plan_functions(Functions& functions);

@@ -8,8 +8,8 @@
 #include "api/tensors/reports.h"
 #include "api/training/backward.h"
 #include "api/workflow_options.h"
+#include "compile/settings.h"
 #include "nn/kind.h"
-#include "plan/compile.h"
 #include "tensor/dtype.h"
 
 namespace kiln::api {
@@ -116,7 +116,7 @@ Value option_table(const Call& call) {
     add_rows("model", "fit", signature());
   }
   add_rows("model", "bind", bind_signature());
-  add_rows("model", "compile", plan::settings_signature());
+  add_rows("model", "compile", compile::settings_signature());
   add_rows("model", "load", load_signature());
   add_rows("model", "loadinto", load_into_signature());
   add_rows("model", "join", join_signature());

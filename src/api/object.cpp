@@ -2,10 +2,24 @@
 
 namespace kiln::api {
 
+Object object_from(io::Saved saved) {
+  return std::visit([](auto& held) { return Object(std::move(held)); }, saved);
+}
+
+io::Saved savable(const Object& object) {
+  return std::visit(Overloaded{[](const ExportedPointer&) -> io::Saved {
+                                 fail("an exported model is code; keep its .pt2 file");
+                               },
+                               [](const PlanPointer&) -> io::Saved {
+                                 fail("a plan is for this process: save its model");
+                               },
+                               [](const auto& held) -> io::Saved { return held; }},
+                    object);
+}
+
 const char* class_name(const Object& object) {
-  constexpr std::array<const char*, std::variant_size_v<Object>> names{
-      "tensor", "vector", "dictionary", "module", "loss", "optimizer", "model", "exported", "plan"};
-  return names[object.index()];
+  if (std::holds_alternative<ExportedPointer>(object)) return "exported";
+  return std::holds_alternative<PlanPointer>(object) ? "plan" : io::saved_class(savable(object));
 }
 
 void check_not_compiled(const Object& object, std::string_view what) {

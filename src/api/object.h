@@ -1,10 +1,8 @@
 // What a handle can stand for.
 #pragma once
 
-#include "nn/module.h"
-#include "optim/optimizer.h"
-#include "tensor/named_tensors.h"
-#include "train/model.h"
+#include "base/overloaded.h"
+#include "io/checkpoint/saved.h"
 
 namespace kiln::io {
 class Exported;
@@ -19,15 +17,15 @@ namespace kiln::api {
 using ExportedPointer = std::shared_ptr<io::Exported>;
 using PlanPointer = std::shared_ptr<plan::Plan>;
 
-struct TensorDictionary {
-  NamedTensors tensors;
-  // "parameter" or "buffer" if the tensors are a module's own.
-  std::string role = "tensor";
-};
+using io::TensorDictionary;
 
 using Object =
     std::variant<Tensor, Tensors, TensorDictionary, nn::ModulePointer, nn::Loss,
                  optim::OptimizerPointer, train::ModelPointer, ExportedPointer, PlanPointer>;
+
+Object object_from(io::Saved saved);
+// Fails for an exported model or a plan.
+io::Saved savable(const Object& object);
 
 // The name that `class` gives.
 const char* class_name(const Object& object);
@@ -47,12 +45,5 @@ nn::ModulePointer module_of(const Object& object);
 
 // The optimizer of an optimizer or model, or null.
 optim::OptimizerPointer optimizer_of(const Object& object);
-
-template <class... Cases>
-struct Overloaded : Cases... {
-  using Cases::operator()...;
-};
-template <class... Cases>
-Overloaded(Cases...) -> Overloaded<Cases...>;
 
 }  // namespace kiln::api

@@ -1,5 +1,7 @@
 #include "data/binding.h"
 
+#include <ATen/core/functional.h>
+
 #include <span>
 #include <unordered_set>
 
@@ -59,8 +61,7 @@ void check_fits_schema(const std::string& what, const Field& field, const Bindin
 std::vector<Method> bound_methods(const Binding& binding, const std::string& name) {
   const auto chosen = binding.roles.encode.find(name);
   if (chosen != binding.roles.encode.end()) {
-    const auto methods = chosen->second | std::views::transform(method_named);
-    return {methods.begin(), methods.end()};
+    return c10::fmap(chosen->second, method_named);
   }
   if (binding.categories.contains(name)) return {Method::onehot};
   const bool is_listed = !binding.mean.listed.empty() || !binding.deviation.listed.empty();
@@ -116,7 +117,7 @@ void fill_scale(std::vector<Field>& fields, std::vector<double> Field::* part,
       text(part == &Field::mean ? "mean" : "deviation", column ? " of `" + *column : "");
   for (const double number : numbers) {
     if (!std::isfinite(number)) fail(what, " must be finite, got ", number);
-    if (part == &Field::deviation && !(number > 0 && std::isfinite(1 / number))) {
+    if (part == &Field::deviation && (number <= 0 || !std::isfinite(1 / number))) {
       fail(what, " must be above 0, got ", number);
     }
   }

@@ -38,7 +38,7 @@ std::string clock_label(int64_t ticks, Type type) {
   if (type == Type::minute) return padded(ticks / 60, 2) + ':' + padded(ticks % 60, 2);
   const int64_t in_second = 1'000'000'000 / tick_length(type);
   const int64_t seconds = ticks / in_second;
-  const std::string whole = clock_label(seconds / 60, Type::minute) + ':' + padded(seconds % 60, 2);
+  std::string whole = clock_label(seconds / 60, Type::minute) + ':' + padded(seconds % 60, 2);
   if (type == Type::second) return whole;
   return whole + '.' + padded(ticks % in_second, in_second == 1000 ? 3 : 9);
 }

@@ -115,9 +115,9 @@ void Inputs::encode_categories(const Table& table) {
   for (const Field& field : encoding_->features) {
     if (!field.is_category()) continue;
     CategoryReader reader(field, table);
+    const int32_t constant = field.constant_code.value_or(-1);
     for (int64_t row = 0; row < table.rows(); ++row) {
-      codes_[row * code_width_ + place] =
-          field.constant_code ? *field.constant_code : reader.position_at(row) + 1;
+      codes_[row * code_width_ + place] = constant >= 0 ? constant : reader.position_at(row) + 1;
     }
     ++place;
   }

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "io/json.h"
+#include "base/json.h"
 #include "io/pytorch.h"
 #include "io/pytorch_zip.h"
 #include "tensor/options.h"

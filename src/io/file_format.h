@@ -1,14 +1,14 @@
-// Tells the files that hold weights apart by their content, whatever they are named.
+// Tells the files that hold weights or networks apart by their content, whatever they are named.
 #pragma once
 
 #include "io/files.h"
 
 namespace kiln::io {
 
-enum class FileFormat { safetensors, pytorch, shard_index };
+enum class FileFormat { safetensors, pytorch, shard_index, onnx, torch_export };
 
-// safetensors has no mark of its own, so it is the answer for any file that is neither of the
-// others. A Git LFS pointer is an error.
+// safetensors has no mark of its own, so it is the answer for any file that is none of the others.
+// A file that is known to be of another kind, such as a Git LFS pointer, is an error that names it.
 FileFormat file_format(const Path& path);
 
 }  // namespace kiln::io

@@ -29,7 +29,8 @@ class Pickle::Machine {
   }
 
   void count_steps(size_t count) {
-    if ((steps_ += count) <= max_pickle_steps) return;
+    steps_ += count;
+    if (steps_ <= max_pickle_steps) return;
     fail("its pickle has more than the limit of ", max_pickle_steps, " instructions");
   }
 

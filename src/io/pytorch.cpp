@@ -31,8 +31,7 @@ PickledTensors read_pytorch(std::istream& stream) {
     case PytorchZip::Content::compiled:
       fail("it is an AOTInductor package, which is code; if you trust it, use .kiln.exported");
     case PytorchZip::Content::program:
-      fail("it is a torch.export program; save its state_dict with torch.save, or compile it ",
-           "with AOTInductor for .kiln.exported");
+      fail("it is a torch.export program, and not a file of torch.save");
     case PytorchZip::Content::script:
       fail("it is a TorchScript archive, which is code; in a PyTorch that has ",
            "torch.jit.load, use torch.save(torch.jit.load(file).state_dict(), other)");

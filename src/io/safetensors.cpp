@@ -8,7 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <unordered_set>
 
-#include "io/json.h"
+#include "base/json.h"
 #include "tensor/dtype.h"
 #include "tensor/memory.h"
 

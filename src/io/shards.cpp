@@ -3,7 +3,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "io/json.h"
+#include "base/json.h"
 
 namespace kiln::io {
 namespace {

@@ -1,6 +1,7 @@
 #include "nn/kind.h"
 
 #include "nn/composites/catalog.h"
+#include "nn/imported/imported.h"
 #include "nn/layers/catalog.h"
 #include "nn/losses/catalog.h"
 
@@ -17,7 +18,7 @@ Kinds gather_kinds(std::initializer_list<void (*)(Kinds&)> sources) {
 }  // namespace
 
 const Kinds& module_kinds() {
-  static const Kinds kinds = gather_kinds({add_layers, add_composites});
+  static const Kinds kinds = gather_kinds({add_layers, add_composites, add_imported});
   return kinds;
 }
 

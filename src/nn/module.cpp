@@ -5,6 +5,7 @@
 
 #include "nn/inference.h"
 #include "nn/kind.h"
+#include "nn/tracing.h"
 #include "tensor/annotations.h"
 #include "tensor/integer_nulls.h"
 #include "tensor/memory.h"
@@ -125,7 +126,10 @@ Tensors Module::forward(const Tensors& inputs) {
     if (!inputs[i].defined()) fail("input ", i + 1, " of ", kind_.name, " is undefined");
   }
   if (!is_sized_) size_from_inputs(*this, inputs);
-  Tensors results = kind_.forward(*this, inputs);
+  ModuleListener* listener = ModuleListener::current();
+  Tensors results =
+      listener ? listener->run_module(*this, inputs, [&] { return kind_.forward(*this, inputs); })
+               : kind_.forward(*this, inputs);
   if (kind_.promotes_integers && std::ranges::any_of(inputs, tensor::has_integer_type_with_nulls)) {
     Tensors promoted = inputs;
     if (tensor::promote_if_null(promoted, results)) return kind_.forward(*this, promoted);

@@ -1,9 +1,12 @@
 #include "plan/plan.h"
 
 #include "data/targets.h"
-#include "plan/lease.h"
+#include "runtime/lease.h"
 
 namespace kiln::plan {
+
+using runtime::Lease;
+using runtime::Tick;
 
 constexpr int64_t most_in_batch = 64;
 
@@ -11,29 +14,40 @@ struct alignas(64) CacheLine {
   std::array<float, 16> floats;
 };
 
+static bool are_all_finite(std::span<const float> values) {
+  float flaws = 0;  // x * 0 is zero unless x is null or infinite
+  const float* items = values.data();
+#pragma omp simd reduction(+ : flaws)
+  for (size_t i = 0; i < values.size(); ++i) flaws += items[i] * 0;
+  return flaws == 0;
+}
+
 // Gathers inputs until there are enough to run, and holds what one call needs meanwhile.
 class Plan::Batch {
  public:
   Batch(Plan& plan, int64_t count)
-      : program_(plan.compiled_.program),
-        window_(plan.compiled_.window),
+      : program_(plan.compiled_.executable),
+        window_(plan.interface().window),
         capacity_(std::min(count, plan.largest_batch_)),
-        memory_((program_.buffer_floats * capacity_ + program_.scratch_floats) / 16) {
+        memory_((program_.buffer_floats() * capacity_ + program_.scratch_floats()) / 16) {
     auto* floats = reinterpret_cast<float*>(memory_.data());
-    frame_ = {floats,
-              floats + program_.buffer_floats * capacity_,
-              program_.offsets.data(),
-              capacity_,
-              0,
-              ticks_.data()};
+    frame_ = {floats, floats + program_.buffer_floats() * capacity_, capacity_, 0, ticks_.data()};
     // A single row is checked before anything changes, so it needs no copy to go back to.
-    if (plan.has_state_ || program_.runs_alone)
-      turn.emplace(plan.streams_, count > 1 || program_.can_fail);
+    if (plan.has_state_ || plan.compiled_.runs_alone) {
+      turn.emplace(plan.streams_, count > 1 || program_.can_fail());
+    }
   }
 
-  // Where the next input goes, which is so many values.
-  float* input(size_t which, int64_t size) const {
-    return frame_.at(program_.inputs[which]) + frame_.batch * size;
+  // Where the next input's values for a port go.
+  float* input(size_t port) const {
+    const runtime::Slot& slot = program_.inputs()[port];
+    return frame_.at(slot) + frame_.batch * slot.count;
+  }
+
+  // While `take` runs. Null if the input's window has not filled.
+  const float* output(size_t port, int64_t place) const {
+    const runtime::Slot& slot = program_.outputs()[port];
+    return ticks_[place].number + 1 >= window_ ? frame_.at(slot) + place * slot.count : nullptr;
   }
 
   // `group` is null without state.
@@ -43,16 +57,13 @@ class Plan::Batch {
         group ? Tick{group->state.data(), group->ticks++} : Tick{nullptr, window_};
   }
 
-  // Runs if the batch is full or `is_last`. `take` is given each position, and its output or null.
+  // Runs if the batch is full or `is_last`. `take` is given each position, and its place in the
+  // batch.
   template <class Take>
   void run(bool is_last, Take take) {
     if (frame_.batch > 0 && (is_last || frame_.batch == capacity_)) {
       program_.run(frame_);
-      for (int64_t i = 0; i < frame_.batch; ++i) {
-        const bool is_ready = ticks_[i].number + 1 >= window_;
-        take(positions_[i],
-             is_ready ? frame_.at(program_.output) + i * program_.output_count : nullptr);
-      }
+      for (int64_t i = 0; i < frame_.batch; ++i) take(positions_[i], i);
       frame_.batch = 0;
     }
   }
@@ -64,28 +75,31 @@ class Plan::Batch {
   std::optional<Streams::Turn> turn;
 
  private:
-  const Program& program_;
+  const runtime::Executable& program_;
   const int64_t window_, capacity_;
   Lease<CacheLine> memory_;
-  Frame frame_;
+  runtime::Frame frame_;
   std::array<Tick, most_in_batch> ticks_;
   std::array<int64_t, most_in_batch> positions_;
 };
 
-Plan::Plan(nn::Module& module, data::EncodingPointer encoding, const Settings& settings,
+Plan::Plan(nn::Module& module, data::EncodingPointer encoding, const compile::Settings& settings,
            Intern intern)
     : encoding_(std::move(encoding)),
-      compiled_(compile(module, encoding_.get(), settings)),
+      compiled_(compile::compile(module, encoding_.get(), settings)),
       gives_probabilities_(settings.probabilities),
-      has_state_(settings.carry || compiled_.window > 1 ||
+      carries_(settings.carry),
+      has_state_(carries_ || interface().window > 1 ||
                  (encoding_ && encoding_->roles.looks_back())),
-      encoder_(encoding_ ? std::make_unique<RowEncoder>(encoding_, has_state_, intern) : nullptr),
-      streams_(compiled_.program.state_floats, encoder_ ? encoder_->remembered() : 0),
+      encoder_(encoding_
+                   ? std::make_unique<RowEncoder>(encoding_, compiled_.centres, has_state_, intern)
+                   : nullptr),
+      streams_(compiled_.executable.state_floats(), encoder_ ? encoder_->remembered() : 0),
       // So that a batch's buffers stay in the second level of the cache.
       largest_batch_(
-          std::clamp<int64_t>((1 << 17) / compiled_.program.buffer_floats, 1, most_in_batch)) {
-  input_floats_ = encoding_ ? encoding_->input_width() : c10::multiply_integers(compiled_.size);
+          std::clamp<int64_t>((1 << 17) / compiled_.executable.buffer_floats(), 1, most_in_batch)) {
   if (!encoding_) return;
+  input_floats_ = encoding_->input_width();
   input_indices_ = encoding_->index_width();
   result_width_ = gives_probabilities_ ? encoding_->output_width() : encoding_->prediction_width();
   if (!has_state_) return;
@@ -95,8 +109,8 @@ Plan::Plan(nn::Module& module, data::EncodingPointer encoding, const Settings& s
   }
 }
 
-std::vector<StepReport> Plan::explain() const {
-  std::vector<StepReport> reports = compiled_.program.reports;
+std::vector<runtime::StepReport> Plan::explain() const {
+  std::vector<runtime::StepReport> reports = compiled_.executable.reports();
   if (encoder_) {
     reports.insert(
         reports.begin(),
@@ -105,25 +119,41 @@ std::vector<StepReport> Plan::explain() const {
   return reports;
 }
 
-void Plan::score_arrays(int64_t count, c10::function_ref<void(int64_t, float*)> read,
-                        c10::function_ref<void(const float*)> write) {
+void Plan::score_arrays(int64_t count, c10::function_ref<void(int64_t, size_t, float*)> read,
+                        c10::function_ref<void(size_t, const float*)> write) {
   Batch batch(*this, count);
+  const std::vector<runtime::Slot>& inputs = compiled_.executable.inputs();
+  const size_t outputs = interface().outputs.size();
+  const auto take = [&](int64_t, int64_t place) {
+    for (size_t port = 0; port < outputs; ++port) write(port, batch.output(port, place));
+  };
   for (int64_t i = 0; i < count; ++i) {
-    read(i, batch.input(0, input_floats_));
-    batch.add(i,
-              has_state_ && batch.turn ? &batch.turn->change({}, batch.turn->find({})) : nullptr);
-    batch.run(i + 1 == count, [&](int64_t, const float* output) { write(output); });
+    // A null would stay in carried state for ever, so its input is passed over.
+    bool is_passed_over = false;
+    for (size_t port = 0; port < inputs.size(); ++port) {
+      float* values = batch.input(port);
+      read(i, port, values);
+      is_passed_over |= carries_ && !interface().inputs[port].is_index &&
+                        !are_all_finite({values, static_cast<size_t>(inputs[port].count)});
+    }
+    if (!is_passed_over) {
+      batch.add(i,
+                has_state_ && batch.turn ? &batch.turn->change({}, batch.turn->find({})) : nullptr);
+    }
+    batch.run(is_passed_over || i + 1 == count, take);
+    for (size_t port = 0; is_passed_over && port < outputs; ++port) write(port, nullptr);
   }
   batch.commit();
 }
 
 void Plan::score_rows(int64_t count, c10::function_ref<Row(int64_t)> row_at, double* results,
                       c10::function_ref<void()> deliver) {
-  const int64_t outputs = compiled_.program.output_count;
+  const int64_t outputs = compiled_.executable.outputs()[0].count;
   Batch batch(*this, count);
   Lease<double> numbers(std::max(encoder_->places(), outputs));
   std::fill_n(results, count * result_width_, NAN);
-  const auto take = [&](int64_t position, const float* output) {
+  const auto take = [&](int64_t position, int64_t place) {
+    const float* output = batch.output(0, place);
     if (!output) return;
     double* result = results + position * result_width_;
     double* values = gives_probabilities_ ? result : numbers.data();
@@ -146,9 +176,8 @@ void Plan::score_rows(int64_t count, c10::function_ref<Row(int64_t)> row_at, dou
       state = encoder_->follow(row, time, state, numbers.data(), *group);
     }
     if (state == data::RowState::usable) {
-      float* indices = batch.input(compiled_.program.inputs.size() - 1, input_indices_);
-      encoder_->write(row, numbers.data(), batch.input(0, input_floats_),
-                      reinterpret_cast<int32_t*>(indices));
+      float* indices = batch.input(interface().inputs.size() - 1);
+      encoder_->write(row, numbers.data(), batch.input(0), reinterpret_cast<int32_t*>(indices));
       batch.add(i, group);
     }
     batch.run(i + 1 == count, take);

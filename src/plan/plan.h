@@ -4,7 +4,7 @@
 
 #include <c10/util/FunctionRef.h>
 
-#include "plan/compile.h"
+#include "compile/compile.h"
 #include "plan/row_encoder.h"
 
 namespace kiln::plan {
@@ -15,23 +15,26 @@ using KeyTypes = c10::SmallVector<data::Type, 4>;
 class Plan {
  public:
   // `encoding` is null for a module that was not fitted to a table.
-  Plan(nn::Module& module, data::EncodingPointer encoding, const Settings& settings, Intern intern);
+  Plan(nn::Module& module, data::EncodingPointer encoding, const compile::Settings& settings,
+       Intern intern);
 
-  const Compiled& compiled() const { return compiled_; }
+  const compile::Interface& interface() const { return compiled_.interface; }
   const data::Encoding* encoding() const { return encoding_.get(); }
   bool gives_probabilities() const { return gives_probabilities_; }
-  std::vector<StepReport> explain() const;
+  std::vector<runtime::StepReport> explain() const;
 
-  // Without an encoding. `read` writes an input, as floats or as int32_t indices. `write` is given
-  // each result in turn, which is null until the window has filled.
-  void score_arrays(int64_t count, c10::function_ref<void(int64_t, float*)> read,
-                    c10::function_ref<void(const float*)> write);
+  // Without an encoding. `read` writes one port of an input, as floats or as int32_t indices.
+  // `write` is given each port of each result in turn, which is null until the window has filled.
+  void score_arrays(int64_t count, c10::function_ref<void(int64_t, size_t port, float*)> read,
+                    c10::function_ref<void(size_t port, const float*)> write);
 
   // With an encoding. `results` is row x `result_width`, as train::predict gives it.
   // `deliver` is called once they are all there. If it throws, several rows are undone.
   void score_rows(int64_t count, c10::function_ref<Row(int64_t)> row_at, double* results,
                   c10::function_ref<void()> deliver);
   const std::vector<const char*>& column_names() const { return encoder_->names(); }
+  // Its position among those, if it is one.
+  std::optional<size_t> column_named(const char* name) const { return encoder_->place_of(name); }
   int64_t result_width() const { return result_width_; }
 
   void forget_all();
@@ -46,8 +49,8 @@ class Plan {
   void check_key_types(Row row, KeyTypes& known) const;
 
   const data::EncodingPointer encoding_;
-  const Compiled compiled_;
-  const bool gives_probabilities_;
+  const compile::Compiled compiled_;
+  const bool gives_probabilities_, carries_;
   const bool has_state_;
   const std::unique_ptr<const RowEncoder> encoder_;
   Streams streams_;

@@ -7,7 +7,8 @@ namespace kiln::plan {
 using data::Method;
 using data::RowState;
 
-RowEncoder::RowEncoder(data::EncodingPointer encoding, bool has_state, Intern intern)
+RowEncoder::RowEncoder(data::EncodingPointer encoding, const std::vector<double>& centres,
+                       bool has_state, Intern intern)
     : encoding_(std::move(encoding)),
       fills_(encoding_->roles.nulls == "fill"),
       drops_(encoding_->roles.nulls == "drop"),
@@ -15,9 +16,11 @@ RowEncoder::RowEncoder(data::EncodingPointer encoding, bool has_state, Intern in
       remembers_(fills_) {
   const auto column_named = [&](const std::string& name) -> size_t {
     const char* symbol = intern(name.c_str());
-    if (!std::ranges::count(names_, symbol)) names_.push_back(symbol);
-    return std::ranges::find(names_, symbol) - names_.begin();
+    const auto [entry, is_new] = name_places_.emplace(symbol, names_.size());
+    if (is_new) names_.push_back(symbol);
+    return entry->second;
   };
+  auto next_centre = centres.begin();
   for (const data::Field& field : encoding_->features) {
     Feature& feature = features_.emplace_back(Feature{field, column_named(field.column)});
     for (int32_t code = 0; data::is_text(field.type) && code < std::ssize(field.categories);
@@ -25,6 +28,11 @@ RowEncoder::RowEncoder(data::EncodingPointer encoding, bool has_state, Intern in
       feature.codes[intern(field.categories[code].c_str())] = code + 1;
     }
     for (const double deviation : field.deviation) feature.factors.push_back(1 / deviation);
+    const int64_t floats = field.method == Method::onehot ? field.codes() : field.numbers();
+    if (!centres.empty()) {
+      feature.centres.assign(next_centre, next_centre + floats);
+      next_centre += floats;
+    }
     places_ += field.numbers();
     remembers_ |= field.method == Method::change;
   }
@@ -130,13 +138,17 @@ void RowEncoder::write(Row row, const double* numbers, float* floats, int32_t* i
     } else if (field.method == Method::onehot) {
       std::fill_n(floats, field.codes(), 0);
       floats[code_of(feature, row)] = 1;
+      for (size_t i = 0; i < feature.centres.size(); ++i)
+        floats[i] -= static_cast<float>(feature.centres[i]);
       floats += field.codes();
     }
     for (size_t own = 0; own < feature.factors.size(); ++own, ++numbers) {
       const double number = field.is_constant(own) ? field.constants[own]
                             : std::isnan(*numbers) ? field.mean[own]
                                                    : *numbers;
-      *floats++ = static_cast<float>((number - field.centre(own)) * feature.factors[own]);
+      const double scaled = (number - field.centre(own)) * feature.factors[own];
+      *floats++ =
+          static_cast<float>(feature.centres.empty() ? scaled : scaled - feature.centres[own]);
     }
   }
 }

@@ -20,10 +20,16 @@ struct Row {
 
 class RowEncoder {
  public:
-  RowEncoder(data::EncodingPointer encoding, bool has_state, Intern intern);
+  // `centres` are empty, or are to be subtracted from a row's floats before they are rounded.
+  RowEncoder(data::EncodingPointer encoding, const std::vector<double>& centres, bool has_state,
+             Intern intern);
 
   // The features, and then the groups and the time if there is state. They are interned.
   const std::vector<const char*>& names() const { return names_; }
+  std::optional<size_t> place_of(const char* name) const {
+    const auto found = name_places_.find(name);
+    return found == name_places_.end() ? std::nullopt : std::optional(found->second);
+  }
   int64_t places() const { return places_; }
   // How many numbers a group keeps.
   int64_t remembered() const { return remembers_ ? places_ : 0; }
@@ -45,12 +51,14 @@ class RowEncoder {
     size_t column;
     ska::flat_hash_map<const char*, int32_t, DataHash> codes;  // of symbols
     std::vector<double> factors;
+    std::vector<double> centres;  // of its floats, if the plan has any
   };
 
   int32_t code_of(const Feature& feature, Row row) const;
 
   data::EncodingPointer encoding_;
   std::vector<const char*> names_;
+  ska::flat_hash_map<const char*, size_t, DataHash> name_places_;
   std::vector<Feature> features_;
   std::vector<size_t> by_;
   std::optional<size_t> time_;

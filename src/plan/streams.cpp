@@ -16,9 +16,8 @@ Streams::Turn::Turn(Streams& streams, bool undoes) : streams_(streams), undoes_(
 Streams::Turn::~Turn() {
   for (size_t i = 0; undoes_ && i < saved_; ++i) {
     Saved& saved = streams_.saved_[i];
-    const auto entry = streams_.groups_.find(saved.key);
-    if (entry == streams_.groups_.end()) continue;
-    saved.existed ? std::swap(entry->second, saved.group) : void(streams_.groups_.erase(entry));
+    Group* group = streams_.groups_.find(saved.key);
+    if (group) saved.existed ? std::swap(*group, saved.group) : streams_.groups_.erase(saved.key);
   }
   constexpr size_t most_kept = 16;
   while (streams_.saved_.size() > most_kept) streams_.saved_.pop_back();
@@ -26,10 +25,7 @@ Streams::Turn::~Turn() {
   streams_.mutex_.unlock();
 }
 
-Group* Streams::Turn::find(const GroupKey& key) {
-  const auto entry = streams_.groups_.find(key);
-  return entry == streams_.groups_.end() ? nullptr : &entry->second;
-}
+Group* Streams::Turn::find(const GroupKey& key) { return streams_.groups_.find(key); }
 
 Group& Streams::Turn::change(const GroupKey& key, Group* found) {
   if (undoes_ && (!found || found->saved_in != streams_.turns_)) {
@@ -47,7 +43,7 @@ Group& Streams::Turn::change(const GroupKey& key, Group* found) {
                                  "the groups' state");
     Group fresh{std::vector<float>(streams_.state_floats_),
                 std::vector<double>(streams_.latest_numbers_, NAN)};
-    found = &streams_.groups_.emplace(key, std::move(fresh)).first->second;
+    found = &streams_.groups_.insert(key, std::move(fresh));
   }
   found->saved_in = streams_.turns_;
   return *found;

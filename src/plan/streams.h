@@ -5,11 +5,9 @@
 #include <mutex>
 #include <optional>
 #include <thread>
-#include <unordered_map>
 #include <vector>
 
-#include "base/hash.h"
-#include "data/groups.h"
+#include "plan/group_table.h"
 
 namespace kiln::plan {
 
@@ -44,7 +42,7 @@ class Streams {
     void commit() { undoes_ = false; }
 
     void forget(const GroupKey& key) { streams_.groups_.erase(key); }
-    void forget_all() { streams_.groups_.clear(); }
+    void forget_all() { streams_.groups_ = {}; }
 
    private:
     Streams& streams_;
@@ -63,7 +61,7 @@ class Streams {
   std::mutex mutex_;
   std::atomic<std::thread::id> user_;
   int64_t turns_ = 0;
-  std::unordered_map<GroupKey, Group, DataHash> groups_;
+  GroupTable<Group> groups_;
   std::vector<Saved> saved_;  // kept for its memory
 };
 

@@ -2,6 +2,7 @@
 
 #include "tensor/deferred_checks.h"
 #include "tensor/dtype.h"
+#include "tensor/tracing.h"
 
 namespace kiln::tensor {
 namespace {
@@ -15,6 +16,7 @@ bool holds_extreme_item(const Tensor& values) {
     return std::ranges::any_of(std::span(values.const_data_ptr<Item>(), values.numel()),
                                is_extreme);
   }
+  const Untraced unseen;  // a plan refuses a null index as it is read
   const auto [lowest, highest] = at::aminmax(values);
   return is_extreme(lowest.item<Item>()) || is_extreme(highest.item<Item>());
 }

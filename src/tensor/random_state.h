@@ -14,6 +14,7 @@ void set_seed(uint64_t seed, at::Device device = at::kCPU);
 class KeptRandomState {
  public:
   KeptRandomState() = default;
+  // NOLINTNEXTLINE(bugprone-exception-escape): a generator takes back the state that it gave
   ~KeptRandomState() { set_random_state(state_); }
   KeptRandomState(const KeptRandomState&) = delete;
   KeptRandomState& operator=(const KeptRandomState&) = delete;

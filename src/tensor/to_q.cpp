@@ -5,6 +5,7 @@
 #include "tensor/convert.h"
 #include "tensor/dtype.h"
 #include "tensor/memory.h"
+#include "tensor/tracing.h"
 
 namespace kiln::tensor {
 namespace {
@@ -53,6 +54,7 @@ std::atomic<bool>& complex_first() {
 
 k::Value to_q(const Tensor& tensor, bool parts_first) {
   if (!tensor.defined()) return k::null();
+  if (TraceListener* listener = TraceListener::current()) listener->note_read_back(tensor);
   const int q_type = dtype_of(tensor.scalar_type()).q_type;
   check_fits_in_q(tensor.sizes(), k::item_size(q_type) * (tensor.is_complex() ? 2 : 1));
 

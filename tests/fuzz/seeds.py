@@ -6,6 +6,7 @@ Usage: seeds.py RUNNER FOLDER TARGET.. fills FOLDER/TARGET/seeds/ and FOLDER/TAR
 import argparse
 import collections
 import io
+import json
 import pickletools
 import random
 import re
@@ -133,6 +134,52 @@ def pytorch():
     largest = b"\x8a\x08" + struct.pack("<q", 2**63 - 1)
     names = strings_in("src/io/pickled_tensors.cpp", "src/io/pytorch_legacy.cpp")
     return [*seeds, file.getvalue()], [*opcodes, largest, *names]
+
+
+def onnx():
+    """ONNX's own tests of its operators, with all inputs but the first as initializers."""
+    from onnx import numpy_helper
+    from onnx.backend.test.loader import load_model_tests
+
+    seeds, words = [], set()
+    for case in load_model_tests(kind="node"):
+        graph, ((inputs, _),) = case.model.graph, case.data_sets
+        for port, value in list(zip(graph.input, inputs, strict=True))[1:]:
+            if hasattr(value, "dtype"):
+                graph.initializer.append(numpy_helper.from_array(value, port.name))
+        seeds.append(case.model.SerializeToString())
+        for node in graph.node:
+            words |= {node.op_type, *(attribute.name for attribute in node.attribute)}
+    extremes = [b"\xff" * 9 + b"\x01", b"\x80" * 9 + b"\x01", b"\xff" * 8 + b"\x7f"]
+    return [seed for seed in seeds if len(seed) < 4096], [*map(str.encode, words), *extremes]
+
+
+def torch_export():
+    import torch
+    from torch import nn
+
+    def without_notes(value):
+        unread = "metadata", "module_call_graph", "device", "sym_int_values", "kind"
+        return {key: item for key, item in value.items() if key not in unread}
+
+    x = torch.ones(2, 3, 4)
+    layers = nn.Conv1d(3, 2, 2), nn.GRU(4, 2), nn.LSTM(4, 2), nn.BatchNorm1d(3), nn.LayerNorm(4)
+    layers += nn.MaxPool1d(2), nn.Upsample(5), nn.ReflectionPad1d(1), nn.Flatten(), nn.ReLU(True)
+    seeds = []
+    for layer, example in [(layer, x) for layer in layers] + [(nn.Embedding(3, 2), x.long())]:
+        file, batch = io.BytesIO(), {0: torch.export.Dim.AUTO}
+        program = torch.export.export(layer.eval(), (example,), dynamic_shapes=(batch,))
+        torch.export.save(program, file)
+        with zipfile.ZipFile(file) as saved:
+            names = saved.namelist()
+            texts = [name for name in names if name.endswith(("model.json", "weights_config.json"))]
+            parts = [json.loads(saved.read(name), object_hook=without_notes) for name in texts]
+            parts.sort(key=lambda part: "config" in part)
+            records = [json.dumps(part, separators=(",", ":")).encode() for part in parts]
+            records += [saved.read(name) for name in names if "/weight_" in name]
+        seeds.append(b"<record>".join(records))
+    extremes = [b"9223372036854775807", b"-9223372036854775808", b"4294967296", b"-1"]
+    return seeds, strings_in("src/io/torch_export.cpp") + extremes
 
 
 def write(folder, seeds, words):

@@ -114,7 +114,7 @@ class Graphs(harness.Case):
         self.same("ran[.kiln.seq layers;(`rmsprop;.01);none]")
         self.same("ran[.kiln.seq layers;(`lbfgs;.01);none]")
         self.same("ran[.kiln.seq layers;(`adam;.01);enlist[`accumulate]!enlist 2]")
-        self.same("fitted[t;enlist[`loss]!enlist{.kiln.mse(x;y)}]")
+        self.same("fitted[t;`loss`encode!({.kiln.mse(x;y)};enlist[`y]!enlist`standard)]")
         # Without a momentum, it reads its count of batches.
         self.same(
             "ran[.kiln.seq(`sequential;(`batchnorm1d;3;1e-5;0n);(`linear;3;1));(`adam;.01);none]"

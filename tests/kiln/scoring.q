@@ -172,6 +172,47 @@ history:"e"$value each select px,size from t where sym=last sym
 .check.true["near[last .kiln.score[.kiln.compile[m;one[`carry;1b]];t];.kiln.evaluate(net;enlist history)]"]
 .check.fails[".kiln.compile[network enlist(`lstm;3;2;`batchfirst`bi!11b);`size`carry!(3;1b)]";"*forwards only*"]
 
+/ Whatever follows or precedes carried state is right for the whole history, or is refused.
+carries:{[layers]
+  net:network layers;
+  history:"e"$30 3#90?1f;
+  near[3_.kiln.score[.kiln.compile[net;`size`window`carry!(3;4;1b)]]each history;
+    {[net;rows] first .kiln.evaluate(net;enlist rows)}[net]each(4+til 27)#\:history]}
+gru:{[inputs] (`gru;inputs;5;batchfirst)}
+.check.true["carries(turn;(`conv1d;3;4;3);(`causalconv1d;4;4;3);turn;gru 4;`laststep)"]
+.check.true["carries(gru 3;turn;(`causalconv1d;5;2;2;40);(`maxpool1d;2;1);(`laststep;2))"]
+.check.fails[;"compile: carry keeps only a state*would need its whole history*"]each(
+  "carries(gru 3;turn;(`adaptmax1d;1);`flatten)";
+  "carries(gru 3;(`selfattention;5;1);`laststep)";
+  "carries(gru 3;(`select;1;0))";
+  "carries(turn;(`conv1d;3;4;3;1;1);turn;gru 4;`laststep)");
+.check.fails[".kiln.compile[network(gru 3;`flatten;(`linear;20;1));`size`window`carry!(3;4;1b)]";"compile: carry needs*any number of steps*"]
+
+/ A null gives a null, and leaves carried state as it was.
+plan:.kiln.compile[net:network(gru 3;`laststep);`size`carry!(3;1b)]
+expected:.kiln.score[plan;5#x]
+.kiln.forget plan;
+.check.close[".kiln.score[plan;(2#x),(1 0N 1e;0w 0 0e),x 2 3]";(2#expected),(2 5#0Ne),expected 2 3]
+.check.close[".kiln.score[plan]each(3#0Ne;x 4)";(5#0Ne;expected 4)]
+
+/ Large raw features lose no digits before batch normalisation: the plan agrees with the network in floats.
+large:update px:5e4+px,size:1e6+size%1000 from t
+net:network((`batchnorm1d;5);(`linear;5;1))
+m:fitted[net;`mse;large;`x`encode`epochs!(`px`side`size;`px`size!`raw`raw;20)]
+plan:.kiln.compile[m;::]
+.kiln.to(net;`double);
+.check.true["near[.kiln.score[plan;large];.kiln.predict[m;large]]"]
+
+/ Many columns, in any order, and many groups.
+wide:flip(names:`y,`$"c",/:string til 200)!201 9#1809?1f
+m:fitted[mlp 1;`mse;wide;one[`x;1_names]]; plan:.kiln.compile[m;::]
+.check.true["near[.kiln.score[plan;{(-201?names)#x}each wide];.kiln.predict[m;wide]]"]
+.check.fails[".kiln.score[plan;reverse`c7 _ wide 0]";"score: column `c7 is missing"]
+many:([]id:15000#til 5000;px:15000?1f;y:0f)
+m:fitted[mlp 1;`mse;many;`x`by`window`epochs!(`px;`id;2;0)]; plan:.kiln.compile[m;::]
+.kiln.score[plan;10000#many]; .kiln.forget(plan;2*til 2500);
+.check.true["near[.kiln.score[plan;-5000#many];?[5000#10b;0n;-5000#.kiln.predict[m;many]]]"]
+
 / Positions are added to numbers, as in a vision transformer.
 positioned:.kiln.module(`residual;.kiln.seq(`sequential;(`embedpos;3;8)))
 .kiln.parm(positioned;first .kiln.parmnames positioned;"e"$1 3 8#til 24);
@@ -181,7 +222,7 @@ positioned:.kiln.module(`residual;.kiln.seq(`sequential;(`embedpos;3;8)))
 net:network tail; .kiln.evaluate(net;enlist 4#x);
 .check.true["near[.kiln.score[.kiln.compile[net;`size`window!3 4]]each x;(3#0Ne),.kiln.evaluate(net;x til[37]+\\:til 4)]"]
 
-plan:.kiln.compile[m;::]; row:t 0
+plan:.kiln.compile[fitted[mlp 1;`mse;t;windowed];::]; row:t 0
 before:.runner.objects[]; before:.runner.objects[]
 do[1000;.kiln.score[plan;row];@[.kiln.score[plan];1_row;::]]
 .check.match[".runner.objects[]-before";0]

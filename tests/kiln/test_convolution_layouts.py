@@ -1,7 +1,7 @@
 """Convolutions of few channels, given channels-last tensors, against PyTorch in doubles.
 
-oneDNN has no kernels for doubles, so they are safe from its faults. The fault with one channel needs
-AVX-512 to show, so the tests also check that the result is not channels-last.
+oneDNN has no kernels for doubles, so they are safe from its faults. The fault with one channel
+needs AVX-512 to show, so the tests also check that the result is not channels-last.
 """
 
 import harness

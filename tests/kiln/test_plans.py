@@ -2,38 +2,9 @@
 
 import os
 import random
-import subprocess
-import unittest.mock
 
 import harness
-
-# The module itself is checked against PyTorch elsewhere.
-PRELUDE = r"""
-flat:{"f"$(raze/)x,()}
-close:{[tolerance;x;y]
-  x:flat x; y:flat y;
-  $[null[x]~null y;all tolerance>=0^abs[x-y]%1+abs y;0b]}
-noise:{[array] .kiln.tensor .kiln.tensor(`rand;.kiln.tensor array)}
-/ Initial values hide mistakes: scales are one, and shifts and means are zero.
-stir:{[net]
-  move:{[access;net;name]
-    old:.kiln.tensor access(net;name);
-    if[8h=type(raze/)old,();access(net;name;old+.1e*noise old)]};
-  move[.kiln.parm;net]each .kiln.parmnames net;
-  move[.kiln.buffer;net]each .kiln.buffernames net;
-  net}
-inputs:{[size;n] .kiln.tensor .kiln.tensor(`randn;n,size)}
-/ One input, batches that fill every size of tile, and an input with a null.
-agrees:{[net;x;size;opts;tolerance]
-  plan:.kiln.compile[net;(enlist[`size]!enlist size),opts];
-  expected:{$[count[x]=count y;y;first y]}[x].kiln.evaluate(net;x);
-  spoilt:$[7h=type(raze/)x;x 0;.[x 0;(count size,())#0;:;0Ne]];
-  all(close[tolerance;.kiln.score[plan;x];expected];
-    close[tolerance;.kiln.score[plan]each 2#x;2#expected];
-    close[tolerance;.kiln.score[plan;23#x];23#expected];
-    null[flat .kiln.score[plan;spoilt]]~null flat 1#.kiln.evaluate(net;(spoilt;x 1)))}
-engines:{[net;size] distinct .kiln.explain[.kiln.compile[net;(`size;size)]]`engine}
-""".strip().splitlines()
+from plan_case import PlanCase
 
 ACTIVATIONS = [
     *("relu", "relu6", "selu", "gelu", "silu", "mish", "sigmoid", "tanh", "softsign"),
@@ -158,29 +129,13 @@ class Networks:
         return self.convolution(2)
 
 
-class Plans(harness.Case):
+class Plans(PlanCase):
     def add(self, tree, size, options="()!()", tolerance=1e-4, lowered=True, inputs=None):
         size = " ".join(map(str, size))
         self.script.do(f"x:{inputs or f'inputs[{size};87]'}; net:.kiln.module {tree}")
         self.script.do(".kiln.evaluate(net;x); stir net")
         self.script.match(f"agrees[net;x;{size};{options};{tolerance}] / {tree}", True)
         self.script.match(f"`aten in engines[net;{size}] / {tree}", not lowered)
-
-    def check_on(self, *capabilities):
-        lines = self.script.lines
-        for capability in capabilities:
-            self.script.lines = [*PRELUDE, ".kiln.seed 1;", *lines]
-            with (
-                self.subTest(capability),
-                unittest.mock.patch.dict(os.environ, ATEN_CPU_CAPABILITY=capability),
-            ):
-                self.check()
-
-    def capabilities(self):
-        """The baseline also stands for a build without libxsmm."""
-        flags = subprocess.check_output(["grep", "-m1", "^flags", "/proc/cpuinfo"], text=True)
-        needs = {"default": "sse2", "avx2": "avx2", "avx512": "avx512bw"}
-        return [name for name, flag in needs.items() if flag in flags.split()]
 
     def test_random_networks(self):
         networks = Networks(int(os.environ.get("KILN_SEED", 1)))
@@ -234,18 +189,29 @@ class Plans(harness.Case):
         self.script.fails(".kiln.score[plan;5#1f]", "score: an input must be 5 longs*")
         self.check_on(*self.capabilities())
 
-    def test_other_modules_run_through_aten(self):
+    def test_layers_that_are_made_of_other_operators(self):
         linear = layer("linear;0N;12")
         overwrites = node("`residual", sequence(layer("relu;1b"), linear))
+        # The layer that works in place is in the branch of a branch.
+        inner = node("`residual", sequence(linear), sequence(layer("relu;1b")))
         merges_batch = sequence(layer("reshape;-1 4"), layer("linear;4;4"), layer("reshape;-1 12"))
-        for middle in (layer("groupnorm;3;12"), layer("normalize"), overwrites, merges_batch):
-            self.add(sequence(linear, middle, layer("tanh"), linear), [7], lowered=False)
-            self.script.match("`aten=first engines[net;7]", False)
+        middles = [layer("groupnorm;3;12"), layer("normalize"), overwrites, merges_batch]
+        for middle in (*middles, node("`residual", sequence(inner))):
+            self.add(sequence(linear, middle, layer("tanh"), linear), [7])
         self.add(
-            sequence(layer("convtranspose1d;2;3;2"), layer("relu"), layer("conv1d;3;5;2")),
-            [2, 6],
-            lowered=False,
+            sequence(layer("convtranspose1d;2;3;2"), layer("relu"), layer("conv1d;3;5;2")), [2, 6]
         )
+        self.add(sequence(layer("conv3d;2;5;2"), layer("maxpool3d;2")), [2, 3, 5, 4])
+        self.add(
+            sequence(layer("instancenorm1d;3"), layer("pad1d;1 2"), layer("maxpool1d;2")), [3, 7]
+        )
+        self.check_on(*self.capabilities())
+
+    def test_other_modules_run_through_aten(self):
+        linear = layer("linear;0N;12")
+        resampled = layer(f"interpolate;{named(size=9, mode='`linear')}")
+        self.add(sequence(linear, resampled, layer("tanh"), linear), [3, 7], lowered=False)
+        self.script.match("`aten=first engines[net;3 7]", False)
         self.check_on(self.capabilities()[-1])
 
     def test_narrow_weights(self):

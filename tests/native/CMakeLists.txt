@@ -27,5 +27,15 @@ target_link_options(signals PRIVATE -rdynamic
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/runner/exports.map)
 
 add_googletest(capturable capturable_test.cpp)
-target_link_libraries(capturable PRIVATE kiln_base kiln_k kiln_args kiln_tensor kiln_cuda kiln_nn kiln_optim
-                      interpreter libtorch warnings)
+target_link_libraries(capturable PRIVATE kiln_base kiln_k kiln_args kiln_tensor kiln_cuda kiln_ops kiln_nn
+                      kiln_optim interpreter libtorch warnings)
+
+# It links neither libtorch nor q, and so shows that the run time needs neither.
+add_googletest(runtime runtime_test.cpp)
+target_link_libraries(runtime PRIVATE kiln_base kiln_kernels kiln_runtime warnings)
+
+add_googletest(passes passes_test.cpp)
+foreach(layer base kernels runtime k args tensor cuda ops nn data graph compile)
+  target_link_libraries(passes PRIVATE kiln_${layer})
+endforeach()
+target_link_libraries(passes PRIVATE interpreter libtorch warnings)

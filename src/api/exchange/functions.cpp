@@ -3,11 +3,11 @@
 
 #include <set>
 
-#include "api/checkpoints/checkpoint.h"
 #include "api/exchange/matching.h"
 #include "api/function.h"
 #include "api/workflow_options.h"
 #include "args/path.h"
+#include "io/checkpoint/checkpoint.h"
 #include "io/exported.h"
 #include "io/weight_norm.h"
 #include "nn/inference.h"
@@ -61,8 +61,8 @@ struct LoadIntoOptions {
   }
 };
 
-NamedTensors weights_in_file(Call& call, const io::Path& path) {
-  const Object saved = load_checkpoint(call, path, nullptr).object;
+NamedTensors weights_in_file(const io::Path& path) {
+  const Object saved = object_from(io::load_checkpoint(path, nullptr).object);
   if (const auto module = module_of(saved)) return state_dict(*module);
   if (const auto* named = std::get_if<TensorDictionary>(&saved)) return named->tensors;
   fail(path.string(), " holds no named weights: its class is ", class_name(saved));
@@ -140,7 +140,7 @@ Value load_into(Call& call, View target) {
   const auto path = args::read<io::Path>(call.argument(1), "the file", call);
   const auto options = load_into_signature().read<LoadIntoOptions>(call.argument(2), call);
   const NamedTensors given = io::with_weight_norms_applied(
-      renamed(weights_in_file(call, path), options.rename), state_dict(*module));
+      renamed(weights_in_file(path), options.rename), state_dict(*module));
 
   if (options.check) {
     const nn::ModulePointer trial = nn::has_unknown_sizes(*module) ? module->clone() : module;

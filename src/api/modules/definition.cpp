@@ -63,7 +63,7 @@ nn::ModulePointer create_module(Call& call, const std::string& type, std::string
     fail(type, ": ", error.what());
   }
   connect_callbacks(call, *module);
-  for (const View option : options) take_over_parts(call, option, holds_given_tensors(*module));
+  for (const View option : options) take_over_parts(call, option, nn::holds_given_tensors(*module));
   return module;
 }
 
@@ -178,7 +178,7 @@ void check_built_in_row(Call& call, const nn::Child& built_in, const std::string
     fail("the row for the built-in ", kind.name, " `", built_in.name, " must come here, got ", type,
          " `", name);
   }
-  if (options.empty() || holds_given_tensors(module)) return;
+  if (options.empty() || nn::holds_given_tensors(module)) return;
   if (!k::identical(kind.signature.dump(kind.signature.bind(options, call), true),
                     kind.signature.dump(module.options(), true))) {
     fail("the options of the built-in `", built_in.name, " differ from what its parent's call for");

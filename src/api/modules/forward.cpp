@@ -1,9 +1,33 @@
 // Running modules.
 #include "api/modules/catalog.h"
 #include "io/exported.h"
+#include "nn/imported/ports.h"
 
 namespace kiln::api {
 namespace {
+
+// An imported module also takes its inputs as a dictionary, by the names in its file. A dictionary
+// of tensors that has none of those names is taken in order, as it is by any module.
+Tensors given_inputs(Call& call, const nn::Module& module, Views given) {
+  const auto* held = given.size() == 1 ? call.find<TensorDictionary>(given.front()) : nullptr;
+  const bool is_named = held || (given.size() == 1 && given.front().is_dictionary());
+  const auto ports = is_named ? nn::ports_of(module) : std::nullopt;
+  if (!ports) return call.inputs(given, "the input");
+  NamedTensors named;
+  if (held) {
+    named = held->tensors;
+    const auto is_given = [&](const nn::Port& port) { return named.find(port.name) != nullptr; };
+    if (std::ranges::none_of(ports->inputs, is_given)) return named.tensors();
+  } else {
+    for (const auto& [name, value] : k::Entries(given.front()))
+      named.add(name, call.tensor(value, name));
+  }
+  for (const auto& [name, tensor] : named) find_named(ports->inputs, "input", name);
+  Tensors inputs;
+  inputs.reserve(ports->inputs.size());
+  for (const nn::Port& port : ports->inputs) inputs.push_back(named.at(port.name));
+  return inputs;
+}
 
 // `phase` is where a model that is given no inputs finds them, if it may be.
 Tensors run_module(Call& call, View x, train::Phase train::Model::* phase) {
@@ -28,7 +52,7 @@ Tensors run_module(Call& call, View x, train::Phase train::Model::* phase) {
     return nn::run(*module, own.current().inputs);
   }
   arguments.peek("the input");
-  return nn::run(*module, call.inputs(arguments.rest(), "the input"));
+  return nn::run(*module, given_inputs(call, *module, arguments.rest()));
 }
 
 Value outputs_as_handle(Call& call, Tensors results) {

@@ -26,7 +26,7 @@ Tensor values_fitted_to(const Tensor& target, const Tensor& values, const std::s
 
 // Scripts for ktorch may add a tensor to any module. Otherwise a new name is more likely a slip.
 bool takes_new_tensors(Call& call, const nn::Module& module) {
-  return call.ownership() == Ownership::manual || holds_given_tensors(module);
+  return call.ownership() == Ownership::manual || nn::holds_given_tensors(module);
 }
 
 template <NamedTensors nn::Module::* which>
@@ -44,7 +44,7 @@ Value read_or_set_module_tensor(Call& call, View x) {
   if (!known.find(name) && name.find('.') == std::string::npos &&
       takes_new_tensors(call, *module)) {
     nn::check_new_tensor(*module, name, values);
-    if (is_parameter && can_have_gradient(values)) values.set_requires_grad(true);
+    if (is_parameter && nn::can_have_gradient(values)) values.set_requires_grad(true);
     ((*module).*which).add(name, values);
     module->relink();
     return k::null();
@@ -84,7 +84,7 @@ Value set_trainable(Call& call, View x) {
   Tensors targets, values;
   if (arguments.done()) {
     targets = module ? module->all_parameters().tensors() : tensors_of(object);
-    if (module) std::erase_if(targets, std::not_fn(can_have_gradient));
+    if (module) std::erase_if(targets, std::not_fn(nn::can_have_gradient));
   } else {
     if (!module && !dictionary) {
       call.mismatch("the first argument", "a module, a model or a dictionary", first);
@@ -98,7 +98,7 @@ Value set_trainable(Call& call, View x) {
   }
   for (const Tensor& target : targets) {
     if (!target.defined()) fail("a tensor is undefined");
-    if (gradient && !can_have_gradient(target)) {
+    if (gradient && !nn::can_have_gradient(target)) {
       fail(tensor::dtype_of(target.scalar_type()).name, " values cannot have gradients");
     }
     if (!gradient && !target.is_leaf()) fail("a calculated tensor cannot be frozen: detach it");

@@ -92,7 +92,7 @@ Value report_module(nn::Module& module, Detail detail) {
     }
     rows.push_back(std::move(row).finish());
   }
-  const bool is_container = module.kind().name_child || holds_given_tensors(module);
+  const bool is_container = module.kind().name_child || nn::holds_given_tensors(module);
   return rows.size() == 1 && !is_container ? std::move(rows.front()) : k::table_of(rows);
 }
 

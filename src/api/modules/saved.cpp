@@ -39,35 +39,16 @@ void load_saved_tensors(Call& call, nn::Module& module, NamedTensors& own, View 
     if (slot->defined() && slot->numel() == 0 && values.numel() == 0) {
       values = values.reshape(slot->sizes());
     }
-    check_fits_slot(module, entry.name, *slot, values);
+    nn::check_fits_slot(module, entry.name, *slot, values);
     *slot = values;
   }
 }
 
 }  // namespace
 
-bool holds_given_tensors(const nn::Module& module) {
-  return module.kind().name == "parmdict" || module.kind().name == "callback";
-}
-
 bool usual_gradient_flag(const nn::Module& module, const Tensor& parameter) {
   const auto starts_frozen = module.kind().starts_frozen;
-  return can_have_gradient(parameter) && !(starts_frozen && starts_frozen(module));
-}
-
-void check_fits_slot(const nn::Module& module, const std::string& name, const Tensor& slot,
-                     const Tensor& values) {
-  const std::string& type = module.kind().name;
-  if (!slot.defined()) fail("the options of ", type, " leave no place for `", name);
-  if (slot.sizes() != values.sizes()) {
-    fail("`", name, " of ", type, " must be ", tensor::shape_text(slot.sizes()), ", got ",
-         tensor::shape_text(values.sizes()));
-  }
-  if (can_have_gradient(slot) != can_have_gradient(values)) {
-    fail("`", name, " of ", type, " cannot hold ", tensor::dtype_of(values.scalar_type()).name,
-         " values");
-  }
-  if (values.is_sparse() && !slot.is_sparse()) fail("`", name, " of ", type, " must be dense");
+  return nn::can_have_gradient(parameter) && !(starts_frozen && starts_frozen(module));
 }
 
 Value module_options(const nn::Module& module, bool all, bool with_tensors) {
@@ -91,7 +72,7 @@ void load_module_row(Call& call, nn::Module& module, const k::Entries& cells) {
     if (column) frozen = args::read<std::vector<std::string>>(*column, "frozen", call);
     for (const std::string& name : frozen) module.parameters.at(name, "parameter");
     for (const auto& [name, tensor] : module.parameters) {
-      if (!tensor.defined() || !can_have_gradient(tensor)) continue;
+      if (!tensor.defined() || !nn::can_have_gradient(tensor)) continue;
       tensor.set_requires_grad(column ? std::ranges::count(frozen, name) == 0
                                       : usual_gradient_flag(module, tensor));
     }

@@ -8,20 +8,12 @@
 #pragma once
 
 #include "api/call.h"
+#include "nn/slots.h"
 
 namespace kiln::api {
 
-inline bool can_have_gradient(const Tensor& tensor) {
-  return tensor.is_floating_point() || tensor.is_complex();
-}
-
-// Whether its tensors are whichever the user gave it, as for a parmdict or a callback.
-bool holds_given_tensors(const nn::Module& module);
 // The gradient flag of a parameter in a state that has no `frozen` column.
 bool usual_gradient_flag(const nn::Module& module, const Tensor& parameter);
-// Fails unless saved values can take the place of a tensor that the module's options made.
-void check_fits_slot(const nn::Module& module, const std::string& name, const Tensor& slot,
-                     const Tensor& values);
 // Without `with_tensors`, leaves out the options that only repeat parms and buffers.
 Value module_options(const nn::Module& module, bool all, bool with_tensors);
 

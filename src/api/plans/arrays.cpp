@@ -8,9 +8,17 @@
 namespace kiln::api {
 namespace {
 
+// How many levels of list lie above the first item.
+size_t depth_of_first(View x) {
+  size_t depth = 0;
+  for (; x.is_general_list() && x.count() > 0 && depth <= tensor::max_dimensions; x = x.child(0))
+    ++depth;
+  return depth + (x.is_list() ? 1 : 0);
+}
+
 class InputReader {
  public:
-  InputReader(Call& call, const plan::Compiled& compiled) : call_(call), compiled_(compiled) {}
+  InputReader(Call& call, const compile::Port& port) : call_(call), port_(port) {}
 
   // One input, as nested lists.
   float* read(View input, at::IntArrayRef size, float* target) const {
@@ -25,80 +33,126 @@ class InputReader {
     return target;
   }
 
+  // One of a list of inputs.
+  void read_item(View inputs, int64_t index, float* target) const {
+    if (inputs.is_general_list()) {
+      read(inputs.child(index), port_.size, target);
+    } else {
+      convert(inputs, index, 1, target);
+    }
+  }
+
+  // Whether this is a list of inputs, and not one.
+  bool is_many(View x) const {
+    if (x.is_simple_list()) return port_.size.empty();
+    return x.is_general_list() && (x.count() == 0 || depth_of_first(x) > port_.size.size());
+  }
+
   float* convert(View numbers, int64_t first, int64_t count, float* target) const {
-    if (numbers.type() == k::type::real && !compiled_.takes_indices) {
+    if (numbers.type() == k::type::real && !port_.is_index) {
       return std::copy_n(kdb::items<float>(numbers.raw()) + first, count, target);
     }
     if (numbers.type() == k::type::list || std::abs(numbers.type()) > k::type::float64)
       refuse(numbers);
     const data::Column column{.type = static_cast<data::Type>(std::abs(numbers.type())),
                               .items = numbers.data()};
-    if (!data::is_number(column.type) ||
-        (compiled_.takes_indices && data::is_floating(column.type)))
+    if (!data::is_number(column.type) || (port_.is_index && data::is_floating(column.type)))
       refuse(numbers);
     data::with_items(column, [&](const auto* items) {
       for (const auto item : std::span(items + first, count)) {
         const double number = data::number_as_is(item);
-        if (compiled_.takes_indices && !(std::abs(number) <= INT32_MAX))
+        if (port_.is_index && !(std::abs(number) <= INT32_MAX))
           fail("an index is null or too large");
-        *target++ = compiled_.takes_indices ? std::bit_cast<float>(static_cast<int32_t>(number))
-                                            : static_cast<float>(number);
+        *target++ = port_.is_index ? std::bit_cast<float>(static_cast<int32_t>(number))
+                                   : static_cast<float>(number);
       }
     });
     return target;
   }
 
   [[noreturn]] void refuse(View part) const {
-    fail("an input must be ", tensor::shape_text(compiled_.size),
-         compiled_.takes_indices ? " longs" : " numbers", ", and this has ", call_.describe(part));
+    fail(port_.name.empty() ? "an input" : "the input `" + port_.name, " must be ",
+         tensor::shape_text(port_.size), port_.is_index ? " longs" : " numbers", ", and this has ",
+         call_.describe(part));
   }
 
  private:
   Call& call_;
-  const plan::Compiled& compiled_;
+  const compile::Port& port_;
 };
 
 // Null `numbers` give nulls.
-Value reals_of_size(at::IntArrayRef size, const float* numbers) {
-  if (size.empty()) return Value::adopt(kdb::ke(numbers ? *numbers : NAN));
-  if (size.size() == 1) {
-    Value list = k::simple_list(k::type::real, size[0], numbers);
-    if (!numbers) std::fill_n(kdb::items<float>(list.view().raw()), size[0], NAN);
-    return list;
+Value array_of_size(at::IntArrayRef size, bool is_index, const float* numbers) {
+  if (size.size() > 1) {
+    const int64_t stride = c10::multiply_integers(size.slice(1));
+    k::List list;
+    for (int64_t i = 0; i < size[0]; ++i) {
+      list.add(array_of_size(size.slice(1), is_index, numbers ? numbers + i * stride : nullptr));
+    }
+    return std::move(list).general();
   }
-  const int64_t stride = c10::multiply_integers(size.slice(1));
-  k::List list;
-  for (int64_t i = 0; i < size[0]; ++i)
-    list.add(reals_of_size(size.slice(1), numbers ? numbers + i * stride : nullptr));
-  return std::move(list).general();
+  if (is_index) {
+    std::vector<int64_t> longs(size.empty() ? 1 : size[0], kdb::null_long);
+    if (numbers)
+      std::copy_n(reinterpret_cast<const int32_t*>(numbers), longs.size(), longs.begin());
+    return size.empty() ? k::integer(longs[0]) : k::integers(longs);
+  }
+  if (size.empty()) return Value::adopt(kdb::ke(numbers ? *numbers : NAN));
+  Value list = k::simple_list(k::type::real, size[0], numbers);
+  if (!numbers) std::fill_n(kdb::items<float>(list.view().raw()), size[0], NAN);
+  return list;
 }
 
-// How many levels of list lie above the first item.
-size_t depth_of_first(View x) {
-  size_t depth = 0;
-  for (; x.is_general_list() && x.count() > 0 && depth <= tensor::max_dimensions; x = x.child(0))
-    ++depth;
-  return depth + (x.is_list() ? 1 : 0);
-}
+using Read = c10::function_ref<void(int64_t, size_t, float*)>;
 
-Value score_many(plan::Plan& plan, int64_t count, c10::function_ref<void(int64_t, float*)> read) {
-  const plan::Program& program = plan.compiled().program;
-  tensor::check_dense_fits({count, program.output_count + 16}, at::kFloat);
-  k::List results;
-  plan.score_arrays(count, read, [&](const float* output) {
-    results.add(reals_of_size(program.output_size, output));
+// Several outputs are a dictionary by name.
+Value score_one(plan::Plan& plan, Read read) {
+  const std::vector<compile::Port>& outputs = plan.interface().outputs;
+  std::optional<Value> result;
+  std::optional<k::Dictionary> named;
+  if (outputs.size() > 1) named.emplace();
+  plan.score_arrays(1, read, [&](size_t port, const float* values) {
+    Value array = array_of_size(outputs[port].size, outputs[port].is_index, values);
+    named ? void(named->add(outputs[port].name, std::move(array)))
+          : void(result = std::move(array));
   });
-  return std::move(results).collapsed(program.output_size.empty() ? k::type::real : k::type::list);
+  if (named) return std::move(*named).finish();
+  return result ? std::move(*result) : k::null();
+}
+
+// Several outputs are the columns of a table.
+Value score_many(plan::Plan& plan, int64_t count, Read read) {
+  const std::vector<compile::Port>& outputs = plan.interface().outputs;
+  const auto type_of = [](const compile::Port& output) -> int {
+    return !output.size.empty() ? k::type::list : output.is_index ? k::type::int64 : k::type::real;
+  };
+  for (const compile::Port& output : outputs) {
+    tensor::check_dense_fits({count, c10::multiply_integers(output.size) + 16}, at::kFloat);
+  }
+  k::List results;
+  std::optional<k::Table> table;
+  if (outputs.size() > 1) {
+    std::vector<k::Table::Column> columns;
+    columns.reserve(outputs.size());
+    for (const compile::Port& output : outputs) columns.push_back({output.name, type_of(output)});
+    table.emplace(std::move(columns));
+  }
+  plan.score_arrays(count, read, [&](size_t port, const float* values) {
+    Value array = array_of_size(outputs[port].size, outputs[port].is_index, values);
+    table ? void(table->add(std::move(array))) : void(results.add(std::move(array)));
+  });
+  return table ? std::move(*table).finish() : std::move(results).collapsed(type_of(outputs[0]));
 }
 
 // The columns, in order, are the numbers of an input.
 Value score_numeric_table(plan::Plan& plan, const InputReader& reader, View table) {
   const View columns = k::columns_of(table);
-  if (plan.compiled().size != std::vector{columns.count()}) {
-    fail("an input must be ", tensor::shape_text(plan.compiled().size),
-         " numbers, and the table has ", counted(columns.count(), "column"));
+  const std::vector<int64_t>& size = plan.interface().inputs[0].size;
+  if (size != std::vector{columns.count()}) {
+    fail("an input must be ", tensor::shape_text(size), " numbers, and the table has ",
+         counted(columns.count(), "column"));
   }
-  return score_many(plan, columns.child(0).count(), [&](int64_t row, float* target) {
+  return score_many(plan, columns.child(0).count(), [&](int64_t row, size_t, float* target) {
     for (int64_t i = 0; i < columns.count(); ++i) {
       if (columns.child(i).count() != columns.child(0).count()) reader.refuse(columns.child(i));
       target = reader.convert(columns.child(i), row, 1, target);
@@ -106,24 +160,59 @@ Value score_numeric_table(plan::Plan& plan, const InputReader& reader, View tabl
   });
 }
 
+// A list with an item for each port, or a dictionary or a table that has their names.
+Value score_several_ports(Call& call, plan::Plan& plan, View x) {
+  const std::vector<compile::Port>& ports = plan.interface().inputs;
+  const bool is_named = x.is_table() || (x.is_dictionary() && x.keys().type() == k::type::symbol);
+  const View all = x.is_table() ? k::columns_of(x) : is_named ? x.values() : x;
+  if (!all.is_list() || (!is_named && all.count() != std::ssize(ports))) {
+    const auto names = ports | std::views::transform(&compile::Port::name);
+    fail("the network takes `", joined({names.begin(), names.end()}, "`"),
+         ", as a list, a dictionary or a table, got ", call.describe(x));
+  }
+  const k::Items items(all);
+  c10::SmallVector<View, 4> given;
+  for (const compile::Port& port : ports) {
+    size_t place = given.size();
+    if (is_named) {
+      const std::span names(kdb::items<const char*>(x.keys().raw()), items.size());
+      place = std::ranges::find(names, port.name) - names.begin();
+      if (place == names.size()) fail("the input `", port.name, " is missing");
+    }
+    given.push_back(items[place]);
+  }
+  if (!InputReader(call, ports[0]).is_many(given[0])) {
+    return score_one(plan, [&](int64_t, size_t port, float* target) {
+      InputReader(call, ports[port]).read(given[port], ports[port].size, target);
+    });
+  }
+  for (size_t port = 0; port < ports.size(); ++port) {
+    if (InputReader(call, ports[port]).is_many(given[port]) &&
+        given[port].count() == given[0].count())
+      continue;
+    fail("`", ports[0].name, " has ", counted(given[0].count(), "input"), ", and `",
+         ports[port].name, " is ", call.describe(given[port]));
+  }
+  return score_many(plan, given[0].count(), [&](int64_t i, size_t port, float* target) {
+    InputReader(call, ports[port]).read_item(given[port], i, target);
+  });
+}
+
 }  // namespace
 
 Value score_arrays(Call& call, plan::Plan& plan, View x) {
-  const plan::Compiled& compiled = plan.compiled();
-  const InputReader reader(call, compiled);
+  if (plan.interface().inputs.size() > 1) return score_several_ports(call, plan, x);
+  const compile::Port& port = plan.interface().inputs[0];
+  const InputReader reader(call, port);
   if (x.is_boxed_long()) reader.refuse(x);
   if (x.is_table()) return score_numeric_table(plan, reader, x);
   if (x.is_dictionary() && x.keys().type() == k::type::symbol) x = x.values();
-  if (x.is_general_list() && (x.count() == 0 || depth_of_first(x) > compiled.size.size())) {
-    return score_many(plan, x.count(), [&](int64_t i, float* target) {
-      reader.read(x.child(i), compiled.size, target);
-    });
+  if (reader.is_many(x)) {
+    return score_many(plan, x.count(),
+                      [&](int64_t i, size_t, float* target) { reader.read_item(x, i, target); });
   }
-  std::optional<Value> result;
-  plan.score_arrays(
-      1, [&](int64_t, float* target) { reader.read(x, compiled.size, target); },
-      [&](const float* output) { result = reals_of_size(compiled.program.output_size, output); });
-  return result ? std::move(*result) : k::null();
+  return score_one(plan,
+                   [&](int64_t, size_t, float* target) { reader.read(x, port.size, target); });
 }
 
 }  // namespace kiln::api

@@ -10,7 +10,8 @@ Value compile_plan(Call& call, View first) {
   const auto* model = call.find<train::ModelPointer>(first);
   const auto* bare = call.find<nn::ModulePointer>(first);
   if (!model && !bare) call.mismatch("the first argument", "a model or a module", first);
-  const auto settings = plan::settings_signature().read<plan::Settings>(call.argument(1), call);
+  const auto settings =
+      compile::settings_signature().read<compile::Settings>(call.argument(1), call);
   const nn::ModulePointer module = model ? (*model)->module : *bare;
   return call.handle(std::make_shared<plan::Plan>(*module, model ? (*model)->encoding : nullptr,
                                                   settings, kdb::ss));
@@ -28,7 +29,7 @@ Value explain_plan(Call& call, View x) {
                   {"size"},
                   {"weights", k::type::int64},
                   {"state", k::type::int64}});
-  for (const plan::StepReport& step : call.need<PlanPointer>(x, "the argument")->explain()) {
+  for (const runtime::StepReport& step : call.need<PlanPointer>(x, "the argument")->explain()) {
     table.add(k::symbol(step.module)).add(k::symbol(step.operation)).add(k::symbol(step.engine));
     table.add(k::integers(step.size))
         .add(k::integer(step.weight_bytes))

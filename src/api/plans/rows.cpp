@@ -2,7 +2,7 @@
 #include "api/plans/scoring.h"
 #include "api/tables/predictions.h"
 #include "api/tables/q_table.h"
-#include "plan/lease.h"
+#include "runtime/lease.h"
 #include "tensor/memory.h"
 
 namespace kiln::api {
@@ -12,7 +12,7 @@ namespace {
 class ColumnBinding {
  public:
   ColumnBinding(Call& call, const plan::Plan& plan)
-      : call_(call), names_(plan.column_names()), columns_(names_.size()) {}
+      : call_(call), plan_(plan), names_(plan.column_names()), columns_(names_.size()) {}
 
   const data::Column* columns() { return columns_.data(); }
 
@@ -55,13 +55,32 @@ class ColumnBinding {
   }
 
  private:
-  // Names usually come in the plan's order, so the search starts where the last one ended.
-  size_t place_among(View keys, size_t column, size_t guess) const {
+  // Names usually come in the plan's order, so the place after the last one's is tried first.
+  size_t place_among(View keys, size_t column, size_t guess) {
     const std::span names(kdb::items<const char*>(keys.raw()), static_cast<size_t>(keys.raw()->n));
     if (guess < names.size() && names[guess] == names_[column]) return guess;
-    const auto found = std::ranges::find(names, names_[column]);
-    if (found == names.end()) fail("column `", names_[column], " is missing");
-    return found - names.begin();
+    return place_out_of_order(names, column);
+  }
+
+  // A few names are quickest searched. Many are all looked up once, or a row would take quadratic
+  // time.
+  [[gnu::noinline]] size_t place_out_of_order(std::span<const char* const> names, size_t column) {
+    constexpr size_t most_searched = 64;
+    size_t place = names.size();
+    if (names.size() <= most_searched) {
+      place = std::ranges::find(names, names_[column]) - names.begin();
+    } else {
+      size_t* places = (places_ ? *places_ : places_.emplace(names_.size())).data();
+      if (std::exchange(searched_, names.data()) != names.data()) {
+        std::fill_n(places, names_.size(), names.size());
+        for (size_t i = names.size(); i-- > 0;) {
+          if (const auto own = plan_.column_named(names[i])) places[*own] = i;
+        }
+      }
+      place = places[column];
+    }
+    if (place == names.size()) fail("column `", names_[column], " is missing");
+    return place;
   }
 
   View resolved(View value) { return is_enumerated(value) ? held_symbols(value) : value; }
@@ -99,8 +118,12 @@ class ColumnBinding {
   }
 
   Call& call_;
+  const plan::Plan& plan_;
   const std::vector<const char*>& names_;
-  plan::Lease<data::Column> columns_;
+  runtime::Lease<data::Column> columns_;
+  // Once a name has been out of order: where each column is among `searched_`.
+  std::optional<runtime::Lease<size_t>> places_;
+  const char* const* searched_ = nullptr;
   std::vector<Value> held_;
   std::optional<QTable> general_;
 };
@@ -135,7 +158,7 @@ Value score_rows(Call& call, plan::Plan& plan, View x) {
   };
   if (count > 1) tensor::check_dense_fits({count, 2 * plan.result_width()}, at::kDouble);
   const auto size = static_cast<size_t>(count * plan.result_width());
-  plan::Lease<Result> lease(size);
+  runtime::Lease<Result> lease(size);
   const std::span results(reinterpret_cast<double*>(lease.data()), size);
   const auto to_q = plan.gives_probabilities() ? probabilities_to_q : predictions_to_q;
   std::optional<Value> made;

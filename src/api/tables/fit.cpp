@@ -1,11 +1,11 @@
 // `fit`: joins q's tables and functions, the display, the log and the checkpoint to train::fit.
 #include "train/fit/fit.h"
 
-#include "api/checkpoints/checkpoint.h"
 #include "api/tables/catalog.h"
 #include "api/tables/fit_options.h"
 #include "api/tables/interrupt.h"
 #include "api/tables/q_table.h"
+#include "io/checkpoint/checkpoint.h"
 #include "io/event_log.h"
 #include "io/progress.h"
 
@@ -78,9 +78,8 @@ io::Figures latest_figures(const train::Progress& progress) {
 // What `fit` shows, logs and saves, which rank 0 alone does, and its callback and Ctrl-C.
 class FitReporter final : public train::FitObserver {
  public:
-  FitReporter(Call& call, train::ModelPointer model, const FitExtras& extras, int64_t epochs,
-              bool leads)
-      : call_(call), model_(std::move(model)), extras_(extras), leads_(leads) {
+  FitReporter(train::ModelPointer model, const FitExtras& extras, int64_t epochs, bool leads)
+      : model_(std::move(model)), extras_(extras), leads_(leads) {
     if (leads && !extras.quiet) display_.emplace(epochs);
     if (leads && extras.tensorboard) log_.emplace(*extras.tensorboard);
   }
@@ -115,7 +114,7 @@ class FitReporter final : public train::FitObserver {
   }
 
   void save() override {
-    if (leads_ && extras_.checkpoint) save_object(call_, *extras_.checkpoint, model_);
+    if (leads_ && extras_.checkpoint) io::save_object(*extras_.checkpoint, model_);
   }
 
  private:
@@ -129,7 +128,6 @@ class FitReporter final : public train::FitObserver {
     note(rows.short_groups, "group", " left out for having fewer rows than the window");
   }
 
-  Call& call_;
   const train::ModelPointer model_;
   const FitExtras& extras_;
   const bool leads_;
@@ -151,12 +149,12 @@ Value fit_in_world(Call& call, View first, train::World& world) {
     job.validation_table = table_argument(call, *table, "validate", " of validate");
   }
   world.meet(extras.resume ? "fit with resume" : "fit");
-  if (extras.resume) resume_from_file(call, world, extras.checkpoint, *model);
+  if (extras.resume) io::resume_from_file(world, extras.checkpoint, *model);
   // What is left out of the options is as the model has kept it, perhaps from that file.
   job.roles = options.roles(*model);
   job.settings = options.settings(*model);
 
-  FitReporter reporter(call, model, extras, job.settings.epochs, world.leads());
+  FitReporter reporter(model, extras, job.settings.epochs, world.leads());
   if (auto* chunks = std::get_if<data::Chunks>(&job.data)) {
     chunks->read = [&reporter, read = chunks->read](int64_t index) {
       reporter.before_reading_chunk();

@@ -3,6 +3,7 @@
 #include "tensor/deferred_checks.h"
 #include "tensor/dtype.h"
 #include "tensor/memory.h"
+#include "tensor/tracing.h"
 
 namespace kiln::nn {
 
@@ -47,6 +48,7 @@ Tensor as_indices(const Tensor& values, std::string_view name) {
 void check_index_range(const Tensor& indices, int64_t least, int64_t end, std::string_view name,
                        std::optional<int64_t> ignored) {
   if (indices.numel() == 0) return;
+  const tensor::Untraced unseen;
   const auto [low, high] = at::aminmax(indices);
   for (const int64_t index : {low.item<int64_t>(), high.item<int64_t>()}) {
     if (index >= least && index < end) continue;

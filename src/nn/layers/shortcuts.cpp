@@ -7,13 +7,16 @@
 #include <torch/csrc/autograd/custom_function.h>
 
 #include "nn/layers/small_product.h"
+#include "tensor/tracing.h"
 
 namespace kiln::nn {
 namespace {
 
+// These shortcuts read memory themselves, which a trace would not see.
 bool is_plain_reals(const Tensor& x) {
-  return x.is_cpu() && x.layout() == at::kStrided && x.scalar_type() == at::kFloat &&
-         x.is_contiguous() && x.numel() > 0 && !x.is_neg() && !x._is_zerotensor();
+  return !tensor::TraceListener::current() && x.is_cpu() && x.layout() == at::kStrided &&
+         x.scalar_type() == at::kFloat && x.is_contiguous() && x.numel() > 0 && !x.is_neg() &&
+         !x._is_zerotensor();
 }
 
 // Past these sizes the operands leave the cache, or a BLAS gains from its threads.

@@ -27,7 +27,7 @@ Tensor weights_of_targets(Module& module, const Tensor& target, int64_t ignore,
                           const std::string& reduce) {
   if (target.is_floating_point() || reduce != "mean") return {};
   const Tensor classes = as_indices(target, "the target");
-  const Tensor counted = classes != ignore;
+  Tensor counted = classes != ignore;
   const Tensor& weights = module.buffers[0];
   if (!weights.defined()) return counted;
   return counted * weights.to(classes.device()).take(classes.clamp(0, weights.numel() - 1));

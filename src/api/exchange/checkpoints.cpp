@@ -1,0 +1,90 @@
+// `save` and `load`.
+#include "api/function.h"
+#include "api/modules/catalog.h"
+#include "api/workflow_options.h"
+#include "args/path.h"
+#include "io/checkpoint/checkpoint.h"
+#include "tensor/random_state.h"
+
+namespace kiln::args {
+
+template <>
+struct Codec<io::CallbackFunctions> {
+  static std::string expected() {
+    return "a dictionary of functions, as lambdas, names or strings";
+  }
+  static std::optional<io::CallbackFunctions> read(View value, Objects& objects) {
+    if (!k::Entries::fits(value)) return std::nullopt;
+    io::CallbackFunctions functions;
+    for (const auto& [label, function] : k::Entries(value)) {
+      const auto given = Codec<QCode>::read(function, objects);
+      if (!given || given->code.empty()) return std::nullopt;
+      functions.emplace(label, *given);
+    }
+    return functions;
+  }
+  static Value write(const io::CallbackFunctions& functions) {
+    k::Dictionary named;
+    for (const auto& [label, given] : functions) named.add(label, Codec<QCode>::write(given));
+    return std::move(named).finish();
+  }
+};
+
+}  // namespace kiln::args
+
+namespace kiln::api {
+namespace {
+
+struct CheckpointLoading {
+  bool random = false;
+  io::CallbackFunctions callbacks;
+};
+
+Value save_checkpoint_file(Call& call, View) {
+  const auto path = args::read<io::Path>(call.argument(0), "the file", call);
+  io::save_object(path, savable(call.need_object(call.argument(1), "what is saved")));
+  return args::Codec<io::Path>::write(path);
+}
+
+Value load_checkpoint_file(Call& call, View x) {
+  Reader arguments(x.string() ? k::Items::single(x) : k::Items(x), call);
+  const auto path = arguments.need<io::Path>("the file");
+  CheckpointLoading options;
+  if (!arguments.done())
+    options = load_signature().read<CheckpointLoading>(arguments.next("opts"), call);
+  arguments.finish();
+
+  const io::Callbacks callbacks{std::move(options.callbacks),
+                                [&](nn::Module& module) { connect_callbacks(call, module); }};
+  io::Checkpoint checkpoint = io::load_checkpoint(path, &callbacks);
+  Value handle = call.handle(object_from(std::move(checkpoint.object)));
+  if (options.random) {
+    if (!checkpoint.random)
+      fail(path.string(), " is from another program, and has no random state");
+    tensor::set_random_state(checkpoint.random->get_state());
+  }
+  return handle;
+}
+
+}  // namespace
+
+const args::Signature& load_signature() {
+  static const args::Signature signature = args::describe<CheckpointLoading>(
+      {args::option("random", &CheckpointLoading::random, "also restore the CPU's random state"),
+       args::option("callbacks", &CheckpointLoading::callbacks,
+                    "the function of each callback module, by name")});
+  return signature;
+}
+
+void add_checkpoint_functions(Functions& functions) {
+  add(functions,
+      {{"load", "file | (file;opts)",
+        "Reads what save wrote, weights from another program, or an ONNX or .pt2 network. "
+        "Options: random, callbacks.",
+        load_checkpoint_file, Access::reads},
+       {"save", "[file;handle] | (file;handle)",
+        "Writes any object to one safetensors file, atomically.", save_checkpoint_file,
+        Access::reads, 2}});
+}
+
+}  // namespace kiln::api

@@ -1,0 +1,222 @@
+#include "graph/builder.h"
+
+#include <numeric>
+
+#include "tensor/memory.h"
+
+namespace kiln::graph {
+namespace {
+
+using runtime::Binary;
+
+// A tensor of an input has a dimension of 1 for the batch, which users do not think of as its own.
+Sizes without_batch(Sizes sizes) {
+  const auto batch = std::ranges::find(sizes, 1);
+  if (batch != sizes.end()) sizes.erase(batch);
+  return sizes;
+}
+
+Address middle_of(const Tensor& places, std::optional<int64_t> stepped_back = {}) {
+  int64_t offset = 0;
+  for (int64_t i = 0; i < places.dim(); ++i) {
+    offset += (places.size(i) / 2 - (i == stepped_back ? 1 : 0)) * places.stride(i);
+  }
+  return places.const_data_ptr<Address>()[offset];
+}
+
+Sizes joined_dimensions(Sizes first, const Sizes& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+}  // namespace
+
+void check_can_list(at::IntArrayRef sizes) {
+  constexpr double most_elements = 1 << 26;
+  double count = 1;
+  for (const int64_t size : sizes) count *= static_cast<double>(size);
+  if (count < 1 || count > most_elements)
+    throw Unsupported("makes an empty or a very large tensor");
+}
+
+Operand Builder::operand(const Tensor& places) {
+  check_can_list(places.sizes());
+  // The tracer keeps as many again.
+  addresses_ += static_cast<double>(places.numel());
+  tensor::check_fits_in_memory(2 * sizeof(Address) * addresses_, "the network's graph");
+  const Tensor flat = places.contiguous();
+  return {flat.const_data_ptr<Address>(), flat.const_data_ptr<Address>() + flat.numel()};
+}
+
+Term Builder::add(Operation operation, const Tensors& operands, const Sizes& sizes, bool is_index) {
+  // An address must fit a double, for the operators that move only floats.
+  constexpr size_t most_nodes = 1 << 20;
+  if (graph.nodes.size() == most_nodes) throw Unsupported("runs too many operators");
+  check_can_list(sizes);
+  Node node{std::move(operation), {}, without_batch(sizes), is_index, module, label};
+  for (const Tensor& places : operands) node.operands.push_back(operand(places));
+  const Address first = address(static_cast<Id>(graph.nodes.size()), 0);
+  const int64_t count = graph.nodes.emplace_back(std::move(node)).count();
+  return {this, at::arange(first, first + count, at::kLong).view(sizes)};
+}
+
+Term Builder::constant(const Tensor& values, bool is_index) {
+  if (values.is_complex() || values.layout() != at::kStrided) {
+    throw Unsupported("uses a complex or a sparse tensor");
+  }
+  check_can_list(values.sizes());
+  const Tensor own = values.detach().to(at::kCPU, is_index ? at::kInt : at::kFloat, false, true);
+  if (is_index && !own.eq(values.cpu()).all().item<bool>()) {
+    throw Unsupported("uses an integer of over 32 bits");
+  }
+  Term term = add(Constant{own.contiguous().view(-1)}, {}, values.sizes().vec(), is_index);
+  graph.nodes.back().label = "constant";
+  return term;
+}
+
+Node& Builder::node_behind(const Term& term) {
+  return graph.nodes[node_of(middle_of(term.places))];
+}
+
+bool Builder::is_computed(const Tensor& places) const {
+  const Address sample = middle_of(places);
+  return is_of_node(sample) && !graph.nodes[node_of(sample)].as<Constant>();
+}
+
+Term Builder::elementwise(decltype(runtime::Instruction::operation) operation,
+                          std::vector<Term> operands) {
+  Sizes sizes;
+  for (const Term& term : operands) sizes = at::infer_size(sizes, term.places.sizes());
+  check_can_list(sizes);
+  Tensor leader;
+  for (Term& term : operands) {
+    const bool is_whole = term.places.numel() == c10::multiply_integers(sizes);
+    term.places = term.places.expand(sizes);
+    if (!leader.defined() && is_whole && is_computed(term.places)) leader = term.places;
+  }
+  Sizes order = other_dimensions(operands[0].places);
+  if (leader.defined()) order = in_memory_order(leader, order);
+  Tensors arranged;
+  runtime::Instruction instruction{operation};
+  for (const Term& term : operands) {
+    instruction.arguments.push_back(static_cast<int>(arranged.size()));
+    arranged.push_back(term.places.permute(order));
+  }
+  const Term result = add(Elementwise{{instruction}}, arranged, arranged[0].sizes().vec());
+  return result.with(unpermuted(result.places, order));
+}
+
+Sizes in_memory_order(const Tensor& places, Sizes dimensions) {
+  // It is measured in the middle, away from any padding. Dimensions of size 1 keep their places.
+  const auto distance = [&](int64_t dimension) {
+    return std::abs(middle_of(places) - middle_of(places, dimension));
+  };
+  Sizes moved = dimensions;
+  std::erase_if(moved, [&](int64_t dimension) { return places.size(dimension) == 1; });
+  std::ranges::stable_sort(moved, std::greater(), distance);
+  for (auto next = moved.begin(); int64_t& dimension : dimensions) {
+    if (places.size(dimension) > 1) dimension = *next++;
+  }
+  return dimensions;
+}
+
+Sizes other_dimensions(const Tensor& places, const Sizes& listed) {
+  Sizes others(places.dim());
+  std::iota(others.begin(), others.end(), 0);
+  std::erase_if(others, [&](int64_t dimension) { return std::ranges::count(listed, dimension); });
+  return others;
+}
+
+Tensor unpermuted(const Tensor& places, const Sizes& order) {
+  Sizes inverse(order.size());
+  for (int64_t i = 0; i < std::ssize(order); ++i) inverse[order[i]] = i;
+  return places.permute(inverse);
+}
+
+Term apply(runtime::Activation activation, const Term& x) {
+  return x.builder->elementwise(activation, {x});
+}
+
+Term apply(Binary operation, const Term& x, const Term& z) {
+  return x.builder->elementwise(operation, {x, z});
+}
+
+Term apply(Binary operation, const Term& x, double z) {
+  return apply(operation, x, x.builder->constant(z));
+}
+
+Term choose(const Term& condition, const Term& x, const Term& z) {
+  return x.builder->elementwise(runtime::Instruction::Choose(), {condition, x, z});
+}
+
+Term operator+(const Term& x, const Term& z) { return apply(Binary::add, x, z); }
+Term operator-(const Term& x, const Term& z) { return apply(Binary::subtract, x, z); }
+Term operator*(const Term& x, const Term& z) { return apply(Binary::multiply, x, z); }
+Term operator/(const Term& x, const Term& z) { return apply(Binary::divide, x, z); }
+Term operator+(const Term& x, double z) { return z == 0 ? x : apply(Binary::add, x, z); }
+Term operator*(const Term& x, double z) { return z == 1 ? x : apply(Binary::multiply, x, z); }
+Term operator/(double x, const Term& z) { return z.builder->constant(x) / z; }
+
+Term linear(const Term& x, const Tensor& weight, const Tensor& bias) {
+  const Sizes last{x.places.dim() - 1};
+  const Sizes order =
+      joined_dimensions(in_memory_order(x.places, other_dimensions(x.places, last)), last);
+  const Tensor rows = x.places.permute(order);
+  Sizes sizes = rows.sizes().vec();
+  sizes.back() = weight.size(0);
+  const auto doubles = [](const Tensor& values) {
+    return values.detach().to(at::kCPU, at::kDouble, false, true).contiguous();
+  };
+  const Term result = x.builder->add(
+      Linear{doubles(weight), doubles(bias.defined() ? bias : at::zeros({weight.size(0)}))}, {rows},
+      sizes);
+  return result.with(unpermuted(result.places, order));
+}
+
+Term product(const Term& left, const Term& right) {
+  Sizes sizes = left.places.sizes().vec();
+  sizes.back() = right.places.size(-1);
+  return left.builder->add(Product{left.places.size(-2), left.places.size(-1), sizes.back()},
+                           {left.places, right.places}, sizes);
+}
+
+Term pooled(const Term& x, const std::function<Tensor(const Tensor&)>& taps_of,
+            const Tensor& factors) {
+  const auto [low, high] = at::aminmax(x.places);
+  const bool is_of_one_node = node_of(low.item<Address>()) == node_of(high.item<Address>());
+  const Tensor taps =
+      taps_of(is_of_one_node && high.item<Address>() != zero ? x.places : copied(x).places);
+  const Sizes sizes = taps.sizes().slice(0, taps.dim() - 1).vec();
+  const Tensor each = factors.to(at::kFloat).expand(sizes).contiguous();
+  const std::span all(each.const_data_ptr<float>(), each.numel());
+  return x.builder->add(Pool{taps.size(-1), {all.begin(), all.end()}}, {taps}, sizes);
+}
+
+Term reduced(const Term& x, const Sizes& dimensions, float factor) {
+  const Sizes kept = in_memory_order(x.places, other_dimensions(x.places, dimensions));
+  const Sizes order = joined_dimensions(kept, in_memory_order(x.places, dimensions));
+  Sizes sizes = x.places.permute(order).sizes().vec();
+  std::fill(sizes.begin() + std::ssize(kept), sizes.end(), 1);
+  Sizes flat(sizes.begin(), sizes.begin() + std::ssize(kept));
+  flat.push_back(-1);
+  const Term result = pooled(
+      x.with(x.places.permute(order)), [&](const Tensor& places) { return places.reshape(flat); },
+      at::scalar_tensor(factor));
+  return result.with(unpermuted(result.places.view(sizes), order));
+}
+
+Term along(const Term& x, const Sizes& dimensions, Operation operation) {
+  const Sizes order = joined_dimensions(
+      in_memory_order(x.places, other_dimensions(x.places, dimensions)), dimensions);
+  const Tensor rows = x.places.permute(order);
+  const Term result = x.builder->add(std::move(operation), {rows}, rows.sizes().vec());
+  return result.with(unpermuted(result.places, order));
+}
+
+Term copied(const Term& x) {
+  Term copy = x.builder->add(Copy(), {x.places}, x.places.sizes().vec());
+  x.builder->graph.nodes.back().label = "reorder";
+  return copy;
+}
+
+}  // namespace kiln::graph

@@ -1,0 +1,43 @@
+// For each element of each storage that depends on the input, the address of its value in the
+// graph. A view then needs no rule, and a write in place is seen by every tensor that shares the
+// storage.
+#pragma once
+
+#include <unordered_map>
+
+#include "graph/builder.h"
+
+namespace kiln::graph {
+
+class TracedMemory {
+ public:
+  bool is_traced(const Tensor& tensor) const;
+  // The addresses that a traced tensor has now. Later writes do not change them.
+  Tensor read(const Tensor& tensor) const;
+  void write(const Tensor& tensor, const Tensor& places);
+  // Something unknown has been written to its storage, so that reading it is unsupported.
+  void spoil(const Tensor& tensor);
+
+  // A blank tensor is one that has been allocated, and not yet written to by any operator.
+  void note_made(const Tensor& tensor, bool is_blank);
+  bool is_blank(const Tensor& tensor) const;
+  // To be called before any write in place. With `keeps_values`, the storage's present values
+  // become a constant, unless it is traced already.
+  void prepare_write(const Tensor& tensor, bool keeps_values, Builder& builder);
+
+ private:
+  struct Contents {
+    c10::Storage storage;  // held, so that no other takes its address
+    at::ScalarType type;
+    Tensor places;  // undefined if nothing in it depends on the input
+    bool is_blank = false;
+  };
+
+  Contents& contents_of(const Tensor& tensor);
+
+  std::unordered_map<const c10::StorageImpl*, Contents> storages_;
+};
+
+inline bool holds_indices(at::ScalarType type) { return at::isIntegralType(type, false); }
+
+}  // namespace kiln::graph

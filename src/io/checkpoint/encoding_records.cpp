@@ -1,0 +1,174 @@
+// A large encoding would pass the limits on a checkpoint's JSON. Its fields then record only the
+// length of each list, and the items lie end to end in two tensors: the numbers as doubles, and the
+// categories as bytes, each ended by a zero.
+#include "io/checkpoint/encoding_records.h"
+
+#include "data/categories.h"
+#include "io/checkpoint/option_records.h"
+
+namespace kiln::io {
+namespace {
+
+// Text that is not UTF-8 takes a JSON value for each byte.
+bool is_large(const data::Encoding& encoding) {
+  size_t values = 0;
+  for (const auto* fields : {&encoding.features, &encoding.targets}) {
+    for (const data::Field& field : *fields) {
+      values += 3 * field.mean.size();
+      for (const std::string& category : field.categories) values += category.size() + 2;
+    }
+  }
+  return values > max_json_values / 4;
+}
+
+// A reader of format 1 takes classes to be sorted, which those of a bound model may not be.
+bool has_unsorted_classes(const data::Field& target) {
+  return !std::ranges::is_sorted(target.categories,
+                                 std::bind_front(data::category_precedes, target.type));
+}
+
+class ListRecorder {
+ public:
+  explicit ListRecorder(bool packs) : packs_(packs) {}
+
+  Json add(const std::vector<double>& numbers) {
+    if (!packs_) return record_each(numbers, number_to_json);
+    numbers_.insert(numbers_.end(), numbers.begin(), numbers.end());
+    return numbers.size();
+  }
+
+  Json add(const std::vector<std::string>& names) {
+    if (!packs_) return record_each(names, text_to_json);
+    for (const std::string& name : names) (names_ += name) += '\0';
+    return names.size();
+  }
+
+  void finish(Json& record, TensorRecorder& tensors) {
+    if (!packs_) return;
+    tensors.need_version(2);
+    record["numbers"] = tensors.add("fit.numbers", at::tensor(numbers_, at::kDouble));
+    record["names"] = tensors.add(
+        "fit.names", at::from_blob(names_.data(), {std::ssize(names_)}, at::kByte).clone());
+  }
+
+ private:
+  const bool packs_;
+  std::vector<double> numbers_;
+  std::string names_;
+};
+
+class ListLoader {
+ public:
+  ListLoader(const Json& record, TensorLoader& tensors)
+      : held_numbers_(packed(record, "numbers", at::kDouble, tensors)),
+        held_names_(packed(record, "names", at::kByte, tensors)),
+        numbers_(held_numbers_.const_data_ptr<double>(), held_numbers_.numel()),
+        names_(static_cast<const char*>(held_names_.const_data_ptr()), held_names_.numel()) {}
+
+  std::vector<double> numbers(const Json& field, const char* key) {
+    if (member_of(field, key).is_array()) return load_each(field, key, number_from_json);
+    const size_t count = length(field[key], numbers_.size());
+    const std::span<const double> own =
+        std::exchange(numbers_, numbers_.subspan(count)).first(count);
+    return {own.begin(), own.end()};
+  }
+
+  std::vector<std::string> names(const Json& field, const char* key) {
+    if (member_of(field, key).is_array()) return load_each(field, key, symbol_from_json);
+    std::vector<std::string> own;
+    for (size_t left = length(field[key], names_.size()); left > 0; --left) {
+      const size_t end = names_.find('\0');
+      if (end == std::string_view::npos) fail("the encoding has too few categories");
+      own.emplace_back(names_.substr(0, end));
+      names_.remove_prefix(end + 1);
+    }
+    return own;
+  }
+
+ private:
+  static Tensor packed(const Json& record, const char* key, at::ScalarType type,
+                       TensorLoader& tensors) {
+    if (!record.contains(key)) return at::empty({0}, type);
+    const Tensor items = tensors.get(record[key]);
+    if (!items.defined() || items.is_sparse() || items.scalar_type() != type) {
+      fail("the ", key, " of the encoding are of the wrong type");
+    }
+    return items.contiguous();
+  }
+
+  static size_t length(const Json& value, size_t most) {
+    const int64_t count = integer_from_json(value);
+    if (count < 0 || std::cmp_greater(count, most)) fail("a list of the encoding is cut short");
+    return count;
+  }
+
+  const Tensor held_numbers_, held_names_;
+  // What is yet to be taken.
+  std::span<const double> numbers_;
+  std::string_view names_;
+};
+
+Json record_field(const data::Field& field, ListRecorder& lists) {
+  Json record{{"column", text_to_json(field.column)},
+              {"type", data::type_name(field.type)},
+              {"width", field.width},
+              {"encoding", data::method_name(field.method)},
+              {"origin", field.origin},
+              {"mean", lists.add(field.mean)},
+              {"deviation", lists.add(field.deviation)},
+              {"categories", lists.add(field.categories)}};
+  if (!field.constants.empty()) record["constants"] = lists.add(field.constants);
+  if (field.constant_code) record["constantcode"] = *field.constant_code;
+  return record;
+}
+
+data::Field load_field(const Json& record, ListLoader& lists) {
+  data::Field field{.column = symbol_from_json(member_of(record, "column")),
+                    .type = data::type_named(symbol_from_json(member_of(record, "type"))),
+                    .width = integer_from_json(member_of(record, "width")),
+                    .method = data::method_named(symbol_from_json(member_of(record, "encoding"))),
+                    .origin = integer_from_json(member_of(record, "origin")),
+                    .mean = lists.numbers(record, "mean"),
+                    .deviation = lists.numbers(record, "deviation"),
+                    .categories = lists.names(record, "categories")};
+  if (record.contains("constants")) field.constants = lists.numbers(record, "constants");
+  if (record.contains("constantcode")) {
+    // Encoding::check refuses what is out of range.
+    field.constant_code =
+        std::clamp<int64_t>(integer_from_json(record["constantcode"]), -1, INT32_MAX);
+  }
+  return field;
+}
+
+}  // namespace
+
+Json record_encoding(const data::Encoding& encoding, TensorRecorder& tensors) {
+  ListRecorder lists(is_large(encoding));
+  const auto field = [&](const data::Field& each) { return record_field(each, lists); };
+  Json record{{"roles", record_options(data::roles_signature(), encoding.roles)},
+              {"features", record_each(encoding.features, field)},
+              {"targets", record_each(encoding.targets, field)},
+              {"output", data::output_name(encoding.output)},
+              {"meanweight", number_to_json(encoding.mean_weight)}};
+  lists.finish(record, tensors);
+  const bool has_odd_names = record["roles"].value("encode", Json()).contains("$entries");
+  if (has_odd_names || std::ranges::any_of(encoding.features, &data::Field::has_constants) ||
+      std::ranges::any_of(encoding.targets, has_unsorted_classes)) {
+    tensors.need_version(2);
+  }
+  return record;
+}
+
+data::Encoding load_encoding(const Json& record, TensorLoader& tensors) {
+  ListLoader lists(record, tensors);
+  const auto field = [&](const Json& each) { return load_field(each, lists); };
+  data::Encoding encoding{
+      std::any_cast<data::Roles>(load_options(data::roles_signature(), member_of(record, "roles"))),
+      load_each(record, "features", field), load_each(record, "targets", field),
+      data::output_named(symbol_from_json(member_of(record, "output"))),
+      number_from_json(member_of(record, "meanweight"))};
+  encoding.check();
+  return encoding;
+}
+
+}  // namespace kiln::io

@@ -1,0 +1,20 @@
+// Options in a checkpoint. args/json_options.h gives their form.
+#pragma once
+
+#include "args/json_options.h"
+#include "io/checkpoint/tensor_records.h"
+
+namespace kiln::io {
+
+// Options that are tensors are left out: a module holds those among its parameters or buffers.
+Json record_options(const args::Signature& signature, const args::Options& options);
+args::Options load_options(const args::Signature& signature, const Json& record,
+                           const NamedTensors& tensor_options = {});
+
+// Whether the option is one tensor.
+bool is_tensor_option(const args::Field& field);
+
+// Whether two records are the same, but for sizes that are still 0N in the first.
+bool recorded_options_fit(const Json& open, const Json& settled);
+
+}  // namespace kiln::io

@@ -1,0 +1,19 @@
+// Reads ONNX models. Nothing in a file is run.
+#pragma once
+
+#include "io/files.h"
+#include "nn/imported/program.h"
+
+namespace kiln::io {
+
+// Of the branches of If.
+inline constexpr size_t max_onnx_depth = 8;
+
+// Whether a file's first 64 bytes are those of an ONNX model.
+bool starts_as_onnx(std::string_view start);
+
+// External data is read from beside `file`, and refused if that is empty. Errors name no file.
+nn::imported::Network parse_onnx(std::string_view bytes, const Path& file = {});
+nn::imported::Network read_onnx(const Path& file);
+
+}  // namespace kiln::io

@@ -1,0 +1,13 @@
+// A fitted model as an ONNX file: its encoding, its network and its decoding.
+#pragma once
+
+#include "data/encoding.h"
+#include "graph/graph.h"
+#include "io/files.h"
+
+namespace kiln::io {
+
+// `network` takes the encoded inputs. The file is replaced whole, or left as it was.
+void export_onnx(const Path& path, const data::Encoding& encoding, const graph::Graph& network);
+
+}  // namespace kiln::io

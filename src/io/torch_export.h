@@ -1,0 +1,13 @@
+// Reads the .pt2 files of torch.export.save. Nothing in a file is run, and nothing is unpickled.
+#pragma once
+
+#include <istream>
+
+#include "nn/imported/program.h"
+
+namespace kiln::io {
+
+// Errors name no file.
+nn::imported::Network read_torch_export(std::istream& stream);
+
+}  // namespace kiln::io

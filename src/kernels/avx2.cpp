@@ -1,0 +1,3 @@
+#include "kernels/products.h"
+
+const kiln::runtime::Kernels kiln::runtime::avx2_kernels = kernels_named("avx2");

@@ -1,0 +1,30 @@
+// Binds a node's arguments to the schema of an ATen operator.
+#pragma once
+
+#include "nn/imported/kernel.h"
+#include "ops/aten/signature.h"
+
+namespace kiln::nn::imported {
+
+class Arguments {
+ public:
+  // Fails if an argument is unknown, is missing or has the wrong type.
+  Arguments(const c10::FunctionSchema& schema, const Operation& node);
+
+  // The stack with None in place of whatever is computed at run time.
+  const Stack& literals() const { return literals_; }
+  bool has_computed_integers() const;
+  Stack stack(const Frame& in) const;
+
+ private:
+  struct Computed {
+    size_t slot;
+    ops::aten::Kind kind;
+    std::vector<Item> items;
+  };
+
+  Stack literals_;
+  std::vector<Computed> computed_;
+};
+
+}  // namespace kiln::nn::imported

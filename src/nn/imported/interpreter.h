@@ -1,0 +1,40 @@
+// Runs a program's nodes in order, with ordinary differentiable ATen calls.
+#pragma once
+
+#include <unordered_set>
+
+#include "nn/imported/kernel.h"
+
+namespace kiln::nn::imported {
+
+// It is immutable once made, so modules and threads share it.
+class Interpreter {
+ public:
+  // Fails if the program is inconsistent, or needs what Kiln lacks.
+  explicit Interpreter(Program program);
+
+  const Program& program() const { return program_; }
+
+  // The inputs must fit the program's ports exactly, and the weights come in its order.
+  Tensors run(const RunSettings& settings, const Tensors& inputs, const Tensors& weights) const;
+
+ private:
+  struct Step {
+    Kernel kernel;
+    bool gives_known = false;
+    // The values that no later node needs.
+    Longs finished;
+  };
+
+  // For each value, the last node that reads it: -1 for none, and past the end for an output.
+  Longs check_order() const;
+  void run_node(size_t index, const RunSettings& settings, Stack& values) const;
+
+  Program program_;
+  std::vector<Step> steps_;
+  std::vector<bool> known_;
+  std::unordered_set<const void*> constant_storages_;
+  bool writes_inputs_ = false;
+};
+
+}  // namespace kiln::nn::imported

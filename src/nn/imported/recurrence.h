@@ -1,0 +1,26 @@
+// ATen's recurrent layers, behind the checks of sizes that their kernels lack.
+#pragma once
+
+#include "tensor/aten.h"
+
+namespace kiln::nn::imported {
+
+struct Recurrence {
+  enum class Cell { tanh, relu, gru, lstm };
+
+  Cell cell = Cell::tanh;
+  bool has_biases = true;
+  int64_t layers = 1;
+  double dropout = 0;
+  bool training = false;
+  bool is_bidirectional = false;
+  bool batch_first = false;
+
+  int64_t gates() const { return cell == Cell::lstm ? 4 : cell == Cell::gru ? 3 : 1; }
+
+  void check(const Tensor& x, const Tensors& state, const Tensors& weights) const;
+  // Checks, and gives the outputs and then the final state.
+  Tensors run(const Tensor& x, const Tensors& state, const Tensors& weights) const;
+};
+
+}  // namespace kiln::nn::imported

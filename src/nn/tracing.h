@@ -1,0 +1,24 @@
+// Tells a trace where each module's work begins and ends.
+#pragma once
+
+#include "nn/module.h"
+#include "tensor/tracing.h"
+
+namespace kiln::nn {
+
+// Every listener is one of these. The layer `tensor` cannot name a module.
+class ModuleListener : public tensor::TraceListener {
+ public:
+  static ModuleListener* current() {
+    return static_cast<ModuleListener*>(TraceListener::current());
+  }
+
+  // Must call `forward` once, and give its results.
+  virtual Tensors run_module(Module& module, const Tensors& inputs,
+                             c10::function_ref<Tensors()> forward) = 0;
+
+ protected:
+  ~ModuleListener() = default;
+};
+
+}  // namespace kiln::nn

@@ -1,0 +1,45 @@
+// Turns each sort of step into a function of a frame.
+#pragma once
+
+#include "runtime/executable.h"
+#include "runtime/matrix.h"
+
+namespace kiln::runtime {
+
+// What one step is bound with, and what it is found to need.
+struct Binding {
+  Matrix matrix(std::span<const float> weights, std::span<const float> bias,
+                Matrix::Options options);
+  // A copy that lasts as long as the executable.
+  const float* kept(std::span<const float> numbers);
+  void need_scratch(int64_t floats) { scratch_floats = std::max(scratch_floats, floats); }
+
+  const std::vector<Slot>& slots;
+  const std::vector<External>& externals;
+  WeightStore& store;
+  Precision precision;
+  Slot to;
+
+  int64_t scratch_floats = 0, weight_bytes = 0;
+  bool multiplies = false, can_fail = false;
+};
+
+// In moves.cpp.
+Run bind_step(const GatherStep& step, Binding& binding);
+Run bind_step(const JoinStep& step, Binding& binding);
+Run bind_step(const LookupStep& step, Binding& binding);
+Run bind_step(const RememberStep& step, Binding& binding);
+Run bind_step(const ExternalStep& step, Binding& binding);
+
+// In products.cpp.
+Run bind_step(const LinearStep& step, Binding& binding);
+Run bind_step(const ProductStep& step, Binding& binding);
+Run bind_step(const RecurrentStep& step, Binding& binding);
+
+// In rows.cpp.
+Run bind_step(const ElementwiseStep& step, Binding& binding);
+Run bind_step(const PoolStep& step, Binding& binding);
+Run bind_step(const NormalizeStep& step, Binding& binding);
+Run bind_step(const SoftmaxStep& step, Binding& binding);
+
+}  // namespace kiln::runtime

@@ -1,0 +1,45 @@
+// A program that is bound to this processor: its weights are packed, and each step has its kernel.
+// It never changes, so any number of threads may run it, each with a frame of its own.
+#pragma once
+
+#include <span>
+
+#include "runtime/frame.h"
+#include "runtime/program.h"
+#include "runtime/weight_store.h"
+
+namespace kiln::runtime {
+
+// The host's side of an external step. It is given the buffers of `count` inputs, and may throw.
+using External =
+    std::function<void(std::span<const float* const> operands, int64_t count, float* result)>;
+
+class Executable {
+ public:
+  Executable(Program program, const std::vector<External>& externals);
+
+  void run(const Frame& frame) const {
+    for (const Run& step : steps_) step(frame);
+  }
+
+  const std::vector<Slot>& inputs() const { return inputs_; }
+  const std::vector<Slot>& outputs() const { return outputs_; }
+  const std::vector<StepReport>& reports() const { return reports_; }
+
+  // What a frame needs: buffers for each input that it has room for, and scratch once. Both are
+  // whole cache lines, and must start on one.
+  int64_t buffer_floats() const { return buffer_floats_; }
+  int64_t scratch_floats() const { return scratch_floats_; }
+  int64_t state_floats() const { return state_floats_; }
+  bool can_fail() const { return can_fail_; }
+
+ private:
+  WeightStore store_;
+  std::vector<Run> steps_;
+  std::vector<Slot> inputs_, outputs_;
+  std::vector<StepReport> reports_;
+  int64_t buffer_floats_, scratch_floats_ = 0, state_floats_;
+  bool can_fail_ = false;
+};
+
+}  // namespace kiln::runtime

@@ -1,0 +1,39 @@
+// What the steps of one run work on.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+namespace kiln::runtime {
+
+// One input's place in its group's stream.
+struct Tick {
+  float* state;
+  int64_t number;  // from 0
+};
+
+// Where a buffer's values are.
+struct Slot {
+  int64_t offset = 0;
+  int64_t count = 0;  // for one input
+  const float* constants = nullptr;
+};
+
+struct Frame {
+  // The values of all the inputs, for a buffer that is not constant.
+  float* at(const Slot& slot) const { return buffers + slot.offset * capacity; }
+  // The values of one input, for any buffer.
+  const float* of(const Slot& slot, int64_t input) const {
+    return slot.constants ? slot.constants : at(slot) + input * slot.count;
+  }
+
+  float* buffers;
+  float* scratch;    // no step leaves anything in it
+  int64_t capacity;  // the inputs that each buffer has room for
+  int64_t batch;     // those that it has
+  const Tick* ticks;
+};
+
+using Run = std::function<void(const Frame&)>;
+
+}  // namespace kiln::runtime

@@ -1,0 +1,35 @@
+// A vector that each thread keeps from call to call, so that scoring need not allocate.
+#pragma once
+
+#include <vector>
+
+namespace kiln::runtime {
+
+// It is taken out while in use, since a callback may score another plan on the same thread.
+// Its items are whatever the last user left.
+template <class Item>
+class Lease {
+ public:
+  explicit Lease(size_t count) : home_(kept()), items_(std::move(home_)) {
+    if (items_.size() < count) items_.resize(count);
+  }
+  ~Lease() {
+    constexpr size_t most_kept = size_t{64} << 20;
+    if (items_.size() * sizeof(Item) <= most_kept) home_ = std::move(items_);
+  }
+  Lease(const Lease&) = delete;
+  Lease& operator=(const Lease&) = delete;
+
+  Item* data() { return items_.data(); }
+
+ private:
+  static std::vector<Item>& kept() {
+    thread_local std::vector<Item> items;
+    return items;
+  }
+
+  std::vector<Item>& home_;
+  std::vector<Item> items_;
+};
+
+}  // namespace kiln::runtime

@@ -1,0 +1,141 @@
+// Each pass on a small graph: what it leaves, and that the graph still computes the same.
+#include "compile/passes.h"
+
+#include <gtest/gtest.h>
+
+#include "compile/lowering.h"
+#include "compile/streaming.h"
+#include "graph/builder.h"
+#include "graph/evaluation.h"
+
+namespace {
+
+using namespace kiln;
+using namespace kiln::graph;
+using runtime::Activation;
+
+class Passes : public testing::Test {
+ protected:
+  Term input(const Sizes& sizes) {
+    at::manual_seed(1);
+    inputs.push_back(at::randn(sizes).flatten());
+    return named("input").add(Input(), {}, sizes);
+  }
+
+  Builder& named(const char* label) {
+    builder.label = label;
+    return builder;
+  }
+
+  Term dense(const Term& x, int64_t outputs) {
+    named("linear");
+    return linear(x, at::randn({outputs, x.places.size(-1)}), at::randn({outputs}));
+  }
+
+  Term activated(const char* label, Activation::Function function, const Term& x) {
+    named(label);
+    return apply({function}, x);
+  }
+
+  Graph& finished(const Term& output) {
+    builder.graph.outputs = {builder.operand(output.places)};
+    return builder.graph;
+  }
+
+  // The graph after a pass, as text.
+  std::string after(void (*pass)(Graph&), const Term& output) {
+    Graph& graph = finished(output);
+    const Tensor before = evaluate(graph, inputs)[0];
+    pass(graph);
+    EXPECT_TRUE(at::allclose(evaluate(graph, inputs)[0], before, 1e-5, 1e-5));
+    return printed(graph);
+  }
+
+  Builder builder;
+  Tensors inputs;
+};
+
+TEST_F(Passes, UnusedNodesGo) {
+  const Term x = input({1, 3});
+  dense(x, 5);
+  EXPECT_EQ(after(compile::drop_unused, dense(x, 2)), "0: input -> 3\n1: linear of 0 -> 2\n");
+}
+
+TEST_F(Passes, AProductTakesInAScaleASumAndAnActivation) {
+  const Term x = input({1, 2, 3});
+  const Term product = dense(x, 3);
+  named("norm");
+  const Term scaled =
+      (product - builder.constant(at::randn({3}))) / builder.constant(at::rand({3}) + 1);
+  named("add");
+  EXPECT_EQ(after(compile::fold_into_linear, activated("relu", Activation::relu, x + scaled)),
+            "0: input -> 6\n1: linear+norm+add+relu of 0 0 -> 6\n");
+}
+
+TEST_F(Passes, AProductWithASecondReaderStaysAsItIs) {
+  const Term product = dense(input({1, 3}), 3);
+  const Term gate = activated("sigmoid", Activation::sigmoid, product);
+  named("mul");
+  EXPECT_EQ(after(compile::fold_into_linear, product * gate),
+            "0: input -> 3\n1: linear of 0 -> 3\n2: sigmoid of 1 -> 3\n3: mul of 1 2 -> 3\n");
+}
+
+TEST_F(Passes, AScaleThatDiffersBetweenRowsIsNotFolded) {
+  const Term product = dense(input({1, 2, 3}), 3);
+  named("mul");
+  EXPECT_EQ(after(compile::fold_into_linear, product * builder.constant(at::randn({2, 1}))),
+            "0: input -> 6\n1: linear of 0 -> 6\n2: constant -> 2\n3: mul of 1 2 -> 6\n");
+}
+
+TEST_F(Passes, BranchesOfElementwiseNodesBecomeOne) {
+  const Term shared = activated("tanh", Activation::tanh, input({1, 4}));
+  const Term left = activated("exp", Activation::exp, shared);
+  const Term right = activated("abs", Activation::abs, shared);
+  named("sub");
+  EXPECT_EQ(after(compile::merge_elementwise, left - right),
+            "0: input -> 4\n1: tanh+abs+exp+sub of 0 -> 4\n");
+}
+
+TEST_F(Passes, WeightsFollowATransposedInput) {
+  const Term x = input({1, 2, 3});
+  after(compile::follow_memory_order, dense(x.with(x.places.mT().flatten(1)), 4));
+  EXPECT_EQ(builder.graph.whole_node(builder.graph.nodes[1].operands[0]), 0);
+}
+
+TEST_F(Passes, TheInputsCentreIsTakenOnlyIfNothingElseReadsTheInput) {
+  const Term x = input({1, 2, 2});
+  const Term centred = x - named("sub").constant(at::tensor({3.F, 5.F}));
+  Graph twice = finished(centred + x);
+  EXPECT_TRUE(compile::take_input_centres(twice, 2).empty());
+  compile::drop_unused(finished(centred));
+  EXPECT_EQ(compile::take_input_centres(builder.graph, 2), (std::vector{3.0, 5.0}));
+  EXPECT_EQ(printed(builder.graph), "0: input -> 4\n");
+}
+
+TEST_F(Passes, AStreamComputesOnlyTheNewestStep) {
+  const Term steps = dense(input({1, 6, 2}), 3);
+  const Term pairs = dense(steps.with(steps.places.unfold(1, 2, 1).mT().flatten(2)), 4);
+  Graph& graph = finished(dense(pairs.with(pairs.places.flatten(1)), 1));
+  compile::stream(graph, {6});
+  EXPECT_EQ(printed(graph),
+            "0: input -> 2\n1: linear of 0 -> 3\n2: remember of 1 -> 6\n3: linear of 2 -> 4\n"
+            "4: remember of 3 -> 20\n5: linear of 4 -> 1\n");
+}
+
+TEST_F(Passes, WhatDependsOnThePlaceInTheWindowDoesNotStream) {
+  const Term x = input({1, 3, 2});
+  const Term positions = builder.constant(at::randn({3, 2}));
+  named("add");
+  Graph& graph = finished(x + positions);
+  compile::stream(graph, {3});
+  EXPECT_EQ(printed(graph),
+            "0: input -> 2\n1: remember of 0 -> 6\n2: constant -> 6\n3: add of 1 2 -> 6\n");
+}
+
+TEST_F(Passes, BuffersThatAreNeverAliveTogetherShareMemory) {
+  Term x = input({1, 16});
+  for (int layer = 0; layer < 5; ++layer) x = dense(x, 16);
+  EXPECT_EQ(compile::lower(finished(x), runtime::Precision::float32).program.buffer_floats, 32);
+}
+
+}  // namespace

@@ -1,0 +1,81 @@
+// Programs written by hand, run with neither libtorch nor q in the process.
+#include <gtest/gtest.h>
+
+#include <array>
+#include <fstream>
+
+#include "base/error.h"
+#include "runtime/executable.h"
+
+namespace {
+
+using namespace kiln::runtime;
+using Floats = std::vector<float>;
+
+// Each buffer has a cache line of its own. The first is the input, and the last the output.
+Executable executable_of(const std::vector<int64_t>& counts, std::vector<Step> steps,
+                         int64_t state_floats = 0) {
+  Program program{.steps = std::move(steps),
+                  .inputs = {0},
+                  .outputs = {static_cast<int>(counts.size()) - 1},
+                  .state_floats = state_floats};
+  program.reports.resize(program.steps.size());
+  for (const int64_t count : counts) {
+    program.buffers.push_back({count, program.buffer_floats});
+    program.buffer_floats += 16;
+  }
+  return {std::move(program), {}};
+}
+
+// The inputs are the ticks of one group.
+Floats results_of(const Executable& executable, const Floats& inputs) {
+  const int64_t batch = std::ssize(inputs) / executable.inputs()[0].count;
+  Floats buffers(executable.buffer_floats() * batch), scratch(executable.scratch_floats());
+  Floats state(executable.state_floats());
+  std::vector<Tick> ticks;
+  ticks.reserve(batch);
+  for (int64_t i = 0; i < batch; ++i) ticks.push_back({state.data(), i});
+  const Frame frame{buffers.data(), scratch.data(), batch, batch, ticks.data()};
+  std::ranges::copy(inputs, frame.at(executable.inputs()[0]));
+  executable.run(frame);
+  const Slot& output = executable.outputs()[0];
+  return {frame.at(output), frame.at(output) + batch * output.count};
+}
+
+TEST(Runtime, NoLibtorchIsLoaded) {
+  std::ifstream maps("/proc/self/maps");
+  const std::string all(std::istreambuf_iterator<char>(maps), {});
+  EXPECT_NE(all.find("libc"), std::string::npos);
+  EXPECT_EQ(all.find("libtorch_"), std::string::npos);
+  EXPECT_EQ(all.find("libc10"), std::string::npos);
+}
+
+TEST(Runtime, MultipliesAndThenRunsAChain) {
+  const LinearStep linear{.from = 0,
+                          .groups = 1,
+                          .weights = {1, 2, 3, 4, -5, -6},
+                          .bias = {1, 0, 1},
+                          .addend = -1,
+                          .activation = {Activation::relu}};
+  const ElementwiseStep square_plus_itself{
+      .operands = {{1, 0, false}},
+      .instructions = {{Binary::multiply, {0, 0}}, {Binary::add, {1, 0}}}};
+  const Executable executable = executable_of({2, 3, 3}, {{linear, 1}, {square_plus_itself, 2}});
+  EXPECT_EQ(results_of(executable, {1, 1}), (Floats{20, 56, 0}));
+  EXPECT_EQ(results_of(executable, {1, 1, -1, 0}), (Floats{20, 56, 0, 0, 0, 42}));
+}
+
+TEST(Runtime, RemembersTicksAndPoolsThem) {
+  const RememberStep remember{.from = 0, .steps = 3, .state = 0, .delay = 1};
+  const PoolStep sum{.from = 1, .table = {1, {0, 2}}, .taps = 2, .factors = {1}};
+  const Executable executable = executable_of({1, 3, 1}, {{remember, 1}, {sum, 2}}, 3);
+  EXPECT_EQ(results_of(executable, {1, 2, 4, 8, 16}), (Floats{0, 2, 4, 10, 20}));
+}
+
+TEST(Runtime, RefusesAnIndexOutsideItsTable) {
+  const Executable executable = executable_of({1, 2}, {{LookupStep{0, 2, {1, 2, 3, 4}}, 1}});
+  EXPECT_EQ(results_of(executable, {std::bit_cast<float>(1)}), (Floats{3, 4}));
+  EXPECT_THROW(results_of(executable, {std::bit_cast<float>(2)}), kiln::Error);
+}
+
+}  // namespace
