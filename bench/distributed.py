@@ -40,10 +40,10 @@ def epoch_seconds(command: list[str], size: int) -> float:
 
 def main(runner: str) -> None:
     print(f"{ROWS} rows through three layers of {WIDTH}, in batches of {BATCH}.\n")
-    print("| | One rank | Two ranks | Speed-up | Target |\n|---|---|---|---|---|")
-    for title, command, target in (
-        ("Kiln", [runner, str(HERE / "distributed.q")], "at least 1.6"),
-        ("Python's DDP", [sys.executable, str(HERE / "distributed_peer.py")], ""),
+    print("| | One rank | Two ranks | Speed-up |\n|---|---|---|---|")
+    for title, command in (
+        ("Kiln", [runner, str(HERE / "distributed.q")]),
+        ("Python's DDP", [sys.executable, str(HERE / "distributed_peer.py")]),
     ):
         one, two = (epoch_seconds(command, size) for size in (1, 2))
-        print(f"| {title} | {duration(one)} | {duration(two)} | {one / two:.2f} | {target} |")
+        print(f"| {title} | {duration(one)} | {duration(two)} | {one / two:.2f} |")

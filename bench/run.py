@@ -6,7 +6,10 @@ Usage: run.py RUNNER [NAME..]. Only the ratios of one run mean anything: times m
 import importlib
 import sys
 
-BENCHMARKS = ["calls", "tables", "scoring", "imported", "training", "distributed", "gpu"]
+BENCHMARKS = [
+    *("calls", "tables", "scoring", "streams", "imported", "precision"),
+    *("training", "distributed", "gpu"),
+]
 
 if __name__ == "__main__":
     for name in sys.argv[2:] or BENCHMARKS:

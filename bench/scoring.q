@@ -1,5 +1,5 @@
 / Times single calls of .kiln.score, on the weights and inputs that scoring.py left in a folder.
-/ Usage: kiln bench/scoring.q FOLDER SECONDS CASE WEIGHTS..
+/ Usage: kiln bench/scoring.q FOLDER SECONDS CASE OPTION-VALUE..
 \l kiln.q
 system"l ",1_string` sv first[` vs hsym .z.f],`timing.q
 .kiln.setting(`threads;1)
@@ -42,10 +42,11 @@ $[case like"window*";
   [model:fitted model; inputs:delete y from ticks[]; compared:where data`full];
   [inputs:data`inputs; compared:til count inputs]];
 
-measure:{[weights]
-  plan:.kiln.compile[model;(`weights,key options)!(`$weights),value options:last cases case];
+measure:{[form]
+  choice:`$"-"vs form;
+  plan:.kiln.compile[model;(choice[0],key options)!choice[1],value options:last cases case];
   outputs:(.kiln.score[plan]each inputs)compared;
-  writeSample[{[weights;suffix] file weights,suffix}weights;seconds;plan;inputs;outputs]}
+  writeSample[{[form;suffix] file form,suffix}form;seconds;plan;inputs;outputs]}
 
 measure each 3_.z.x;
 exit 0

@@ -67,19 +67,18 @@ class Case:
     title: str
     layers: Callable[[], list[nn.Module]]
     shape: tuple[int, ...]  # of a peer's input, with the batch first
-    targets: tuple[float, float] | None = None  # against eager, and ONNX Runtime from Python
-    narrow: bool = False  # also timed with bfloat16 and int8 weights
+    narrow: bool = False  # also timed in bfloat16 and int8
     carry: bool = False
     streams: bool = False
 
 
 CASES = [
-    Case("mlp_small", "MLP 32-64-64-1", lambda: mlp(32, 64, 64, 1), (1, 32), (25, 12)),
-    Case("mlp_large", "MLP 64-256-256-1", lambda: mlp(64, 256, 256, 1), (1, 64), (6, 4), True),
-    Case("lstm_sequence", "LSTM 128, 2 x 96, 64 steps", lstm, (1, 64, 128), (3, 1.7), True),
-    Case("lstm_step", "LSTM 128, 2 x 96, one step", lstm, (1, 1, 128), (40, 4), True, carry=True),
+    Case("mlp_small", "MLP 32-64-64-1", lambda: mlp(32, 64, 64, 1), (1, 32)),
+    Case("mlp_large", "MLP 64-256-256-1", lambda: mlp(64, 256, 256, 1), (1, 64), True),
+    Case("lstm_sequence", "LSTM 128, 2 x 96, 64 steps", lstm, (1, 64, 128), True),
+    Case("lstm_step", "LSTM 128, 2 x 96, one step", lstm, (1, 1, 128), True, carry=True),
     Case("batch_small", "MLP 32-64-64-1, batch 64", lambda: mlp(32, 64, 64, 1), (64, 32)),
-    Case("batch_large", "MLP 64-256-256-1, batch 64", lambda: mlp(64, 256, 256, 1), (64, 64)),
+    Case("batch_large", "MLP 64-256-256-1, batch 64", lambda: mlp(64, 256, 256, 1), (64, 64), True),
     Case(
         "conv",
         "Conv1d 16-32-32, 64 steps",

@@ -62,17 +62,17 @@ def report_groups(runner: str, few: int, many: int) -> None:
 def report_rows(runner: str) -> None:
     times = figures_from(runner, "tables.q", "times")
     narrow, wide = (figures_from(runner, "tables.q", window)["bytes"] for window in ("1", "128"))
-    print("| Case | | Against | | Ratio | Target |\n|---|---|---|---|---|---|")
+    print("| Case | | Against | | Ratio |\n|---|---|---|---|---|")
     rows = [
-        ("Encoding 10M rows x 16 floats", "encode", "copying them", "copy", "under 2"),
-        ("An epoch on 10M ticks", "large", "on 1M", "small", "at most 12"),
+        ("Encoding 10M rows x 16 floats", "encode", "copying them", "copy"),
+        ("An epoch on 10M ticks", "large", "on 1M", "small"),
     ]
-    for title, own, other_title, other, target in rows:
+    for title, own, other_title, other in rows:
         cells = [title, duration(times[own]), other_title, duration(times[other])]
-        print("|", " | ".join(cells), f"| {times[own] / times[other]:.2f} | {target} |")
+        print("|", " | ".join(cells), f"| {times[own] / times[other]:.2f} |")
     print(
         f"| Peak memory, 2M ticks, window 128 | {wide / 1e6:.0f} MB | window 1 "
-        f"| {narrow / 1e6:.0f} MB | {wide / narrow:.2f} | 1, batches aside |"
+        f"| {narrow / 1e6:.0f} MB | {wide / narrow:.2f} |"
     )
 
 

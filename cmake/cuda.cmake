@@ -5,7 +5,8 @@ set(recorder absent)
 if(EXISTS ${KILN_LIBTORCH}/lib/libtorch_cuda.so)
   # PyPI's CUDA packages have the other headers, but not this folder.
   find_path(KILN_CUDA_HEADERS crt/host_defines.h HINTS ENV CUDA_HOME ENV CUDA_PATH
-            PATHS /usr/local/cuda /opt/cuda PATH_SUFFIXES include targets/x86_64-linux/include)
+            PATHS /usr/local/cuda /opt/cuda PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include
+            targets/sbsa-linux/include)
   if(KILN_CUDA_HEADERS)
     probe(cuda_graphs src/tensor/cuda/present.cpp OPTIONS -isystem${KILN_CUDA_HEADERS}
           LIBRARIES libtorch ${cuda_libraries})

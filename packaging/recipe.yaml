@@ -31,6 +31,7 @@ requirements:
     - libtorch 2.14.1.* cpu_mkl*
     - libcrc32c
     - libedit
+    - libhwy
     - libpng
     - libprotobuf
     - libxsmm 1.17.*
@@ -39,8 +40,9 @@ requirements:
   run:
     - libtorch 2.14.1.* cpu_mkl*
   ignore_run_exports:
-    # It is linked statically.
+    # One is linked statically, and of the other only headers are used.
     from_package:
+      - libhwy
       - libxsmm
 
 tests:

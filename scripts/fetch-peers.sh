@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # `fetch-peers.sh <build>` installs the Python packages that Kiln's files are checked against into
-# <build>/peers, and `fetch-peers.sh <build> onnx` installs ONNX Runtime into <build>/onnx, so that
-# the user's own Python is left as it is. With no network, whatever needs them is skipped.
+# <build>/peers, and `fetch-peers.sh <build> bench` installs ONNX Runtime and OpenVINO beside it, so
+# that the user's own Python is left as it is. With no network, whatever needs them is skipped.
 set -euo pipefail
 
 # shellcheck source=scripts/environment.sh
@@ -19,7 +19,9 @@ install_packages() {
   fi
 }
 
-if [[ ${2:-} == onnx ]]; then
+if [[ ${2:-} == bench ]]; then
+  # Only its C++ library is used. What it depends on would report to its makers.
+  install_packages "$1/openvino" OpenVINO --no-deps "openvino==2026.*"
   install_packages "$1/onnx" "ONNX Runtime" "onnxruntime==1.32.*" "onnx==1.*"
   # The wheel has the C library but no headers. Older ones will do: the library serves each version.
   headers=$(environment_root)/onnx

@@ -59,7 +59,8 @@ else
   prefix=$(environment_root)/build
   create_environment "$prefix" \
     "pytorch=$torch_version=cpu_mkl* python=3.13 numpy=2.5 pip cmake=4.4 ninja=1.13 ccache=4.14
-     gtest=1.18 libedit=3.1 libpng=1.6 nlohmann_json=3.12 zlib=1.3 libcrc32c=1.1 libxsmm=1.17" \
+     gtest=1.18 libedit=3.1 libpng=1.6 nlohmann_json=3.12 zlib=1.3 libcrc32c=1.1 libxsmm=1.17
+     libhwy=1.4" \
     "torch==$torch_version numpy==2.* cmake==4.* ninja==1.* nlohmann-json==3.12.*"
   tools=$prefix/bin:
   python=$prefix/bin/python

@@ -5,7 +5,7 @@ set(layers_with_torch tensor ops nn optim data train graph compile plan io api)
 # A small call crosses into libtorch and the host dozens of times.
 add_compile_options(-fno-plt)
 
-# Lets the loops that encode columns be vectorised. It brings in no run-time library.
+# Lets the loops that are marked for it be vectorised. It brings in no run-time library.
 add_compile_options(-fopenmp-simd)
 
 add_library(kiln MODULE)
@@ -36,17 +36,8 @@ endforeach()
 include(${PROJECT_SOURCE_DIR}/cmake/cuda.cmake)
 target_link_libraries(kiln PRIVATE kiln_cuda)
 
-# Each file of kernels is for one instruction set, so none may share a batch or a header with another.
-add_library(kiln_kernels OBJECT kernels/avx512.cpp kernels/avx2.cpp kernels/baseline.cpp)
-set_target_properties(kiln_kernels PROPERTIES UNITY_BUILD OFF)
-target_include_directories(kiln_kernels PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_options(kiln_kernels PRIVATE $<IF:$<BOOL:${KILN_SANITIZER}>,-Og,-O2>
-                       -ffp-contract=fast -fno-math-errno)
-target_link_libraries(kiln_kernels PRIVATE warnings)
+include(${PROJECT_SOURCE_DIR}/cmake/kernels.cmake)
 target_link_libraries(kiln PRIVATE kiln_kernels)
-set_source_files_properties(kernels/avx2.cpp PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
-set_source_files_properties(kernels/avx512.cpp PROPERTIES COMPILE_OPTIONS
-                            "-mavx512f;-mavx512vl;-mavx512bw;-mavx512dq;-mfma")
 
 include(${PROJECT_SOURCE_DIR}/cmake/libxsmm.cmake)
 target_link_libraries(kiln PRIVATE libtorch)

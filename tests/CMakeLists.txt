@@ -83,6 +83,7 @@ endforeach()
 add_python_test(coverage pytorch/coverage.py $<TARGET_FILE:runner>)
 add_python_test(examples examples.py $<TARGET_FILE:runner>)
 add_python_test(install install.py ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR})
+add_python_test(arm arm/run.py ${CMAKE_COMMAND} ${KILN_HIGHWAY_HEADERS} ${PROJECT_BINARY_DIR}/arm)
 add_python_test(probes probes.py ${CMAKE_COMMAND})
 add_python_test(structure structure.py $<TARGET_FILE:kiln>)
 

@@ -124,6 +124,11 @@ class Examples(unittest.TestCase):
         self.assertLess(abs(difference), 1e-3)
         percentiles = self.figures(result, r"\n(?:p\d+|max) *\| ([\d.]+)")
         self.assertEqual((len(percentiles), percentiles), (5, sorted(percentiles)))
+        whole = self.figures(result, r"\n(?:p\d+|max) *\| [\d.]+ +([\d.]+)")
+        self.assertTrue(
+            all(tick >= answer for tick, answer in zip(whole, percentiles, strict=True))
+        )
+        self.assertRegex(result.stdout, r"lstm .* prepare")
         self.assertEqual(sum(self.figures(result, r"\n +\d+\.\d\d +(\d+) #*(?=\n)")), rows)
 
     def test_a_network_from_python_has_the_same_error_in_q(self):

@@ -28,6 +28,12 @@ bool is_stretch(std::span<const Address> addresses) {
          std::ranges::adjacent_find(addresses, std::not_fn(continues)) == addresses.end();
 }
 
+int64_t stretches_in(std::span<const Address> addresses) {
+  int64_t count = 1;
+  for (size_t i = 1; i < addresses.size(); ++i) count += !continues(addresses[i - 1], addresses[i]);
+  return count;
+}
+
 runtime::RowTable rows_of(std::span<const Address> addresses, int64_t most_width) {
   runtime::RowTable table{most_width};
   for (int64_t i = 0; i < std::ssize(addresses); ++i) {

@@ -8,6 +8,9 @@ namespace kiln::compile {
 // Whether the addresses are consecutive, within one node.
 bool is_stretch(std::span<const graph::Address> addresses);
 
+// How many stretches, of values or of padding, they make.
+int64_t stretches_in(std::span<const graph::Address> addresses);
+
 // The addresses, which are all of one node or of none, as the widest rows that divide `most_width`.
 runtime::RowTable rows_of(std::span<const graph::Address> addresses, int64_t most_width);
 

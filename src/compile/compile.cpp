@@ -1,8 +1,14 @@
 #include "compile/compile.h"
 
+#include <map>
+#include <set>
+
+#include "compile/carrying.h"
 #include "compile/front_end.h"
 #include "compile/lowering.h"
+#include "compile/numbering.h"
 #include "compile/passes.h"
+#include "compile/splitting.h"
 #include "compile/streaming.h"
 #include "runtime/engine.h"
 #include "tensor/graph.h"
@@ -18,6 +24,15 @@ runtime::Precision precision_named(std::string_view name) {
   return name == "bfloat16" ? runtime::Precision::bfloat16 : runtime::Precision::int8;
 }
 
+runtime::Precisions precisions_of(const Settings& settings) {
+  if (settings.weights != "float" && settings.arithmetic != "float" &&
+      settings.weights != settings.arithmetic) {
+    fail("arithmetic in ", settings.arithmetic, " keeps its weights in that type, and not in ",
+         settings.weights);
+  }
+  return {precision_named(settings.weights), precision_named(settings.arithmetic)};
+}
+
 // Empty for the CPU, which has kernels of its own.
 std::optional<at::Device> graph_device(const Settings& settings) {
   if (!settings.device) return std::nullopt;
@@ -26,10 +41,20 @@ std::optional<at::Device> graph_device(const Settings& settings) {
     fail("device must be `cpu or a CUDA device, got `", *settings.device);
   }
   if (device->is_cpu() && !tensor::rehearses_graphs()) return std::nullopt;
-  if (settings.carry || settings.weights != "float") {
-    fail("carry and weights are for plans on the CPU");
+  if (settings.carry || settings.weights != "float" || settings.arithmetic != "float") {
+    fail("carry, weights and arithmetic are for plans on the CPU");
   }
   return device;
+}
+
+// Whether each of these values, of two steps, is in a series with one of the other step.
+bool are_two_steps(const Numbering& numbering, const graph::Operand& values) {
+  std::map<graph::Address, std::set<int32_t>> ages;
+  for (const graph::Address each : values) {
+    if (!numbering.is_computed(each)) return false;
+    ages[numbering.series_of(each)].insert(numbering.age_of(each));
+  }
+  return std::ranges::all_of(ages, [](const auto& series) { return series.second.size() > 1; });
 }
 
 // A result that has a value for each step, in a window that leaves it one, has no dimension of
@@ -44,19 +69,44 @@ void drop_lone_steps(nn::Module& module, Interface& interface, const Settings& s
   } catch (const std::exception&) {
     return;  // it takes no other window, so no dimension of its result is time
   }
-  const std::vector<bool> are_streamed =
-      settings.carry ? std::vector(interface.outputs.size(), true) : stream(trace.graph, {longer});
+  const Numbering numbering(trace.graph, longer);
   for (size_t i = 0; i < interface.outputs.size(); ++i) {
     std::vector<int64_t>& size = interface.outputs[i].size;
     const auto grown = std::ranges::mismatch(size, trace.output_sizes[i] | std::views::drop(1)).in1;
-    if (are_streamed[i] && grown != size.end() && *grown == 1) size.erase(grown);
+    if (grown == size.end() || *grown != 1) continue;
+    if (settings.carry || are_two_steps(numbering, trace.graph.outputs[i])) size.erase(grown);
   }
+}
+
+int64_t state_floats_of(const Graph& graph) {
+  int64_t floats = 0;
+  for (const graph::Node& node : graph.nodes) {
+    if (const auto* memory = node.as<graph::Remember>()) {
+      floats += memory->steps * std::ssize(node.operands[0]);
+    }
+  }
+  return floats;
+}
+
+Graph graph_of_tick(const Graph& of_window, Splitting splitting) {
+  Graph graph = of_window;
+  split_by_age(graph, splitting);
+  stream(graph, splitting.steps);
+  // Staggered layers must keep the outputs of every window that has begun, if later layers read
+  // them all. That grows with the square of the window.
+  constexpr int64_t most_floats = 1 << 17;
+  if (!std::exchange(splitting.staggers, false) || state_floats_of(graph) <= most_floats) {
+    return graph;
+  }
+  Graph plain = graph_of_tick(of_window, splitting);
+  return std::move(2 * state_floats_of(plain) < state_floats_of(graph) ? plain : graph);
 }
 
 }  // namespace
 
 Compiled compile(nn::Module& module, const data::Encoding* encoding, const Settings& settings) {
   Interface interface = interface_of(module, encoding, settings);
+  const runtime::Precisions precisions = precisions_of(settings);
   const std::optional<at::Device> device = graph_device(settings);
   const nn::ModulePointer snapshot = snapshot_of(module);
   const nn::ForcedMode mode(false, false);
@@ -64,12 +114,11 @@ Compiled compile(nn::Module& module, const data::Encoding* encoding, const Setti
 
   const tensor::KeptRandomState kept;
   Graph graph;
-  Streaming streaming{interface.window};
+  int64_t history = 0;
   if (device) {
     graph = whole_in_aten(snapshot, interface, device);
   } else if (settings.carry) {
-    std::tie(graph, streaming.steps) = graph_of_history(*snapshot, interface, settings.trace);
-    streaming.carries_with_window = interface.window;
+    std::tie(graph, history) = graph_of_history(*snapshot, interface, settings.trace);
   } else {
     graph = graph_of_window(snapshot, interface, settings.trace);
   }
@@ -79,8 +128,17 @@ Compiled compile(nn::Module& module, const data::Encoding* encoding, const Setti
 
   std::vector<double> centres;
   if (encoding) centres = take_input_centres(graph, interface.inputs[0].size[0]);
-  // Nodes are merged afterwards, since one may stream where the two together would not.
-  if (streaming.steps > 1) stream(graph, streaming);
+  if (settings.carry) {
+    carry(graph, history, interface.window);
+  } else {
+    fold_scales_into_linear(graph);
+    follow_memory_order(graph);
+    keep_needed_rows(graph);
+    // An output's scale in int8 is that of all its weights.
+    const bool parts_weights = precisions.weights != runtime::Precision::int8;
+    if (interface.window > 1) graph = graph_of_tick(graph, {interface.window, parts_weights});
+  }
+  // Nodes are merged only now, since one may stream where the two together would not.
   fold_into_linear(graph);
   follow_memory_order(graph);
   merge_elementwise(graph);
@@ -92,13 +150,13 @@ Compiled compile(nn::Module& module, const data::Encoding* encoding, const Setti
     }
   }
   if (!encoding && !device && interface.window > 0) drop_lone_steps(*snapshot, interface, settings);
-  Lowered lowered = lower(graph, precision_named(settings.weights));
+  Lowered lowered = lower(graph, precisions);
   runtime::Executable executable(std::move(lowered.program), lowered.externals);
   tensor::check_fits_in_memory(
       4.0 * (executable.buffer_floats() + executable.scratch_floats() + executable.state_floats()),
       "the plan's buffers");
   if (!runtime::is_built_with_libxsmm() && !device) {
-    TORCH_WARN("this Kiln was built without libxsmm, so batches and sequences are slower");
+    TORCH_WARN("this Kiln was built without libxsmm, so some batches and sequences are slower");
   }
   return {std::move(interface), std::move(executable), std::move(centres), lowered.runs_alone};
 }

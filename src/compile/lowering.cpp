@@ -13,6 +13,7 @@ using graph::Address;
 using graph::Id;
 using graph::Node;
 using graph::Operand;
+using runtime::Phase;
 
 std::vector<float> floats_of(const Tensor& tensor) {
   if (!tensor.defined()) return {};
@@ -64,10 +65,12 @@ class Lowering {
   Lowered run() && {
     for (Id id = 0; id < std::ssize(graph_.nodes); ++id) {
       node_ = &graph_.nodes[id];
+      phase_ = node_->phase;
       state_before_ = program().state_floats;
       buffers_[id] =
           std::visit([this](const auto& each) { return lowered(each); }, node_->operation);
     }
+    phase_ = Phase::answer;
     for (const Operand& output : graph_.outputs) program().outputs.push_back(gathered(output));
     place_buffers(program());
     return std::move(result_);
@@ -86,7 +89,7 @@ class Lowering {
 
   int add_step(Work work, std::string label, graph::Sizes sizes) {
     const int to = new_buffer(c10::multiply_integers(sizes));
-    program().steps.push_back({std::move(work), to});
+    program().steps.push_back({std::move(work), to, phase_});
     program().reports.push_back({node_->module, std::move(label), "", std::move(sizes)});
     return to;
   }
@@ -103,6 +106,14 @@ class Lowering {
 
   int64_t reserve_state(int64_t floats) {
     return std::exchange(program().state_floats, program().state_floats + floats);
+  }
+
+  // Nodes that were made from one node share its weights.
+  int weights_for(const Tensor& weight) {
+    const auto [entry, is_new] =
+        weights_.try_emplace(weight.unsafeGetTensorImpl(), program().weights.size());
+    if (is_new) program().weights.push_back(floats_of(weight));
+    return entry->second;
   }
 
   bool is_constant(Id node) const { return graph_.nodes[node].as<graph::Constant>() != nullptr; }
@@ -158,7 +169,7 @@ class Lowering {
   int gathered(const Operand& addresses) {
     const std::optional<int> source = sole_source(addresses);
     if (source && graph_.whole_node(addresses)) return *source;
-    const auto [entry, is_new] = gathered_.try_emplace(addresses);
+    const auto [entry, is_new] = gathered_[phase_].try_emplace(addresses);
     if (!is_new) return entry->second;
     const int64_t count = std::ssize(addresses);
     if (!source || is_stretch(addresses)) {
@@ -176,8 +187,11 @@ class Lowering {
 
   bool has_many_zeros(const Operand& addresses) const {
     const std::vector<Id> sources = graph::sources_of(addresses);
-    if (sources.size() != 1) return false;
-    const Node& node = graph_.nodes[sources[0]];
+    return !sources.empty() &&
+           std::ranges::all_of(sources, [this](Id id) { return has_many_zeros(graph_.nodes[id]); });
+  }
+
+  bool has_many_zeros(const Node& node) const {
     if (const auto* input = node.as<graph::Input>()) return input->has_zeros;
     if (const auto* linear = node.as<graph::Linear>()) return zeroes_negatives(linear->activation);
     if (const auto* chain = node.as<graph::Elementwise>()) {
@@ -215,13 +229,14 @@ class Lowering {
   int lowered(const graph::Linear& linear) {
     const Operand& rows = operand(0);
     runtime::LinearStep step{.groups = linear.groups,
-                             .weights = floats_of(linear.weight),
+                             .weights = weights_for(linear.weight),
                              .bias = floats_of(linear.bias),
                              .addend = node_->operands.size() > 1 ? gathered(operand(1)) : -1,
                              .activation = linear.activation,
                              .expects_zeros = has_many_zeros(rows)};
     const std::optional<int> source = sole_source(rows);
-    const bool gathers_as_it_goes = source && !graph_.whole_node(rows) && !gathered_.contains(rows);
+    const bool gathers_as_it_goes =
+        source && !graph_.whole_node(rows) && !gathered_[phase_].contains(rows);
     step.from = gathers_as_it_goes ? *source : gathered(rows);
     if (gathers_as_it_goes || linear.groups > 1) {
       const int64_t width = linear.weight.size(1);
@@ -249,16 +264,38 @@ class Lowering {
   }
 
   int lowered(const graph::Product& product) {
+    const Tensor by_column =
+        at::tensor(operand(1), at::kLong).view({-1, product.inner, product.columns}).mT().flatten();
+    const Operand turned(by_column.const_data_ptr<Address>(),
+                         by_column.const_data_ptr<Address>() + by_column.numel());
+    // Attention's keys lie by column.
+    const bool is_transposed = 2 * stretches_in(turned) < stretches_in(operand(1));
     return add_own_step(runtime::ProductStep{
         matrices(operand(0), product.rows, product.inner),
-        matrices(operand(1), product.inner, product.columns), static_cast<int32_t>(product.rows),
-        static_cast<int32_t>(product.inner), static_cast<int32_t>(product.columns)});
+        is_transposed ? matrices(turned, product.columns, product.inner)
+                      : matrices(operand(1), product.inner, product.columns),
+        static_cast<int32_t>(product.rows), static_cast<int32_t>(product.inner),
+        static_cast<int32_t>(product.columns), is_transposed});
   }
 
+  // Taps of several nodes are first brought into one buffer, in the order of their addresses.
   int lowered(const graph::Pool& pool) {
-    runtime::PoolStep step = pool_over(operand(0), pool);
-    const std::vector<Id> sources = graph::sources_of(operand(0));
-    step.from = gathered_or_constant(graph_.whole(sources.empty() ? 0 : sources[0]));
+    Operand taps = operand(0);
+    std::optional<int> source = sole_source(taps);
+    if (!source) {
+      Operand all = taps;
+      std::erase(all, graph::absent);
+      if (all.empty()) all = {graph::zero};
+      std::ranges::sort(all);
+      all.erase(std::ranges::unique(all).begin(), all.end());
+      for (Address& tap : taps) {
+        if (tap == graph::absent) continue;
+        tap = graph::address(0, std::ranges::lower_bound(all, tap) - all.begin());
+      }
+      source = gathered_or_constant(all);
+    }
+    runtime::PoolStep step = pool_over(taps, pool);
+    step.from = *source;
     return add_own_step(std::move(step));
   }
 
@@ -278,26 +315,58 @@ class Lowering {
   }
 
   int lowered(const graph::Recurrent& layer) {
-    runtime::RecurrentStep step{
-        .from = gathered(operand(0)),
+    using Order = graph::Recurrent::Order;
+    const int64_t gates = layer.weight.size(0), width = layer.weight.size(1);
+    const int64_t sequences = std::ssize(operand(0)) / gates / layer.steps;
+    Operand first_rows;
+    bool repeats = layer.order == Order::staggered;
+    for (auto own = operand(0).begin(); own != operand(0).end(); own += layer.steps * gates) {
+      first_rows.insert(first_rows.end(), own, own + gates);
+      repeats = repeats && std::equal(own + gates, own + layer.steps * gates, own);
+    }
+    const runtime::RecurrentStep step{
+        .from = gathered(repeats ? first_rows : operand(0)),
+        .repeats_input = repeats,
         .first_state = node_->operands.size() > 1 ? gathered_or_constant(operand(1)) : -1,
+        .first_share = node_->operands.size() > 2 ? gathered(operand(2)) : -1,
         .cell = layer.cell,
         .activation = layer.activation,
-        .weights = floats_of(layer.weight),
+        .weights = weights_for(layer.weight),
         .bias = floats_of(layer.bias),
+        .width = width,
         .steps = layer.steps,
-        .backwards = layer.backwards,
+        .order = layer.order,
         .gives_cell = layer.gives_cell,
-        .delay = layer.carried_from.value_or(0)};
-    if (layer.carried_from) {
-      step.state = reserve_state(node_->count() * (layer.cell == runtime::Cell::lstm ? 2 : 1));
-    }
-    return add_own_step(std::move(step));
+        .state = reserve_state(runtime::RecurrentStep::state_floats(layer.order, layer.cell,
+                                                                    sequences, layer.steps, width)),
+        .delay = layer.delay};
+    if (layer.order == Order::carried) phase_ = Phase::both;
+    return add_own_step(step);
   }
 
   int lowered(const graph::Remember& memory) {
-    return add_own_step(runtime::RememberStep{gathered(operand(0)), memory.steps,
-                                              reserve_state(node_->count()), memory.delay});
+    const Operand& kept = operand(0);
+    const std::optional<int> source = is_stretch(kept) ? sole_source(kept) : std::nullopt;
+    phase_ = memory.written;
+    runtime::RememberStep step{.from = source ? *source : gathered(kept),
+                               .start = source ? graph::index_of(kept[0]) : 0,
+                               .width = std::ssize(kept),
+                               .steps = memory.steps,
+                               .state = reserve_state(memory.steps * std::ssize(kept)),
+                               .delay = memory.delay,
+                               .written = memory.written,
+                               .read = node_->phase};
+    for (const int64_t pick : memory.picks) {
+      auto* last = step.stretches.empty() ? nullptr : &step.stretches.back();
+      last && last->start + last->count == pick ? void(++last->count)
+                                                : step.stretches.push_back({pick, 1});
+    }
+    if (memory.written != node_->phase) phase_ = Phase::both;
+    const int from = step.from;
+    const int to = add_own_step(std::move(step));
+    // A whole buffer is handed over in place, so that a whole tick has nothing to move.
+    const bool is_whole = node_->count() == program().buffers[from].count && memory.steps == 1;
+    return is_whole ? program().steps.back().to = from : to;
   }
 
   int lowered(const graph::External& external) {
@@ -313,16 +382,18 @@ class Lowering {
   const graph::Graph& graph_;
   Lowered result_;
   std::vector<int> buffers_;  // by node
-  std::map<Operand, int> gathered_;
-  const Node* node_ = nullptr;  // in hand
+  std::map<Phase, std::map<Operand, int>> gathered_;
+  std::map<const c10::TensorImpl*, int> weights_;
+  const Node* node_ = nullptr;   // in hand
+  Phase phase_ = Phase::answer;  // of the steps that are being added
   int64_t state_before_ = 0;
 };
 
 }  // namespace
 
-Lowered lower(const graph::Graph& graph, runtime::Precision precision) {
+Lowered lower(const graph::Graph& graph, runtime::Precisions precisions) {
   Lowered lowered = Lowering(graph).run();
-  lowered.program.precision = precision;
+  lowered.program.precisions = precisions;
   return lowered;
 }
 

@@ -13,7 +13,7 @@ struct Lowered {
   bool runs_alone = false;  // whether a step calls q, or changes its module
 };
 
-Lowered lower(const graph::Graph& graph, runtime::Precision precision);
+Lowered lower(const graph::Graph& graph, runtime::Precisions precisions);
 
 // Sets the offsets of the buffers, and the size of their block.
 void place_buffers(runtime::Program& program);

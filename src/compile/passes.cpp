@@ -4,6 +4,8 @@
 
 #include <numeric>
 
+#include "compile/access.h"
+
 namespace kiln::compile {
 namespace {
 
@@ -48,7 +50,7 @@ std::string joined_labels(const std::string& first, const std::string& second) {
 }
 
 // Changes a product so that it gives `next`, which reads it as its operand `side`, if it can.
-bool take_in(const Graph& graph, Node& product, const Node& next, size_t side) {
+bool take_in(const Graph& graph, Node& product, const Node& next, size_t side, bool takes_addend) {
   auto& linear = *product.as<graph::Linear>();
   if (linear.activation.function != Activation::identity) return false;
   if (const auto* activation = sole_instruction<Activation>(next)) {
@@ -67,7 +69,7 @@ bool take_in(const Graph& graph, Node& product, const Node& next, size_t side) {
   const bool scales =
       row.defined() && (*binary == Binary::multiply ||
                         (*binary == Binary::divide && side == 0 && row.all().item<bool>()));
-  if (has_addend || (!scales && *binary != Binary::add)) return false;
+  if (has_addend || (!scales && (*binary != Binary::add || !takes_addend))) return false;
   if (!scales) {
     product.operands.push_back(other);
     return true;
@@ -76,6 +78,23 @@ bool take_in(const Graph& graph, Node& product, const Node& next, size_t side) {
   linear.weight = linear.weight * row.unsqueeze(1);
   linear.bias = linear.bias * row;
   return true;
+}
+
+void fold(Graph& graph, bool takes_addends) {
+  const std::vector<int> readers = graph.readers();
+  for (Node& node : graph.nodes) {
+    for (size_t side = 0; node.as<graph::Elementwise>() && side < node.operands.size(); ++side) {
+      const std::optional<Id> source = graph.whole_node(node.operands[side]);
+      if (!source || readers[*source] > 1 || !graph.nodes[*source].as<graph::Linear>()) continue;
+      Node& product = graph.nodes[*source];
+      if (!take_in(graph, product, node, side, takes_addends)) continue;
+      // The product takes the later place, where what it adds has been computed.
+      product.label = joined_labels(product.label, node.label);
+      std::swap(node, product);
+      product.operands.clear();
+    }
+  }
+  drop_unused(graph);
 }
 
 // Puts the instructions of the chain that is its operand `position` before a node's own.
@@ -173,22 +192,8 @@ void drop_unused(Graph& graph) {
   });
 }
 
-void fold_into_linear(Graph& graph) {
-  const std::vector<int> readers = graph.readers();
-  for (Node& node : graph.nodes) {
-    for (size_t side = 0; node.as<graph::Elementwise>() && side < node.operands.size(); ++side) {
-      const std::optional<Id> source = graph.whole_node(node.operands[side]);
-      if (!source || readers[*source] > 1 || !graph.nodes[*source].as<graph::Linear>()) continue;
-      Node& product = graph.nodes[*source];
-      if (!take_in(graph, product, node, side)) continue;
-      // The product takes the later place, where what it adds has been computed.
-      product.label = joined_labels(product.label, node.label);
-      std::swap(node, product);
-      product.operands.clear();
-    }
-  }
-  drop_unused(graph);
-}
+void fold_into_linear(Graph& graph) { fold(graph, true); }
+void fold_scales_into_linear(Graph& graph) { fold(graph, false); }
 
 void follow_memory_order(Graph& graph) {
   for (Node& node : graph.nodes) {
@@ -203,7 +208,7 @@ void follow_memory_order(Graph& graph) {
     Operand sorted(rows.size());
     for (int64_t i = 0; i < std::ssize(rows); ++i)
       sorted[i] = rows[i - i % width + order[i % width]];
-    if (!graph.whole_node(sorted)) continue;
+    if (2 * stretches_in(sorted) > stretches_in(rows)) continue;
     node.operands[0] = std::move(sorted);
     linear->weight = linear->weight.index_select(1, at::tensor(order, at::kLong));
   }

@@ -10,9 +10,15 @@ using graph::Graph;
 // Drops the nodes that no output depends on, other than the inputs.
 void drop_unused(Graph& graph);
 
+// Has each node compute only the rows that the outputs depend on, such as the last query of an
+// attention layer.
+void keep_needed_rows(Graph& graph);
+
 // Has a product with weights take in what follows it, if nothing else reads it: a scale and a shift
 // for each output, then the addition of another value, then an activation.
 void fold_into_linear(Graph& graph);
+// The same up to any addition of another value, which might not stream where the product does.
+void fold_scales_into_linear(Graph& graph);
 
 // Reorders the weights of a product whose rows lie in memory in another order, as they do when a
 // convolution's result is flattened.

@@ -17,7 +17,7 @@ std::vector<int> buffers_read_by(const Work& work) {
   } else if constexpr (std::same_as<Work, runtime::LinearStep>) {
     buffers = {work.from, work.addend};
   } else if constexpr (std::same_as<Work, runtime::RecurrentStep>) {
-    buffers = {work.from, work.first_state};
+    buffers = {work.from, work.first_state, work.first_share};
   } else if constexpr (std::same_as<Work, runtime::ExternalStep>) {
     buffers = work.from;
   } else {
@@ -52,7 +52,9 @@ void place_buffers(runtime::Program& program) {
   };
   std::ranges::for_each(program.inputs, place);
   for (size_t i = 0; i < program.steps.size(); ++i) {
-    place(program.steps[i].to);
+    const int to = program.steps[i].to;
+    if (std::ranges::none_of(live, [&](const auto& entry) { return entry.second == to; }))
+      place(to);
     std::erase_if(live, [&](const auto& entry) { return last_read[entry.second] <= i; });
   }
 }

@@ -20,6 +20,8 @@ const args::Signature& settings_signature() {
              "give what `probabilities` gives, and not what `predict` does"),
       option("device", &Settings::device, "a GPU on which to replay the network as a graph"),
       option("trace", &Settings::trace, "record callback modules, so that the plan runs no q"),
+      option("arithmetic", &Settings::arithmetic, "the type in which to multiply by weights")
+          .one_of({"float", "bfloat16", "int8"}),
   });
   return signature;
 }

@@ -13,6 +13,7 @@ struct Settings {
   bool probabilities = false;
   std::optional<std::string> device;
   bool trace = false;
+  std::string arithmetic = "float";
 };
 
 const args::Signature& settings_signature();

@@ -1,7 +1,11 @@
 #include "compile/streaming.h"
 
-#include "base/error.h"
+#include <map>
+#include <set>
+
+#include "compile/numbering.h"
 #include "compile/passes.h"
+#include "compile/rows.h"
 
 namespace kiln::compile {
 namespace {
@@ -10,285 +14,294 @@ using graph::Address;
 using graph::Id;
 using graph::Node;
 using graph::Operand;
+using runtime::Phase;
 
-// Where time lies in a flat list: it is outer x steps x inner.
-struct Timeline {
-  int64_t age_of(int64_t index) const { return steps - 1 - index / inner % steps; }
-  // Its place among the items of its own step.
-  int64_t place_of(int64_t index) const { return index / (inner * steps) * inner + index % inner; }
+// A series of one node, as it was computed so many ticks ago. The oldest sort first.
+struct Recall {
+  int32_t lag, index;
 
-  int64_t steps, inner;
+  bool operator==(const Recall&) const = default;
+  auto operator<=>(const Recall& other) const {
+    return std::pair(other.lag, index) <=> std::pair(lag, other.index);
+  }
 };
 
-// How many of its values a node computes from each stretch of its operands, apart from all the
-// others. 0 if it has no such rows.
-int64_t row_width(const Node& node) {
-  if (const auto* linear = node.as<graph::Linear>()) return linear->bias.numel();
-  if (const auto* norm = node.as<graph::Normalize>()) return norm->scale.numel();
-  if (const auto* softmax = node.as<graph::Softmax>()) return softmax->width;
-  if (const auto* lookup = node.as<graph::Lookup>()) return lookup->table.size(1);
-  return node.as<graph::Elementwise>() || node.as<graph::Copy>() || node.as<graph::Pool>() ? 1 : 0;
-}
-
-// The items of the latest `steps` steps.
-template <class Items>
-Items latest(const Items& items, Timeline timeline, int64_t steps = 1) {
-  Items kept;
-  for (int64_t i = 0; i < std::ssize(items); ++i) {
-    if (timeline.age_of(i) < steps) kept.push_back(items[i]);
+// What one phase reads of a node through Remember nodes, and where those give it.
+struct Recalls {
+  void sort() {
+    std::ranges::sort(all);
+    all.erase(std::ranges::unique(all).begin(), all.end());
+    places.resize(all.size());
   }
-  return kept;
-}
+  Address& place_of(Recall recall) {
+    return places[std::ranges::lower_bound(all, recall) - all.begin()];
+  }
+
+  std::vector<Recall> all;
+  std::vector<Address> places;
+};
+
+// One element of an operand.
+struct Read {
+  Address address;  // of its series, or of a constant or padding
+  int32_t lag = 0;
+  bool is_recalled = false;
+};
+
+// The rows of a node that one phase computes.
+struct Band {
+  Node node;
+  std::vector<int32_t> rows;
+  std::vector<int32_t> shifts;           // how much younger each row has been made
+  std::vector<std::vector<Read>> reads;  // for each operand
+};
 
 class Streamer {
  public:
-  Streamer(Graph& graph, Streaming streaming)
-      : graph_(graph),
-        steps_(streaming.steps),
-        window_(streaming.carries_with_window),
-        timelines_(graph.nodes.size()) {}
+  Streamer(const Graph& old, int64_t steps)
+      : old_(old), numbering_(old, steps), nodes_(old.nodes.size()) {}
 
-  std::vector<bool> run() {
-    for (Id id = 0; id < std::ssize(graph_.nodes); ++id)
-      timelines_[id] = timeline_of(graph_.nodes[id]);
-    if (window_) {
-      for (Operand& output : graph_.outputs) keep_window_of(output);
-      check_carries();
+  Graph run() && {
+    const auto count = static_cast<Id>(old_.nodes.size());
+    for (Id id = 0; id < count; ++id) nodes_[id].ages = fixed_ages(id);
+    for (const Operand& output : old_.outputs) need(output, {0});
+    for (Id id = count; id-- > 0;) schedule(id);
+    for (Streamed& node : nodes_) {
+      for (Band& band : node.bands) find_reads(band);
     }
-    std::vector<bool> are_streamed;
-    are_streamed.reserve(graph_.outputs.size());
-    for (const Operand& output : graph_.outputs) {
-      are_streamed.push_back(
-          std::ranges::all_of(output, [&](Address each) { return age_of(each) >= 0; }));
+    std::vector<std::vector<Read>> outputs;
+    outputs.reserve(old_.outputs.size());
+    for (const Operand& each : old_.outputs) outputs.push_back(reads_of(each, {0}, Phase::answer));
+
+    // The inputs must stay first.
+    Id inputs = 0;
+    while (inputs < count && old_.nodes[inputs].as<graph::Input>()) add_bands(inputs++);
+    for (Id id = 0; id < count; ++id) {
+      if (id >= inputs) add_bands(id);
+      add_memories(id);
     }
-    add_memories();
-    return are_streamed;
+    for (const auto& reads : outputs) graph_.outputs.push_back(resolved(reads, Phase::answer));
+    return std::move(graph_);
   }
 
  private:
-  std::optional<Timeline> timeline_at(Address address) const {
-    return graph::is_of_node(address) ? timelines_[graph::node_of(address)] : std::nullopt;
+  static constexpr int32_t unneeded = INT32_MAX;
+
+  struct Streamed {
+    Recalls& recalls_in(Phase phase) { return phase == Phase::answer ? answering : preparing; }
+
+    std::vector<int32_t> ages;  // at which each row's series is computed, if it stands for one
+    std::vector<Band> bands;
+    std::vector<Address> places;  // of each such row in the new graph
+    Recalls preparing, answering;
+  };
+
+  std::vector<int32_t> fixed_ages(Id id) const {
+    const Node& node = old_.nodes[id];
+    const auto* layer = node.as<graph::Recurrent>();
+    const bool is_staggered = layer && layer->order == graph::Recurrent::Order::staggered;
+    // A lookup fails on a bad index, and must do so at the tick that brings it.
+    const bool is_at_once = node.as<graph::Input>() || node.as<graph::Lookup>();
+    std::vector<int32_t> ages(numbering_.of(id).rows.size(), is_staggered ? 1 : unneeded);
+    for (const Numbering::Row& row : numbering_.of(id).rows) {
+      if (is_at_once && row.age != Numbering::timeless) ages[row.series] = 0;
+    }
+    return ages;
   }
 
-  // -1 for a value that is not in a stream.
-  int64_t age_of(Address address) const {
-    const std::optional<Timeline> timeline = timeline_at(address);
-    return timeline ? timeline->age_of(graph::index_of(address)) : -1;
+  int32_t& age_at(Address series) {
+    const Id id = graph::node_of(series);
+    return nodes_[id].ages[graph::index_of(series) / numbering_.of(id).width];
+  }
+  static Phase phase_at(int32_t age) { return age == 0 ? Phase::answer : Phase::prepare; }
+
+  // Gives `visit` each computed element of an operand, with the age at which it is read. The
+  // operand has a part for each of its reader's shifts.
+  template <class Visit>
+  void each_read(const Operand& operand, const std::vector<int32_t>& shifts, Visit visit) const {
+    for (size_t i = 0; i < operand.size(); ++i) {
+      if (!numbering_.is_computed(operand[i])) continue;
+      const int32_t age = numbering_.age_of(operand[i]);
+      visit(i, numbering_.series_of(operand[i]),
+            age == Numbering::timeless ? age : age - shifts[i * shifts.size() / operand.size()]);
+    }
   }
 
-  int64_t oldest_age_in(const Operand& operand) const {
-    int64_t oldest = -1;
-    for (const Address each : operand) oldest = std::max(oldest, age_of(each));
-    return oldest;
-  }
-
-  // Whether its steps go back to the start of a group's history, but for a convolution's first few.
-  bool spans_history(Timeline timeline) const {
-    return window_ && steps_ - timeline.steps < *window_;
-  }
-
-  // Whether `older` is what `newest` was, so many ticks ago.
-  bool is_earlier(Address older, Address newest, int64_t ticks) const {
-    if (const std::optional<Timeline> timeline = timeline_at(newest)) {
-      if (age_of(newest) + ticks < timeline->steps)
-        return older == newest - ticks * timeline->inner;
-      return older == graph::zero && spans_history(*timeline);  // as a group's memory starts
-    }
-    if (!graph::is_of_node(newest)) return older == newest;
-    return older == newest && graph_.nodes[graph::node_of(newest)].as<graph::Constant>();
-  }
-
-  // A guess at where time lies among rows, from where the first row's newest value comes again.
-  std::optional<Timeline> guess_timeline(const Operand& operand, int64_t rows) const {
-    const int64_t width = std::ssize(operand) / rows;
-    std::optional<int64_t> probe;
-    for (int64_t i = 0; i < width; ++i) {
-      if (age_of(operand[i]) >= 0 && (!probe || age_of(operand[i]) < age_of(operand[*probe])))
-        probe = i;
-    }
-    if (!probe) return std::nullopt;
-    const auto is_later = [&](int64_t row, int64_t ticks) {
-      return row < rows && age_of(operand[row * width + *probe]) >= 0 &&
-             is_earlier(operand[*probe], operand[row * width + *probe], ticks);
-    };
-    Timeline timeline{2, 1};
-    while (timeline.inner < rows && !is_later(timeline.inner, 1)) ++timeline.inner;
-    while (is_later(timeline.steps * timeline.inner, timeline.steps)) ++timeline.steps;
-    if (rows % (timeline.steps * timeline.inner) != 0) return std::nullopt;
-    return timeline;
-  }
-
-  bool follows(const Operand& operand, int64_t rows, Timeline of_rows) const {
-    const Timeline timeline{of_rows.steps, of_rows.inner * std::ssize(operand) / rows};
-    for (int64_t i = 0; i < std::ssize(operand); ++i) {
-      const int64_t age = timeline.age_of(i);
-      if (!is_earlier(operand[i], operand[i + age * timeline.inner], age)) return false;
-    }
-    return true;
-  }
-
-  // Where time lies among the rows, if all these operands follow it.
-  std::optional<Timeline> shared_timeline(std::span<const Operand> operands, int64_t rows) const {
-    std::optional<Timeline> timeline;
-    for (const Operand& operand : operands) {
-      if (!timeline) timeline = guess_timeline(operand, rows);
-    }
-    for (const Operand& operand : operands) {
-      if (timeline && !follows(operand, rows, *timeline)) timeline.reset();
-    }
-    return timeline;
-  }
-
-  static void keep_newest(Node& node, Timeline timeline) {
-    int64_t inner = node.count();
-    for (int64_t& size : node.sizes) {
-      inner /= size;
-      if (size != timeline.steps || inner != timeline.inner) continue;
-      size = 1;
-      return;
-    }
-    node.sizes = {node.count() / timeline.steps};
-  }
-
-  std::optional<Timeline> timeline_of_carried(Node& node, graph::Recurrent& layer) const {
-    const int64_t gates = layer.weight.size(0);
-    const auto of_rows =
-        shared_timeline(std::span(node.operands).first(1), std::ssize(node.operands[0]) / gates);
-    if (!of_rows || of_rows->steps != layer.steps || of_rows->inner != 1 ||
-        !spans_history(*of_rows) || layer.backwards || layer.gives_cell) {
-      return std::nullopt;
-    }
-    for (const Id source :
-         node.operands.size() > 1 ? graph::sources_of(node.operands[1]) : std::vector<Id>()) {
-      if (!graph_.nodes[source].as<graph::Constant>()) return std::nullopt;
-    }
-    node.operands[0] = latest(node.operands[0], {layer.steps, gates});
-    const Timeline timeline{layer.steps, layer.weight.size(1)};
-    layer.carried_from = steps_ - std::exchange(layer.steps, 1);
-    keep_newest(node, timeline);
-    return timeline;
-  }
-
-  // If the node streams, leaves it with only its newest step. Its operands' addresses stay as they
-  // were.
-  std::optional<Timeline> timeline_of(Node& node) const {
-    std::optional<Timeline> timeline;
-    if (node.as<graph::Input>()) keep_newest(node, timeline.emplace(steps_, node.count() / steps_));
-    if (auto* layer = node.as<graph::Recurrent>(); layer && window_) {
-      return timeline_of_carried(node, *layer);
-    }
-    const int64_t width = row_width(node);
-    if (width == 0) return timeline;
-    const int64_t rows = node.count() / width;
-    const std::optional<Timeline> of_rows = shared_timeline(node.operands, rows);
-    // What reads only the first steps of a history is not a fixed time behind its newest.
-    if (!of_rows || (window_ && !spans_history(*of_rows))) return std::nullopt;
-    if (auto* pool = node.as<graph::Pool>()) {
-      for (int64_t i = 0; i < rows; ++i) {
-        if (pool->factors[i] != pool->factors[i + of_rows->age_of(i) * of_rows->inner]) return {};
-      }
-      pool->factors = latest(pool->factors, *of_rows);
-    }
-    for (Operand& operand : node.operands) {
-      operand = latest(operand, {of_rows->steps, of_rows->inner * std::ssize(operand) / rows});
-    }
-    keep_newest(node, timeline.emplace(of_rows->steps, of_rows->inner * width));
-    return timeline;
-  }
-
-  void keep_window_of(Operand& output) const {
-    const auto timeline = shared_timeline({&output, 1}, std::ssize(output));
-    if (!timeline || !window_ || !spans_history(*timeline)) return;
-    output = latest(output, *timeline, *window_ - (steps_ - timeline->steps));
-  }
-
-  void check_carries() const {
-    bool has_carried = false;
-    for (const Node& node : graph_.nodes) {
-      const auto* layer = node.as<graph::Recurrent>();
-      has_carried |= layer && layer->carried_from;
-    }
-    const auto check = [&](const std::vector<Operand>& operands, const std::string& reader) {
-      for (const Operand& operand : operands) {
-        if (oldest_age_in(operand) < window_) continue;
-        fail("carry keeps only a state for each group, and ", reader, " would need its whole ",
-             "history: recurrent layers must run forwards only, and the other layers must take ",
-             "one step at a time, look a fixed way back, or be traced if they are callbacks");
-      }
-    };
-    for (Id id = 0; const Node& node : graph_.nodes) {
-      if (!timelines_[id++]) check(node.operands, node.label);
-    }
-    check(graph_.outputs, "the result");
-    if (!has_carried) fail("carry needs an lstm, a gru or an rnn that the plan lowers");
-  }
-
-  // Puts a Remember node after each node that is looked back at, and points each address at its
-  // place.
-  void add_memories() {
-    std::vector<int64_t> depths(graph_.nodes.size(), 1);
-    change_addresses(graph_, [&](Address each) {
-      int64_t& depth = depths[graph::node_of(each)];
-      depth = std::max(depth, age_of(each) + 1);
-      return each;
+  void need(const Operand& operand, const std::vector<int32_t>& shifts) {
+    each_read(operand, shifts, [&](size_t, Address series, int32_t age) {
+      age_at(series) = std::min(age_at(series), age);
     });
-    std::vector<Id> new_ids;
-    // The inputs must stay first.
-    const auto inputs = std::ranges::count_if(
-        graph_.nodes, [](const Node& node) { return node.as<graph::Input>(); });
-    std::vector<Id> memories(graph_.nodes.size());
-    auto next = static_cast<Id>(inputs);
-    for (Id id = 0; id < std::ssize(graph_.nodes); ++id) {
-      new_ids.push_back(id < inputs ? id : next++);
-      if (depths[id] > 1) memories[id] = next++;
-    }
+  }
 
-    const auto move_addresses = [&](Operand& operand) {
-      std::vector<bool> looks_back(depths.size());
-      for (const Address each : operand) {
-        if (age_of(each) > 0) looks_back[graph::node_of(each)] = true;
+  // Every reader of the node has been scheduled, and so its own ages are known.
+  void schedule(Id id) {
+    const Numbering::Rows& numbered = numbering_.of(id);
+    for (const Phase phase : {Phase::prepare, Phase::answer}) {
+      std::vector<int32_t> rows, shifts;
+      for (int32_t row = 0; row < std::ssize(numbered.rows); ++row) {
+        const int32_t age = nodes_[id].ages[row];
+        if (age == unneeded || phase_at(age) != phase) continue;
+        rows.push_back(row);
+        shifts.push_back(numbered.rows[row].age - age);
       }
-      for (Address& each : operand) {
-        if (!graph::is_of_node(each)) continue;
-        const Id id = graph::node_of(each);
-        const std::optional<Timeline> timeline = timelines_[id];
-        const int64_t place =
-            timeline ? timeline->place_of(graph::index_of(each)) : graph::index_of(each);
-        each =
-            looks_back[id]
-                ? graph::address(memories[id],
-                                 (depths[id] - 1 - age_of(each)) * graph_.nodes[id].count() + place)
-                : graph::address(new_ids[id], place);
+      if (rows.empty()) continue;
+      Band& band = nodes_[id].bands.emplace_back(
+          Band{with_rows(old_.nodes[id], numbered.width, rows), rows, std::move(shifts)});
+      band.node.phase = phase;
+      // A staggered layer's last rows are its cell states, which read nothing.
+      if (const auto* layer = band.node.as<graph::Recurrent>(); layer && rows.size() > 1) {
+        band.shifts.resize(band.node.operands[0].size() / layer->weight.size(0));
       }
-    };
-    for (Node& node : graph_.nodes) std::ranges::for_each(node.operands, move_addresses);
-    std::ranges::for_each(graph_.outputs, move_addresses);
-
-    std::vector<Node> old = std::exchange(graph_.nodes, std::vector<Node>(next));
-    for (Id id = 0; id < std::ssize(old); ++id) {
-      const Node& node = graph_.nodes[new_ids[id]] = std::move(old[id]);
-      const std::optional<Timeline> timeline = timelines_[id];
-      if (depths[id] == 1 || !timeline) continue;
-      graph_.nodes[memories[id]] = {
-          .operation = graph::Remember{depths[id], window_ ? steps_ - timeline->steps : 0},
-          .operands = {graph_.whole(new_ids[id])},
-          .sizes = {depths[id], node.count()},
-          .is_index = node.is_index,
-          .module = node.module,
-          .label = "remember"};
+      for (const Operand& operand : band.node.operands) need(operand, band.shifts);
     }
   }
 
-  Graph& graph_;
-  const int64_t steps_;
-  const std::optional<int64_t> window_;
-  std::vector<std::optional<Timeline>> timelines_;  // of the nodes that stream
+  void find_reads(Band& band) {
+    for (const Operand& operand : std::exchange(band.node.operands, {})) {
+      band.reads.push_back(reads_of(operand, band.shifts, band.node.phase));
+    }
+  }
+
+  // Notes what must be remembered for them.
+  std::vector<Read> reads_of(const Operand& operand, const std::vector<int32_t>& shifts,
+                             Phase phase) {
+    std::vector<Read> reads;
+    reads.reserve(operand.size());
+    for (const Address each : operand) reads.push_back({each});
+    std::set<Id> looked_back_at;  // in the reader's own phase
+    each_read(operand, shifts, [&](size_t i, Address series, int32_t age) {
+      const bool is_own = phase_at(age_at(series)) == phase;
+      reads[i] = {series, age - age_at(series), !is_own};
+      if (is_own && reads[i].lag > 0) looked_back_at.insert(graph::node_of(series));
+    });
+    each_read(operand, shifts, [&](size_t i, Address series, int32_t) {
+      // The newest then comes along with the older, so that the operand is in one piece.
+      reads[i].is_recalled |= looked_back_at.contains(graph::node_of(series));
+      if (!reads[i].is_recalled) return;
+      Streamed& source = nodes_[graph::node_of(series)];
+      const Recall recall{reads[i].lag, graph::index_of(series)};
+      source.recalls_in(phase).all.push_back(recall);
+      // What was prepared is recalled while preparing too, and handed over.
+      const bool is_handed_over = phase == Phase::answer && age_at(series) > 0;
+      if (is_handed_over && recall.lag > 0) source.preparing.all.push_back(recall);
+    });
+    return reads;
+  }
+
+  Id add(Node node) {
+    graph_.nodes.push_back(std::move(node));
+    return static_cast<Id>(graph_.nodes.size() - 1);
+  }
+
+  Address place_of(Address old) const {
+    const Id id = graph::node_of(old);
+    const int64_t width = numbering_.is_computed(old) ? numbering_.of(id).width : INT32_MAX;
+    return nodes_[id].places[graph::index_of(old) / width] + graph::index_of(old) % width;
+  }
+
+  Operand resolved(const std::vector<Read>& reads, Phase phase) {
+    Operand operand;
+    operand.reserve(reads.size());
+    for (const auto& [address, lag, is_recalled] : reads) {
+      if (is_recalled) {
+        Recalls& recalls = nodes_[graph::node_of(address)].recalls_in(phase);
+        operand.push_back(recalls.place_of({lag, graph::index_of(address)}));
+      } else {
+        operand.push_back(graph::is_of_node(address) ? place_of(address) : address);
+      }
+    }
+    return operand;
+  }
+
+  void add_bands(Id id) {
+    Streamed& own = nodes_[id];
+    own.places.resize(own.ages.size());
+    if (old_.nodes[id].as<graph::Constant>()) own.places = {graph::address(add(old_.nodes[id]), 0)};
+    for (Band& band : std::exchange(own.bands, {})) {
+      for (const auto& reads : band.reads) {
+        band.node.operands.push_back(resolved(reads, band.node.phase));
+      }
+      const Id added = add(std::move(band.node));
+      for (int64_t place = 0; const int32_t row : band.rows) {
+        own.places[row] = graph::address(added, place++ * numbering_.of(id).width);
+      }
+    }
+  }
+
+  // `memory` gives these recalls, in order.
+  void add_memory(Id id, graph::Remember memory, Operand kept, Phase phase,
+                  const std::vector<Recall>& recalls) {
+    const int64_t count = std::ssize(recalls), width = std::ssize(kept);
+    const Id added =
+        add({.operation = std::move(memory),
+             .operands = {std::move(kept)},
+             .sizes = count % width == 0 ? graph::Sizes{count / width, width} : graph::Sizes{count},
+             .is_index = old_.nodes[id].is_index,
+             .module = old_.nodes[id].module,
+             .label = "remember",
+             .phase = phase});
+    for (int64_t place = 0; const Recall recall : recalls) {
+      nodes_[id].recalls_in(phase).place_of(recall) = graph::address(added, place++);
+    }
+  }
+
+  void add_ring(Id id, Phase written, Phase read, const std::vector<Recall>& recalls) {
+    std::map<int32_t, int64_t> columns;  // by index
+    for (const Recall recall : recalls) columns[recall.index];
+    Operand kept;
+    for (auto& [index, column] : columns) {
+      column = std::ssize(kept);
+      kept.push_back(place_of(graph::address(id, index)));
+    }
+    graph::Remember ring{.steps = recalls[0].lag + 1, .written = written};
+    for (const auto& [lag, index] : recalls) {
+      ring.picks.push_back((recalls[0].lag - lag) * std::ssize(kept) + columns[index]);
+    }
+    add_memory(id, std::move(ring), std::move(kept), read, recalls);
+  }
+
+  void add_handover(Id id, const std::vector<Recall>& recalls) {
+    graph::Remember handover{.steps = 1, .written = Phase::prepare};
+    std::vector<Read> reads;
+    for (const auto& [lag, index] : recalls) {
+      handover.picks.push_back(std::ssize(reads));
+      reads.push_back({graph::address(id, index), lag, lag > 0});
+    }
+    add_memory(id, std::move(handover), resolved(reads, Phase::prepare), Phase::answer, recalls);
+    graph_.nodes.back().label = "handover";
+  }
+
+  void add_memories(Id id) {
+    for (const Phase read : {Phase::prepare, Phase::answer}) {
+      Recalls& recalls = nodes_[id].recalls_in(read);
+      recalls.sort();
+      // Series share a ring if they are kept about as long, within a factor of two.
+      std::map<int32_t, int32_t> longest_lags;
+      std::map<std::pair<Phase, int>, std::vector<Recall>> rings;
+      std::vector<Recall> handed_over;
+      for (const Recall recall : recalls.all) {
+        const Phase written = phase_at(age_at(graph::address(id, recall.index)));
+        const unsigned longest = longest_lags.try_emplace(recall.index, recall.lag).first->second;
+        const bool is_handed_over = written == Phase::prepare && read == Phase::answer;
+        (is_handed_over ? handed_over : rings[{written, std::bit_width(longest)}])
+            .push_back(recall);
+      }
+      for (const auto& [key, ring] : rings) add_ring(id, key.first, read, ring);
+      if (!handed_over.empty()) add_handover(id, handed_over);
+    }
+  }
+
+  const Graph& old_;
+  const Numbering numbering_;
+  std::vector<Streamed> nodes_;  // by old node
+  Graph graph_;
 };
 
 }  // namespace
 
-std::vector<bool> stream(Graph& graph, Streaming streaming) {
-  return Streamer(graph, streaming).run();
+void stream(Graph& graph, int64_t steps) {
+  graph = Streamer(graph, steps).run();
+  drop_unused(graph);
 }
 
 }  // namespace kiln::compile

@@ -4,7 +4,8 @@
 #include <array>
 #include <bit>
 #include <charconv>
-#include <numeric>
+
+#include "kernels/kernels.h"
 
 namespace kiln::data {
 namespace {
@@ -13,36 +14,13 @@ constexpr int64_t day_length = 86'400'000'000'000;
 
 int64_t modulo(int64_t value, int64_t divisor) { return (value % divisor + divisor) % divisor; }
 
-// The usual case, a column of floats with no flaw, in a loop that the compiler vectorises.
-template <class Item>
-[[gnu::always_inline]] inline bool read_floats_of(const Item* items, double origin,
-                                                  std::span<double> numbers) {
-  constexpr size_t lanes = 8;
-  if (numbers.size() % lanes != 0) return false;
-  double* __restrict target = numbers.data();
-  std::array<double, lanes> flaws{};  // x * 0 is zero unless x is null or infinite
-  for (size_t i = 0; i < numbers.size(); i += lanes) {
-    // Short runs are of many columns taking turns, where the processor does not look ahead itself.
-    constexpr size_t ahead = 192;
-    if (numbers.size() < ahead) __builtin_prefetch(items + i + ahead, 0, 2);
-#pragma omp simd
-    for (size_t lane = 0; lane < lanes; ++lane) {
-      target[i + lane] = items[i + lane] - origin;
-      flaws[lane] += target[i + lane] * 0;
-    }
-  }
-  return std::accumulate(flaws.begin(), flaws.end(), 0.0) == 0;
+// The usual case, a column of floats with no flaw.
+bool read_floats(const double* items, double origin, std::span<double> numbers) {
+  return runtime::kernels().read_doubles(items, std::ssize(numbers), origin, numbers.data());
 }
 
-// A template cannot have clones.
-[[gnu::target_clones("avx2", "default")]] bool read_floats(const double* items, double origin,
-                                                           std::span<double> numbers) {
-  return read_floats_of(items, origin, numbers);
-}
-
-[[gnu::target_clones("avx2", "default")]] bool read_floats(const float* items, double origin,
-                                                           std::span<double> numbers) {
-  return read_floats_of(items, origin, numbers);
+bool read_floats(const float* items, double origin, std::span<double> numbers) {
+  return runtime::kernels().read_floats(items, std::ssize(numbers), origin, numbers.data());
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "data/categories.h"
+#include "kernels/kernels.h"
 #include "tensor/memory.h"
 
 namespace kiln::data {
@@ -12,59 +13,20 @@ struct Scaling {
   std::vector<double> centres, factors;  // by place
 };
 
-// Scales a block of FeatureReader's and turns it into rows, four places of four rows at a time.
-template <class Number>
-[[gnu::always_inline]] inline void write_rows_of(const double* block, int64_t rows,
-                                                 const Scaling& scaling, Number* target) {
-  using Doubles [[gnu::vector_size(4 * sizeof(double))]] = double;
-  using Four [[gnu::vector_size(4 * sizeof(Number))]] = Number;
-  const int64_t places = std::ssize(scaling.centres);
-  const double* centres = scaling.centres.data();
-  const double* factors = scaling.factors.data();
-  int64_t row = 0;
-  for (; places >= 4 && row + 4 <= rows; row += 4) {
-    for (int64_t next = 0; next < places; next += 4) {
-      const int64_t first = std::min(next, places - 4);
-      Four columns[4];
-#pragma GCC unroll 4
-      for (int64_t i = 0; i < 4; ++i) {
-        Doubles numbers;
-        std::memcpy(&numbers, block + (first + i) * FeatureReader::block_rows + row,
-                    sizeof numbers);
-        columns[i] =
-            __builtin_convertvector((numbers - centres[first + i]) * factors[first + i], Four);
-      }
-      const Four pairs[]{__builtin_shufflevector(columns[0], columns[1], 0, 4, 1, 5),
-                         __builtin_shufflevector(columns[0], columns[1], 2, 6, 3, 7),
-                         __builtin_shufflevector(columns[2], columns[3], 0, 4, 1, 5),
-                         __builtin_shufflevector(columns[2], columns[3], 2, 6, 3, 7)};
-#pragma GCC unroll 2
-      for (int64_t i = 0; i < 2; ++i) {
-        const Four even = __builtin_shufflevector(pairs[i], pairs[i + 2], 0, 1, 4, 5);
-        const Four odd = __builtin_shufflevector(pairs[i], pairs[i + 2], 2, 3, 6, 7);
-        std::memcpy(target + (row + 2 * i) * places + first, &even, sizeof even);
-        std::memcpy(target + (row + 2 * i + 1) * places + first, &odd, sizeof odd);
-      }
-    }
-  }
-  for (; row < rows; ++row) {
-    for (int64_t place = 0; place < places; ++place) {
-      const double number = block[place * FeatureReader::block_rows + row];
-      target[row * places + place] =
-          static_cast<Number>((number - centres[place]) * factors[place]);
-    }
-  }
-}
-
-// A template cannot have clones.
-[[gnu::target_clones("avx2", "default")]] void write_as_rows(const double* block, int64_t rows,
-                                                             const Scaling& scaling,
-                                                             float* target) {
-  write_rows_of(block, rows, scaling, target);
+// Scales a block of FeatureReader's and turns it into rows.
+void write_as_rows(const double* block, int64_t rows, const Scaling& scaling, float* target) {
+  runtime::kernels().scale_into_rows(block, FeatureReader::block_rows, rows,
+                                     std::ssize(scaling.centres), scaling.centres.data(),
+                                     scaling.factors.data(), target);
 }
 
 void write_as_rows(const double* block, int64_t rows, const Scaling& scaling, double* target) {
-  write_rows_of(block, rows, scaling, target);
+  for (int64_t row = 0; row < rows; ++row) {
+    for (int64_t place = 0; place < std::ssize(scaling.centres); ++place) {
+      const double number = block[place * FeatureReader::block_rows + row];
+      *target++ = (number - scaling.centres[place]) * scaling.factors[place];
+    }
+  }
 }
 
 }  // namespace

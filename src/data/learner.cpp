@@ -2,6 +2,7 @@
 
 #include "data/categories.h"
 #include "data/feature_reader.h"
+#include "kernels/kernels.h"
 #include "tensor/memory.h"
 
 namespace kiln::data {
@@ -91,32 +92,11 @@ void finish_numbers(Field& field, const std::vector<Moments>& all) {
 }
 
 // There must be at least one.
-[[gnu::target_clones("avx2", "default")]] Moments moments_of(std::span<const double> numbers) {
-  const double* items = numbers.data();
-  const double shift = items[0];
-  constexpr size_t lanes = 4;
-  using Lanes [[gnu::vector_size(lanes * sizeof(double))]] = double;
-  Lanes sums{};
-  Lanes all_squares{};
-  size_t i = 0;
-  for (; i + 2 * lanes <= numbers.size(); i += 2 * lanes) {
-    Lanes first;
-    Lanes second;
-    std::memcpy(&first, items + i, sizeof first);
-    std::memcpy(&second, items + i + lanes, sizeof second);
-    first -= shift;
-    second -= shift;
-    sums += first + second;
-    all_squares += first * first + second * second;
-  }
-  double sum = sums[0] + sums[1] + sums[2] + sums[3];
-  double sum_of_squares = all_squares[0] + all_squares[1] + all_squares[2] + all_squares[3];
-  for (; i < numbers.size(); ++i) {
-    sum += items[i] - shift;
-    sum_of_squares += (items[i] - shift) * (items[i] - shift);
-  }
+Moments moments_of(std::span<const double> numbers) {
+  const auto [sum, sum_of_squares] =
+      runtime::kernels().sums_about_first(numbers.data(), std::ssize(numbers));
   const auto size = static_cast<double>(numbers.size());
-  return {size, shift + sum / size, std::max(sum_of_squares - sum * sum / size, 0.0)};
+  return {size, numbers[0] + sum / size, std::max(sum_of_squares - sum * sum / size, 0.0)};
 }
 
 }  // namespace

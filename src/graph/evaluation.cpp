@@ -136,8 +136,10 @@ Tensor evaluated(const Recurrent& layer, const Tensors& in) {
   Tensor cell = first[-1];
   Tensors outputs(layer.steps);
   for (int64_t taken = 0; taken < layer.steps; ++taken) {
-    const int64_t step = layer.backwards ? layer.steps - 1 - taken : taken;
-    const Tensor own = at::linear(hidden, layer.weight.to(at::kDouble), layer.bias.to(at::kDouble));
+    const int64_t step =
+        layer.order == Recurrent::Order::backwards ? layer.steps - 1 - taken : taken;
+    const Tensor own = taken == 0 && in.size() > 2 ? in[2].view({hidden.size(0), -1})
+                                                   : at::linear(hidden, layer.weight, layer.bias);
     const Tensors x = projected.select(1, step).split(width, 1);
     const Tensors h = own.split(width, 1);
     const auto gate = [&](size_t i) { return (x[i] + h[i]).sigmoid(); };
@@ -151,7 +153,8 @@ Tensor evaluated(const Recurrent& layer, const Tensors& in) {
     }
     outputs[step] = hidden;
   }
-  return layer.gives_cell ? cell : at::stack(outputs, 1);
+  const Tensor all = at::stack(outputs, 1).flatten();
+  return layer.gives_cell ? at::cat({all, cell.flatten()}) : all;
 }
 
 Tensor evaluated(const External& external, Tensors in) {

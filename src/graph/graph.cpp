@@ -51,7 +51,7 @@ std::string printed(const Graph& graph) {
     for (const Operand& operand : node.operands) {
       for (const Id source : sources_of(operand)) lines += text(' ', source);
     }
-    lines += text(" -> ", node.count(), '\n');
+    lines += text(" -> ", node.count(), node.phase == runtime::Phase::prepare ? " early\n" : "\n");
   }
   return lines;
 }

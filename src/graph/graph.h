@@ -56,8 +56,8 @@ struct Product {
   int64_t rows, inner, columns;
 };
 
-// Each value is the sum of `taps` elements times its factor or, if that is 0, their maximum. The
-// elements are all of one node, or absent.
+// Each value is the sum of `taps` elements times its factor or, if that is 0, their maximum. An
+// element may be absent.
 struct Pool {
   int64_t taps;
   std::vector<float> factors;
@@ -81,21 +81,26 @@ struct Lookup {
 };
 
 // One direction of a recurrent layer, as runtime::RecurrentStep describes it. A second operand is
-// the first state.
+// the first state, and a third is that state's share of the gates.
 struct Recurrent {
+  using Order = runtime::RecurrentStep::Order;
+
   runtime::Cell cell;
   runtime::Activation activation;
-  Tensor weight, bias;  // floats
+  Tensor weight, bias;  // doubles
   int64_t steps;
-  bool backwards = false, gives_cell = false;
-  // Set if a stream carries the state from tick to tick, starting at this one.
-  std::optional<int64_t> carried_from;
+  Order order = Order::forwards;
+  bool gives_cell = false;
+  int64_t delay = 0;
 };
 
-// In a stream: its operand's values at the latest ticks, oldest first.
+// In a stream: its operand's values at the latest ticks, oldest first, or some of them.
 struct Remember {
   int64_t steps;
   int64_t delay = 0;
+  std::vector<int64_t> picks;
+  // The phase that has the operand. The node's own is that of its readers.
+  runtime::Phase written = runtime::Phase::answer;
 };
 
 // Whatever is left to libtorch: one operator, or a module.
@@ -138,6 +143,8 @@ struct Node {
   std::string label;   // such as "linear+relu"
   // Whether users know its last dimension as the first, as they do a convolution's channels.
   bool shows_channels_first = false;
+  // In a stream. Only a Remember node reads from a node of the other phase.
+  runtime::Phase phase = runtime::Phase::answer;
 };
 
 struct Graph {
@@ -156,7 +163,8 @@ struct Graph {
 // The nodes that an operand reads from, in order.
 std::vector<Id> sources_of(const Operand& operand);
 
-// A line for each node, such as "3: linear+relu of 0 1 -> 64".
+// A line for each node, such as "3: linear+relu of 0 1 -> 64". One that is prepared ends in
+// "early".
 std::string printed(const Graph& graph);
 
 }  // namespace kiln::graph

@@ -1,7 +1,8 @@
-// The arithmetic of plans, compiled once for each instruction set.
+// Kiln's vector kernels, for plans, for training and for encoding columns. They are compiled once
+// for each instruction set, and `kernels()` gives those for this processor.
 //
-// Files that are built for a wider set than the baseline include nothing with inline functions of
-// its own: the linker might keep their copy, and run it on a processor that lacks the set.
+// The kernels call no inline function of the standard library: the linker might keep their copy of
+// it, and run it on a processor that lacks the set.
 #pragma once
 
 #include <cstdint>
@@ -60,11 +61,13 @@ enum class Binary : uint8_t {
 
 enum class Precision : uint8_t { float32, bfloat16, int8 };
 
-// A linear layer's weights as KC<block>k: for each block of outputs, a line for each input.
-// With a block of 1, they are floats as KC.
+// A linear layer's weights as KC<block>k: for each block of outputs, a line for each input. With a
+// block of 1, they are floats as KC. For a Multiplier whose depth is over 1, a line has that many
+// inputs side by side for each output, and the last line is padded with zeros.
 struct Panels {
   const void* weights;
-  const float* scale;  // of each output, for int8. This and the bias are padded to whole blocks.
+  const float* scale;     // of each output, for int8. These three are padded to whole blocks.
+  const int32_t* totals;  // of each output's weights, for int8
   const float* bias;
   int64_t in, out, block;
   Precision precision;
@@ -72,25 +75,58 @@ struct Panels {
 };
 
 inline constexpr int64_t most_skipped = 2048;
+// Past this many inputs, a sum of products of int8 could overflow.
+inline constexpr int64_t most_int8_inputs = INT32_MAX / (127 * 127);
 
-// c = b times a, for n rows of b and c, k lines of a, and m columns. The rest are strides of rows.
-struct ProductShape {
-  int m, n, k, lda, ldb, ldc;
+// Rows to be multiplied by weights: y = activation(weights * x + bias + addend). y is not x.
+struct Rows {
+  const float* x;
+  int64_t count;
+  float* y;
+  int64_t y_stride;
+  const float* addend;  // may be null
+  int64_t addend_stride;
+  float* scratch;
+  // Taking the panels backwards on every other call finds the last of them still in the cache.
+  bool backwards;
+};
+
+// One arithmetic for products with weights.
+struct Multiplier {
+  const char* name;
+  int64_t depth;         // the inputs that one instruction multiplies for each output
+  int64_t scratch_rows;  // it needs scratch for so many rows of x, each 32 floats longer
+  void (*multiply)(const Panels&, const Activation&, const Rows&);
+};
+
+struct MatrixView {
+  const float* data;
+  int64_t row_stride, column_stride;
+};
+
+constexpr int64_t product_scratch(int64_t depth) { return (depth + 16) * 64; }
+
+// Of numbers less the first of them.
+struct Sums {
+  double plain, of_squares;
 };
 
 // Unless said otherwise, a result may be written over an operand, and a pointer may not be null.
 struct Kernels {
   const char* name;
-  // y = activation(weights * x + bias + addend). `addend` may be null. y is not x.
-  // Taking the panels backwards on every other call finds the last of them still in the cache.
-  void (*row_product)(const Panels&, const float* x, const float* addend, const Activation&,
-                      bool backwards, float* y);
+  int64_t tile_width;  // the outputs that a product of several rows computes at a time
+  // The first takes weights of any precision. The others round x to that of their weights.
+  Multiplier floats, bfloat16, int8;
   // One panel of narrow weights, as floats.
   void (*widen)(const Panels&, int64_t panel, float* floats);
-  void (*product)(const ProductShape&, const float* a, const float* b, float* c);
-  // The rest of row_product, for `width` columns of products that are already in y.
+  // The rest of a Multiplier's work, for `width` columns of products that are already in y.
   void (*finish_rows)(float* y, int64_t stride, int64_t rows, int64_t width, const float* bias,
                       const float* addend, int64_t addend_stride, const Activation&);
+  // result = left * right + bias, for matrices that fit in the cache. `left` is rows x depth, and
+  // the result is contiguous. `bias` is a row, or null. `right` has one stride of 1, and if that
+  // is not its columns', it needs `product_scratch` floats.
+  void (*product)(MatrixView left, MatrixView right, const float* bias, int64_t rows, int64_t depth,
+                  int64_t columns, float* result, float* scratch);
   void (*activate)(const Activation&, const float* x, int64_t count, float* y);
   void (*combine)(Binary, const float* x, const float* z, int64_t count, float* y);
   // x wherever the condition is not 0, and z elsewhere.
@@ -110,11 +146,23 @@ struct Kernels {
                     float* y);
   // The same for the `width` values of each row, with a factor for each.
   void (*reduce_rows)(const float* x, int64_t rows, int64_t width, const float* factors, float* y);
-  // The gates are in PyTorch's order. The LSTM's are overwritten.
-  void (*lstm_cell)(float* gates, int64_t width, float* cell, float* hidden);
-  void (*gru_cell)(const float* of_input, const float* of_hidden, int64_t width, float* hidden);
+  // The gates are in PyTorch's order, and the GRU's `of_hidden` are overwritten. The rows of
+  // `of_input` are `stride` apart. The new states may lie one row after the old.
+  void (*lstm_cells)(const float* gates, int64_t rows, int64_t width, const float* old_cell,
+                     float* cell, float* hidden);
+  void (*gru_cells)(const float* of_input, int64_t stride, float* of_hidden, int64_t rows,
+                    int64_t width, const float* old_hidden, float* hidden);
+
+  // A column's items less `origin`. False if the count is no multiple of 8, or one is not finite.
+  bool (*read_doubles)(const double* items, int64_t count, double origin, double* numbers);
+  bool (*read_floats)(const float* items, int64_t count, double origin, double* numbers);
+  // Turns columns, which are `stride` apart, into rows of (number - centre) * factor.
+  void (*scale_into_rows)(const double* columns, int64_t stride, int64_t rows, int64_t width,
+                          const double* centres, const double* factors, float* y);
+  Sums (*sums_about_first)(const double* numbers, int64_t count);
 };
 
-extern const Kernels avx512_kernels, avx2_kernels, baseline_kernels;
+// For the widest instruction set, unless libtorch's variable ATEN_CPU_CAPABILITY lowers it.
+const Kernels& kernels();
 
 }  // namespace kiln::runtime

@@ -1,6 +1,12 @@
-// The kernels that multiply by weights. See kernels.h.
+// The kernels that multiply by packed weights. See kernels.h.
+//
 // One row's product reads each weight once, so the cache sets its speed, and the way to be faster
-// is to read less: narrow weights, and none for an input that is zero.
+// is to read less: narrow weights, and none for an input that is zero. Several rows share each
+// load, and are bound by arithmetic.
+//
+// The loops are written once, for any arithmetic. That is a struct which says how to `load` one
+// vector of a line of weights, how to `spread` the line's inputs over a vector, how to `add` their
+// product to a sum, and what a `finished` sum is in floats.
 #pragma once
 
 #include "kernels/rows.h"
@@ -8,90 +14,91 @@
 namespace kiln::runtime {
 namespace {
 
+// The sums of a tile of rows, and their operands, just fill the registers.
+constexpr int tile_rows = 6;
+constexpr int tile_vectors = lanes == 16 || HWY_ARCH_ARM_A64 ? 4 : 2;
+
 KILN_INLINE Floats widened(const float* weights) { return load(weights); }
 
-// GCC 12 makes poor code of __builtin_convertvector on narrow lanes.
 KILN_INLINE Floats widened(const uint16_t* weights) {
-#if defined(__AVX512F__)
-  const auto bits = _mm512_maskz_cvtepu16_epi32(0xffff, _mm256_loadu_epi16(weights));
-#elif defined(__AVX2__)
-  const auto bits =
-      _mm256_cvtepu16_epi32(_mm_loadu_si128(reinterpret_cast<const __m128i*>(weights)));
-#else
-  const Ints bits{weights[0], weights[1], weights[2], weights[3]};
-#endif
-  return same_bits<Floats>(same_bits<Ints>(bits) << 16);
+  const auto bits = hn::LoadU(hn::Rebind<uint16_t, hn::ScalableTag<float>>(), weights);
+  return hn::BitCast(of_floats,
+                     hn::ShiftLeft<16>(hn::PromoteTo(hn::ScalableTag<uint32_t>(), bits)));
 }
 
 KILN_INLINE Floats widened(const int8_t* weights) {
-#if defined(__AVX512F__)
-  const auto whole = _mm512_maskz_cvtepi8_epi32(0xffff, _mm_loadu_epi8(weights));
-#elif defined(__AVX2__)
-  const auto whole = _mm256_cvtepi8_epi32(_mm_loadu_si64(weights));
-#else
-  const Ints whole{weights[0], weights[1], weights[2], weights[3]};
-#endif
-  return __builtin_convertvector(same_bits<Ints>(whole), Floats);
+  const auto whole = hn::LoadU(hn::Rebind<int8_t, hn::ScalableTag<float>>(), weights);
+  return hn::ConvertTo(of_floats, hn::PromoteTo(of_ints, whole));
 }
 
-// For each mask of eight lanes, the numbers of the lanes that it has, a byte each.
-struct LanesOfMasks {
-  constexpr LanesOfMasks() {
-    for (int mask = 0; mask < 256; ++mask) {
-      for (int lane = 7; lane >= 0; --lane) {
-        if (mask >> lane & 1) of[mask] = of[mask] << 8 | lane;
-      }
-    }
+// Arithmetic in floats, on weights of any precision.
+template <class Stored>
+struct FloatLines {
+  using Weight = Stored;
+  using Input = float;
+  static constexpr int depth = 1;
+
+  KILN_INLINE static FloatVector zero() { return hn::Zero(of_floats); }
+  KILN_INLINE static FloatVector load(const Weight* weights) { return widened(weights).v; }
+  KILN_INLINE static FloatVector spread(const Input* x) { return hn::Set(of_floats, *x); }
+  KILN_INLINE static FloatVector add(FloatVector x, FloatVector weights, FloatVector sum) {
+    return hn::MulAdd(x, weights, sum);
   }
-  uint64_t of[256]{};
+  KILN_INLINE static Floats finished(Floats sum, const Panels& panels, int64_t at, const Input*) {
+    return sizeof(Weight) == 1 ? sum * runtime::load(panels.scale + at) : sum;
+  }
 };
 
-// The positions of the inputs that are not zero, which includes NaN.
-KILN_INLINE int64_t list_nonzero(const float* x, int64_t count, int32_t* positions) {
-  int64_t found = 0;
-#if defined(__AVX512F__)
-  each_vector(count, [&](int64_t i, int64_t n) {
-    const __mmask16 kept = _mm512_cmp_ps_mask(load(x + i, n), Floats{}, _CMP_NEQ_UQ);
-    const auto numbers = same_bits<__m512i>(lane_numbers() + static_cast<int32_t>(i));
-    _mm512_storeu_si512(positions + found, _mm512_mask_compress_epi32(numbers, kept, numbers));
-    found += __builtin_popcount(kept);
-  });
-#elif defined(__AVX2__)
-  static constexpr LanesOfMasks masks;
-  each_vector(count, [&](int64_t i, int64_t n) {
-    const int kept = _mm256_movemask_ps(_mm256_cmp_ps(load(x + i, n), Floats{}, _CMP_NEQ_UQ));
-    const auto numbers = same_bits<Ints>(_mm256_cvtepu8_epi32(_mm_loadu_si64(&masks.of[kept])));
-    _mm256_storeu_si256(reinterpret_cast<__m256i*>(positions + found),
-                        same_bits<__m256i>(numbers + static_cast<int32_t>(i)));
-    found += __builtin_popcount(kept);
-  });
-#else
-  for (int32_t i = 0; i < count; ++i) {
-    positions[found] = i;
-    found += x[i] != 0;
-  }
-#endif
-  return found;
+// Rows of x, in the form that an arithmetic takes.
+template <class Lines>
+struct InputRows {
+  const typename Lines::Input* x;
+  int64_t stride;
+};
+
+template <class Lines>
+KILN_INLINE int64_t lines_of(const Panels& panels) {
+  return (panels.in + Lines::depth - 1) / Lines::depth;
 }
 
-// `position` gives the input for each of `count` lines.
-template <class Weight, int block, class Position>
-KILN_INLINE void multiply_panels(const Panels& panels, const float* x, int64_t count,
-                                 Position position, const float* addend, bool rectifies,
-                                 bool backwards, float* y) {
-  constexpr int vectors = block / lanes;
+// The weights of this output and those after it, in their panel's first line.
+template <class Lines>
+KILN_INLINE const auto* weights_from(const Panels& panels, int64_t output) {
+  const int64_t within = output & (panels.block - 1);
+  return static_cast<const typename Lines::Weight*>(panels.weights) +
+         ((output - within) * lines_of<Lines>(panels) + within) * Lines::depth;
+}
+
+// Writes a vector of one row's results. Any activation but relu is left to the caller.
+KILN_INLINE void put_results(Floats products, const Panels& panels, const Rows& rows, int64_t row,
+                             int64_t at, int64_t count, bool rectifies) {
+  Floats value = products + load(panels.bias + at);
+  if (rows.addend) value += load(rows.addend + row * rows.addend_stride + at, count);
+  store(rows.y + row * rows.y_stride + at, rectifies ? at_least(value, 0) : value, count);
+}
+
+// `position` gives the place of each of `count` lines.
+template <class Lines, int block, class Position>
+KILN_INLINE void multiply_lines(const Panels& panels, const typename Lines::Input* x, int64_t count,
+                                Position position, const Rows& row, bool rectifies) {
   // Eight sums are in flight, to hide the time that an addition takes.
-  constexpr int ways = vectors >= 8 ? 1 : vectors >= 3 ? 2 : 4;
-  const int64_t last = (panels.out - 1) / block * block;
-  for (int64_t done = 0; done <= last; done += block) {
-    const int64_t first = backwards ? last - done : done;
-    const Weight* panel = static_cast<const Weight*>(panels.weights) + first * panels.in;
-    Floats sums[ways][vectors]{};
-    const auto add_line = [&](int way, int64_t input) {
-      const Floats factor = all(x[input]);
+  constexpr int vectors = HWY_MIN(block / lanes, 8);
+  constexpr int ways = vectors == 8 ? 1 : vectors == 4 ? 2 : 4;
+  constexpr int64_t width = int64_t{vectors} * lanes;
+  const int64_t last = (panels.out - 1) / width * width;
+  for (int64_t done = 0; done <= last; done += width) {
+    const int64_t first = row.backwards ? last - done : done;
+    const auto* weights = weights_from<Lines>(panels, first);
+    decltype(Lines::zero()) sums[ways][vectors];
 #pragma GCC unroll 16
-      for (int v = 0; v < vectors; ++v)
-        sums[way][v] += factor * widened(panel + input * block + v * lanes);
+    for (int i = 0; i < ways * vectors; ++i) sums[i / vectors][i % vectors] = Lines::zero();
+    const auto add_line = [&](int way, int64_t line) {
+      const auto factor = Lines::spread(x + line * Lines::depth);
+#pragma GCC unroll 8
+      for (int64_t v = 0; v < vectors; ++v) {
+        const auto some = Lines::load(weights + (line * block + v * lanes) * Lines::depth);
+        sums[way][v] = Lines::add(factor, some, sums[way][v]);
+      }
     };
     int64_t line = 0;
     for (; line + ways <= count; line += ways) {
@@ -100,52 +107,162 @@ KILN_INLINE void multiply_panels(const Panels& panels, const float* x, int64_t c
     }
     for (; line < count; ++line) add_line(0, position(line));
 
-#pragma GCC unroll 16
-    for (int v = 0; v < vectors; ++v) {
-      const int64_t at = first + int64_t{v} * lanes;
+#pragma GCC unroll 8
+    for (int64_t v = 0; v < vectors; ++v) {
+      const int64_t at = first + v * lanes;
       if (at >= panels.out) break;
-      Floats value = sums[0][v];
+      auto sum = sums[0][v];
 #pragma GCC unroll 4
-      for (int way = 1; way < ways; ++way) value += sums[way][v];
-      if constexpr (sizeof(Weight) == 1) value *= load(panels.scale + at);
-      value += load(panels.bias + at);
-      if (addend) value += load(addend + at, panels.out - at);
-      store(y + at, rectifies ? at_least(value, 0) : value, panels.out - at);
+      for (int way = 1; way < ways; ++way) sum = hn::Add(sum, sums[way][v]);
+      put_results(Lines::finished(sum, panels, at, x), panels, row, 0, at, panels.out - at,
+                  rectifies);
     }
   }
 }
 
-template <class Weight, int block>
-KILN_KERNEL void row_product_as(const Panels& panels, const float* x, const float* addend,
-                                bool rectifies, bool backwards, float* y) {
-  if (!panels.skips_zeros) {
-    const auto every = [](int64_t line) { return line; };
-    return multiply_panels<Weight, block>(panels, x, panels.in, every, addend, rectifies, backwards,
-                                          y);
-  }
-  int32_t positions[most_skipped + lanes];
-  const auto listed = [&](int64_t line) -> int64_t { return positions[line]; };
-  const int64_t count = list_nonzero(x, panels.in, positions);
-  multiply_panels<Weight, block>(panels, x, count, listed, addend, rectifies, backwards, y);
+// The positions of the inputs that are not zero, which includes NaN.
+KILN_INLINE int64_t list_nonzero(const float* x, int64_t count, int32_t* positions) {
+  int64_t found = 0;
+  IntVector numbers = hn::Iota(of_ints, 0);
+  each_vector(count, [&](int64_t i, int64_t n) {
+    const auto kept = hn::RebindMask(of_ints, hn::Not(are_equal(load(x + i, n), 0)));
+    // Not CompressStore, whose instruction is slow on AMD's processors.
+    hn::StoreU(hn::Compress(numbers, kept), of_ints, positions + found);
+    found += static_cast<int64_t>(hn::CountTrue(of_ints, kept));
+    numbers = hn::Add(numbers, hn::Set(of_ints, lanes));
+  });
+  return found;
 }
 
-KILN_KERNEL void dot_products(const Panels& panels, const float* x, const float* addend, float* y) {
-  const auto* weights = static_cast<const float*>(panels.weights);
-  for (int64_t output = 0; output < panels.out; ++output, weights += panels.in) {
-    constexpr int64_t ways = 4;  // sums in flight
-    Floats sums[ways]{};
-    int64_t done = 0;
-    for (; done + ways * lanes <= panels.in; done += ways * lanes) {
+template <class Lines, int block>
+KILN_KERNEL void multiply_row_as(const Panels& panels, const typename Lines::Input* x,
+                                 const Rows& given, bool rectifies) {
+  const Rows row = given;  // a copy, which stores to y cannot be taken to change
+  if constexpr (Lines::depth == 1) {
+    if (panels.skips_zeros) {
+      int32_t positions[most_skipped + lanes];
+      const auto listed = [&](int64_t line) -> int64_t { return positions[line]; };
+      const int64_t count = list_nonzero(x, panels.in, positions);
+      return multiply_lines<Lines, block>(panels, x, count, listed, row, rectifies);
+    }
+  }
+  const auto every = [](int64_t line) { return line; };
+  multiply_lines<Lines, block>(panels, x, lines_of<Lines>(panels), every, row, rectifies);
+}
+
+// Some vectors of outputs from `first` on, for `height` rows from `top` on.
+template <class Lines, int height, int vectors>
+KILN_KERNEL void multiply_tile(const Panels& given, InputRows<Lines> inputs, const Rows& all,
+                               int64_t top, int64_t first, bool rectifies) {
+  const auto* weights = weights_from<Lines>(given, first);
+  const auto* x = inputs.x + top * inputs.stride;
+  decltype(Lines::zero()) sums[height][vectors];
+#pragma GCC unroll 24
+  for (int i = 0; i < height * vectors; ++i) sums[i / vectors][i % vectors] = Lines::zero();
+  const int64_t line_stride = given.block * Lines::depth;
+  const auto* end = x + lines_of<Lines>(given) * Lines::depth;
+  for (const auto* next = x; next < end; next += Lines::depth, weights += line_stride) {
+    decltype(Lines::load(weights)) line[vectors];
 #pragma GCC unroll 4
-      for (int64_t way = 0; way < ways; ++way) {
-        sums[way] += load(x + done + way * lanes) * load(weights + done + way * lanes);
+    for (int64_t v = 0; v < vectors; ++v) line[v] = Lines::load(weights + v * lanes * Lines::depth);
+#pragma GCC unroll 6
+    for (int64_t row = 0; row < height; ++row) {
+      const auto factor = Lines::spread(next + row * inputs.stride);
+#pragma GCC unroll 4
+      for (int v = 0; v < vectors; ++v) sums[row][v] = Lines::add(factor, line[v], sums[row][v]);
+    }
+  }
+
+  // Copies, which stores to y cannot be taken to change.
+  const Panels panels = given;
+  const Rows rows = all;
+  const auto put_all = [&](auto count_at) {
+#pragma GCC unroll 24
+    for (int64_t i = 0; i < int64_t{height} * vectors; ++i) {
+      const int64_t row = i / vectors, at = first + i % vectors * lanes;
+      if (count_at(at) <= 0) continue;
+      const Floats products =
+          Lines::finished(sums[row][i % vectors], panels, at, x + row * inputs.stride);
+      put_results(products, panels, rows, top + row, at, count_at(at), rectifies);
+    }
+  };
+  if (first + int64_t{vectors} * lanes <= panels.out) return put_all([](int64_t) { return lanes; });
+  put_all([&](int64_t at) { return panels.out - at; });
+}
+
+// Takes two rows or more. A panel's weights stay in the nearest cache for all of them.
+template <class Lines, int vectors>
+void multiply_tiles(const Panels& panels, InputRows<Lines> inputs, const Rows& rows,
+                    bool rectifies) {
+  constexpr decltype(&multiply_tile<Lines, 2, vectors>) by_height[]{
+      nullptr,
+      nullptr,
+      multiply_tile<Lines, 2, vectors>,
+      multiply_tile<Lines, 3, vectors>,
+      multiply_tile<Lines, 4, vectors>,
+      nullptr,
+      multiply_tile<Lines, tile_rows, vectors>};
+  // For the rows that are left. Short tiles leave the multipliers idle.
+  constexpr int heights[]{0, 0, 2, 3, 4, 3, 6, 4, 4};
+  for (int64_t first = 0; first < panels.out; first += int64_t{vectors} * lanes) {
+    for (int64_t top = 0, height = 0; top < rows.count; top += height) {
+      height = rows.count - top > 8 ? tile_rows : heights[rows.count - top];
+      by_height[height](panels, inputs, rows, top, first, rectifies);
+    }
+  }
+}
+
+KILN_INLINE Rows rows_from(Rows rows, const Panels& panels, int64_t first, int64_t count) {
+  rows.x += first * panels.in;
+  rows.count = count;
+  rows.y += first * rows.y_stride;
+  if (rows.addend) rows.addend += first * rows.addend_stride;
+  return rows;
+}
+
+// So many rows of x and y stay in the second level of the cache.
+constexpr int64_t rows_at_once = 96;
+
+template <class Lines>
+KILN_INLINE void multiply_inputs(const Panels& panels, const Activation& activation,
+                                 InputRows<Lines> inputs, const Rows& rows) {
+  const bool rectifies = activation.function == Activation::relu;
+  if (rows.count > 1) {
+    constexpr int for_16 = HWY_MIN(tile_vectors, 16 / lanes);
+    constexpr int for_32 = HWY_MIN(tile_vectors, 32 / lanes);
+    const auto multiply = panels.block == 64   ? multiply_tiles<Lines, tile_vectors>
+                          : panels.block == 32 ? multiply_tiles<Lines, for_32>
+                                               : multiply_tiles<Lines, for_16>;
+    multiply(panels, inputs, rows, rectifies);
+  } else {
+    const auto multiply = panels.block == 64   ? multiply_row_as<Lines, 64>
+                          : panels.block == 32 ? multiply_row_as<Lines, 32>
+                                               : multiply_row_as<Lines, 16>;
+    multiply(panels, inputs.x, rows, rectifies);
+  }
+  if (!rectifies) activate_rows(activation, rows.y, rows.y_stride, rows.count, panels.out);
+}
+
+// For panels with a block of 1.
+KILN_KERNEL void multiply_by_dots(const Panels& panels, const Rows& rows) {
+  for (int64_t row = 0; row < rows.count; ++row) {
+    const Rows one = rows_from(rows, panels, row, 1);
+    const auto* weights = static_cast<const float*>(panels.weights);
+    for (int64_t output = 0; output < panels.out; ++output, weights += panels.in) {
+      constexpr int64_t ways = 4;  // sums in flight
+      Floats sums[ways];
+      const auto add = [&](int64_t way, int64_t i, int64_t n) {
+        sums[way] = multiply_add(load(one.x + i, n), load(weights + i, n), sums[way]);
+      };
+      int64_t done = 0;
+      for (; done + ways * lanes <= panels.in; done += ways * lanes) {
+#pragma GCC unroll 4
+        for (int64_t way = 0; way < ways; ++way) add(way, done + way * lanes, lanes);
       }
+      each_vector(panels.in - done, [&](int64_t i, int64_t n) { add(0, done + i, n); });
+      one.y[output] = total((sums[0] + sums[1]) + (sums[2] + sums[3])) + panels.bias[output] +
+                      (one.addend ? one.addend[output] : 0);
     }
-    each_vector(panels.in - done, [&](int64_t i, int64_t n) {
-      sums[0] += load(x + done + i, n) * load(weights + done + i, n);
-    });
-    y[output] = total((sums[0] + sums[1]) + (sums[2] + sums[3])) + panels.bias[output] +
-                (addend ? addend[output] : 0);
   }
 }
 
@@ -155,21 +272,21 @@ KILN_INLINE void with_weight_type(Precision precision, Use use) {
   precision == Precision::bfloat16 ? use(uint16_t{}) : use(int8_t{});
 }
 
-inline void row_product(const Panels& panels, const float* x, const float* addend,
-                        const Activation& activation, bool backwards, float* y) {
-  const bool rectifies = activation.function == Activation::relu && panels.block > 1;
+[[maybe_unused]] void multiply_floats(const Panels& panels, const Activation& activation,
+                                      const Rows& rows) {
   if (panels.block == 1) {
-    dot_products(panels, x, addend, y);
-  } else {
-    with_weight_type(panels.precision, [&]<class Weight>(Weight) {
-      const auto multiply_row = panels.block == 64   ? row_product_as<Weight, 64>
-                                : panels.block == 32 ? row_product_as<Weight, 32>
-                                                     : row_product_as<Weight, 16>;
-      multiply_row(panels, x, addend, rectifies, backwards, y);
-    });
+    multiply_by_dots(panels, rows);
+    return activate_rows(activation, rows.y, rows.y_stride, rows.count, panels.out);
   }
-  if (!rectifies && activation.function != Activation::identity)
-    activate(activation, y, panels.out, y);
+  with_weight_type(panels.precision, [&]<class Weight>(Weight) {
+    if (rows.count <= rows_at_once) {
+      return multiply_inputs<FloatLines<Weight>>(panels, activation, {rows.x, panels.in}, rows);
+    }
+    for (int64_t first = 0; first < rows.count; first += rows_at_once) {
+      const Rows some = rows_from(rows, panels, first, HWY_MIN(rows_at_once, rows.count - first));
+      multiply_inputs<FloatLines<Weight>>(panels, activation, {some.x, panels.in}, some);
+    }
+  });
 }
 
 KILN_KERNEL void widen(const Panels& panels, int64_t panel, float* floats) {
@@ -177,30 +294,11 @@ KILN_KERNEL void widen(const Panels& panels, int64_t panel, float* floats) {
     const int64_t count = panels.in * panels.block;
     const Weight* weights = static_cast<const Weight*>(panels.weights) + panel * count;
     for (int64_t i = 0; i < count; i += lanes) {
-      Floats value = widened(weights + i);
-      if constexpr (sizeof(Weight) == 1) {
-        value *= load(panels.scale + panel * panels.block + (i & (panels.block - 1)));
-      }
-      store(floats + i, value);
+      const int64_t output = panel * panels.block + (i & (panels.block - 1));
+      store(floats + i,
+            FloatLines<Weight>::finished(widened(weights + i), panels, output, nullptr));
     }
   });
-}
-
-KILN_KERNEL void product(const ProductShape& shape, const float* a, const float* b, float* c) {
-  for (int row = 0; row < shape.n; ++row, b += shape.ldb, c += shape.ldc) {
-    each_vector(shape.m, [&](int64_t i, int64_t n) {
-      Floats sum{};
-      for (int64_t line = 0; line < shape.k; ++line)
-        sum += b[line] * load(a + line * shape.lda + i, n);
-      store(c + i, sum, n);
-    });
-  }
-}
-
-constexpr Kernels kernels_named(const char* name) {
-  return {name,      row_product, widen,      product,  finish_rows, activate,
-          combine,   choose,      layer_norm, rms_norm, softmax,     gather_rows,
-          pool_rows, reduce_rows, lstm_cell,  gru_cell};
 }
 
 }  // namespace

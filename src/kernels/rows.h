@@ -1,7 +1,7 @@
 // The kernels that work along rows. See kernels.h.
 #pragma once
 
-#include "kernels/lanes.h"
+#include "kernels/functions.h"
 
 namespace kiln::runtime {
 namespace {
@@ -10,6 +10,13 @@ KILN_KERNEL void activate(const Activation& activation, const float* x, int64_t 
   with_function(activation, [&](auto function) {
     each_vector(count, [&](int64_t i, int64_t n) { store(y + i, function(load(x + i, n)), n); });
   });
+}
+
+KILN_INLINE void activate_rows(const Activation& activation, float* y, int64_t stride, int64_t rows,
+                               int64_t width) {
+  if (activation.function == Activation::identity) return;
+  if (stride == width) return activate(activation, y, rows * width, y);
+  for (; rows-- > 0; y += stride) activate(activation, y, width, y);
 }
 
 KILN_KERNEL void finish_rows(float* y, int64_t stride, int64_t rows, int64_t width,
@@ -38,7 +45,7 @@ KILN_KERNEL void combine(Binary operation, const float* x, const float* z, int64
 KILN_KERNEL void choose(const float* condition, const float* x, const float* z, int64_t count,
                         float* y) {
   each_vector(count, [&](int64_t i, int64_t n) {
-    store(y + i, load(condition + i, n) != 0 ? load(x + i, n) : load(z + i, n), n);
+    store(y + i, where(are_equal(load(condition + i, n), 0), load(z + i, n), load(x + i, n)), n);
   });
 }
 
@@ -49,19 +56,18 @@ KILN_KERNEL void layer_norm(const float* x, int64_t rows, int64_t width, float e
     // Relative to the first, so that a large mean costs no digits.
     const float first = x[0];
     Floats sum{};
-    each_vector(width, [&](int64_t i, int64_t n) {
-      sum += first_lanes(n) ? load(x + i, n) - first : Floats{};
-    });
+    each_vector(width,
+                [&](int64_t i, int64_t n) { sum += first_lanes(n, load(x + i, n) - first); });
     const float mean = total(sum) * share;
     Floats squares{};
     each_vector(width, [&](int64_t i, int64_t n) {
-      const Floats distance = first_lanes(n) ? load(x + i, n) - first - mean : Floats{};
-      squares += distance * distance;
+      const Floats distance = first_lanes(n, load(x + i, n) - first - mean);
+      squares = multiply_add(distance, distance, squares);
     });
     const float factor = 1 / __builtin_sqrtf(total(squares) * share + eps);
     each_vector(width, [&](int64_t i, int64_t n) {
-      store(y + i,
-            (load(x + i, n) - first - mean) * factor * load(scale + i, n) + load(shift + i, n), n);
+      const Floats normal = (load(x + i, n) - first - mean) * factor;
+      store(y + i, multiply_add(normal, load(scale + i, n), load(shift + i, n)), n);
     });
   }
 }
@@ -71,8 +77,8 @@ KILN_KERNEL void rms_norm(const float* x, int64_t rows, int64_t width, float eps
   for (; rows-- > 0; x += width, y += width) {
     Floats squares{};
     each_vector(width, [&](int64_t i, int64_t n) {
-      const Floats values = first_lanes(n) ? load(x + i, n) : Floats{};
-      squares += values * values;
+      const Floats values = load(x + i, n);
+      squares = multiply_add(values, values, squares);
     });
     const float factor = 1 / __builtin_sqrtf(total(squares) / static_cast<float>(width) + eps);
     each_vector(width, [&](int64_t i, int64_t n) {
@@ -85,13 +91,12 @@ KILN_KERNEL void softmax(const float* x, int64_t rows, int64_t width, float fact
                          float* y) {
   for (; rows-- > 0; x += width, y += width) {
     const auto scores = [&](int64_t i, int64_t n) {
-      return first_lanes(n) ? load(x + i, n) * factor : all(-__builtin_inff());
+      return first_lanes(n, load(x + i, n) * factor, -__builtin_inff());
     };
     // A NaN need not win here: it reaches the sum.
-    const auto larger = [](Floats a, Floats b) { return a > b ? a : b; };
-    Floats highest = all(-__builtin_inff());
-    each_vector(width, [&](int64_t i, int64_t n) { highest = larger(highest, scores(i, n)); });
-    const float peak = across_lanes(highest, larger);
+    FloatVector highest = hn::Set(of_floats, -__builtin_inff());
+    each_vector(width, [&](int64_t i, int64_t n) { highest = hn::Max(highest, scores(i, n).v); });
+    const Floats peak = hn::MaxOfLanes(of_floats, highest);
     Floats sum{};
     each_vector(width, [&](int64_t i, int64_t n) {
       const Floats lowered = scores(i, n) - peak;
@@ -101,8 +106,9 @@ KILN_KERNEL void softmax(const float* x, int64_t rows, int64_t width, float fact
     });
     const float shift = as_log ? __builtin_logf(total(sum)) : 0;
     const float share = as_log ? 1 : 1 / total(sum);
-    each_vector(width,
-                [&](int64_t i, int64_t n) { store(y + i, load(y + i, n) * share - shift, n); });
+    each_vector(width, [&](int64_t i, int64_t n) {
+      store(y + i, multiply_add(load(y + i, n), share, -shift), n);
+    });
   }
 }
 
@@ -123,7 +129,7 @@ KILN_KERNEL void gather_rows(const float* x, int64_t stride, const int32_t* rows
 KILN_KERNEL void pool_rows(const float* x, const int32_t* rows, int64_t count, int64_t width,
                            float factor, float* y) {
   each_vector(width, [&](int64_t i, int64_t n) {
-    Floats pooled = factor == 0 ? all(-__builtin_inff()) : Floats{};
+    Floats pooled = factor == 0 ? -__builtin_inff() : 0;
     for (int64_t tap = 0; tap < count; ++tap) {
       if (rows[tap] < 0) continue;
       const Floats value = load(x + rows[tap] * width + i, n);
@@ -136,41 +142,55 @@ KILN_KERNEL void pool_rows(const float* x, const int32_t* rows, int64_t count, i
 KILN_KERNEL void reduce_rows(const float* x, int64_t rows, int64_t width, const float* factors,
                              float* y) {
   for (; rows-- > 0; x += width, ++factors, ++y) {
-    const Floats neutral = *factors == 0 ? all(-__builtin_inff()) : Floats{};
+    const Floats neutral = *factors == 0 ? -__builtin_inff() : 0;
     Floats pooled = neutral;
     each_vector(width, [&](int64_t i, int64_t n) {
-      const Floats value = first_lanes(n) ? load(x + i, n) : neutral;
+      const Floats value = first_lanes(n, load(x + i, n), neutral);
       pooled = *factors == 0 ? greater(pooled, value) : pooled + value;
     });
-    *y = *factors == 0 ? across_lanes(pooled, [](Floats a, Floats b) { return greater(a, b); })
-                       : total(pooled) * *factors;
+    *y = *factors == 0 ? greatest(pooled) : total(pooled) * *factors;
   }
 }
 
-KILN_KERNEL void lstm_cell(float* gates, int64_t width, float* cell, float* hidden) {
-  // A loop for each function: short bodies let the processor overlap their long chains.
-  activate({Activation::sigmoid}, gates, 2 * width, gates);
-  activate({Activation::tanh}, gates + 2 * width, width, gates + 2 * width);
-  activate({Activation::sigmoid}, gates + 3 * width, width, gates + 3 * width);
-  each_vector(width, [&](int64_t i, int64_t n) {
-    const auto gate = [&](int64_t index) { return load(gates + index * width + i, n); };
-    const Floats kept = gate(1) * load(cell + i, n) + gate(0) * gate(2);
-    store(cell + i, kept, n);
-    store(hidden + i, gate(3) * tanh_of(kept), n);
-  });
+// Each has a loop for each part of the cell: short bodies let the processor overlap their chains.
+KILN_KERNEL void lstm_cells(const float* gates, int64_t rows, int64_t width, const float* old_cell,
+                            float* cell, float* hidden) {
+  for (int64_t row = rows; row-- > 0;) {
+    each_vector(width, [&](int64_t i, int64_t n) {
+      const auto gate = [&](int64_t index) {
+        return load(gates + (4 * row + index) * width + i, n);
+      };
+      const Floats kept = load(old_cell + row * width + i, n) / (1 + Exponential(-gate(1)).value());
+      store(cell + row * width + i, kept + gated_tanh(gate(0), gate(2)), n);
+    });
+  }
+  for (int64_t row = 0; row < rows; ++row) {
+    each_vector(width, [&](int64_t i, int64_t n) {
+      const Floats gate = load(gates + (4 * row + 3) * width + i, n);
+      store(hidden + row * width + i, gated_tanh(gate, load(cell + row * width + i, n)), n);
+    });
+  }
 }
 
-KILN_KERNEL void gru_cell(const float* of_input, const float* of_hidden, int64_t width,
-                          float* hidden) {
-  each_vector(width, [&](int64_t i, int64_t n) {
-    const auto gate = [&](const float* gates, int64_t index) {
-      return load(gates + index * width + i, n);
-    };
-    const Floats reset = sigmoid_of(gate(of_input, 0) + gate(of_hidden, 0));
-    const Floats update = sigmoid_of(gate(of_input, 1) + gate(of_hidden, 1));
-    const Floats fresh = tanh_of(gate(of_input, 2) + reset * gate(of_hidden, 2));
-    store(hidden + i, fresh + update * (load(hidden + i, n) - fresh), n);
-  });
+KILN_KERNEL void gru_cells(const float* of_input, int64_t stride, float* of_hidden, int64_t rows,
+                           int64_t width, const float* old_hidden, float* hidden) {
+  for (int64_t row = 0; row < rows; ++row) {
+    float* gates = of_hidden + 3 * row * width;
+    each_vector(2 * width, [&](int64_t i, int64_t n) {
+      store(gates + i, sigmoid_of(load(of_input + row * stride + i, n) + load(gates + i, n)), n);
+    });
+  }
+  for (int64_t row = rows; row-- > 0;) {
+    each_vector(width, [&](int64_t i, int64_t n) {
+      const auto gate = [&](int64_t index) {
+        return load(of_hidden + (3 * row + index) * width + i, n);
+      };
+      const Floats given = load(of_input + row * stride + 2 * width + i, n);
+      const Floats fresh = tanh_of(multiply_add(gate(0), gate(2), given));
+      const Floats old = load(old_hidden + row * width + i, n);
+      store(hidden + row * width + i, multiply_add(gate(1), old - fresh, fresh), n);
+    });
+  }
 }
 
 }  // namespace

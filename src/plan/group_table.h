@@ -52,7 +52,11 @@ class GroupTable {
     const size_t room = std::bit_ceil(buckets_.size());
     const size_t place = DataHash()(key) & (room - 1);
     Link* link = &buckets_[place < buckets_.size() ? place : place - room / 2];
-    while (*link && (*link)->key != key) link = &(*link)->next;
+    // Item by item, since a call of memcmp costs more than a key's few words.
+    const auto is_other = [&](const Entry& entry) {
+      return !std::ranges::equal(entry.key, key, [](int64_t x, int64_t z) { return x == z; });
+    };
+    while (*link && is_other(**link)) link = &(*link)->next;
     return *link;
   }
 

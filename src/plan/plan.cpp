@@ -6,6 +6,7 @@
 namespace kiln::plan {
 
 using runtime::Lease;
+using runtime::Phase;
 using runtime::Tick;
 
 constexpr int64_t most_in_batch = 64;
@@ -50,8 +51,18 @@ class Plan::Batch {
     return ticks_[place].number + 1 >= window_ ? frame_.at(slot) + place * slot.count : nullptr;
   }
 
+  // Comes before an input is written. Ticks that were prepared run apart from those that were not.
+  template <class Take>
+  void make_room(const Group* group, Take take) {
+    const bool is_prepared = group && program_.can_prepare() && group->is_prepared();
+    const Phase phase = is_prepared ? Phase::answer : Phase::both;
+    if (phase != frame_.phase) run(true, take);
+    frame_.phase = phase;
+  }
+
   // `group` is null without state.
   void add(int64_t position, Group* group) {
+    if (group && turn && program_.can_prepare()) turn->line_up(*group);
     positions_[frame_.batch] = position;
     ticks_[frame_.batch++] =
         group ? Tick{group->state.data(), group->ticks++} : Tick{nullptr, window_};
@@ -66,6 +77,14 @@ class Plan::Batch {
       for (int64_t i = 0; i < frame_.batch; ++i) take(positions_[i], i);
       frame_.batch = 0;
     }
+  }
+
+  // One group at a time, so that its sums are made as they would be in a whole tick.
+  void prepare(Group& group) {
+    ticks_[0] = {group.state.data(), group.ticks};
+    frame_.batch = 1;
+    frame_.phase = Phase::prepare;
+    program_.run(frame_);
   }
 
   void commit() {
@@ -94,7 +113,8 @@ Plan::Plan(nn::Module& module, data::EncodingPointer encoding, const compile::Se
       encoder_(encoding_
                    ? std::make_unique<RowEncoder>(encoding_, compiled_.centres, has_state_, intern)
                    : nullptr),
-      streams_(compiled_.executable.state_floats(), encoder_ ? encoder_->remembered() : 0),
+      streams_(compiled_.executable.state_floats(), encoder_ ? encoder_->remembered() : 0,
+               carries_),
       // So that a batch's buffers stay in the second level of the cache.
       largest_batch_(
           std::clamp<int64_t>((1 << 17) / compiled_.executable.buffer_floats(), 1, most_in_batch)) {
@@ -128,6 +148,8 @@ void Plan::score_arrays(int64_t count, c10::function_ref<void(int64_t, size_t, f
     for (size_t port = 0; port < outputs; ++port) write(port, batch.output(port, place));
   };
   for (int64_t i = 0; i < count; ++i) {
+    Group* group = has_state_ && batch.turn ? batch.turn->find({}) : nullptr;
+    batch.make_room(group, take);
     // A null would stay in carried state for ever, so its input is passed over.
     bool is_passed_over = false;
     for (size_t port = 0; port < inputs.size(); ++port) {
@@ -137,8 +159,7 @@ void Plan::score_arrays(int64_t count, c10::function_ref<void(int64_t, size_t, f
                         !are_all_finite({values, static_cast<size_t>(inputs[port].count)});
     }
     if (!is_passed_over) {
-      batch.add(i,
-                has_state_ && batch.turn ? &batch.turn->change({}, batch.turn->find({})) : nullptr);
+      batch.add(i, has_state_ && batch.turn ? &batch.turn->change({}, group) : nullptr);
     }
     batch.run(is_passed_over || i + 1 == count, take);
     for (size_t port = 0; is_passed_over && port < outputs; ++port) write(port, nullptr);
@@ -150,13 +171,13 @@ void Plan::score_rows(int64_t count, c10::function_ref<Row(int64_t)> row_at, dou
                       c10::function_ref<void()> deliver) {
   const int64_t outputs = compiled_.executable.outputs()[0].count;
   Batch batch(*this, count);
-  Lease<double> numbers(std::max(encoder_->places(), outputs));
+  Lease<double> numbers(encoder_->places() + outputs);  // the row in hand, and then one result
   std::fill_n(results, count * result_width_, NAN);
   const auto take = [&](int64_t position, int64_t place) {
     const float* output = batch.output(0, place);
     if (!output) return;
     double* result = results + position * result_width_;
-    double* values = gives_probabilities_ ? result : numbers.data();
+    double* values = gives_probabilities_ ? result : numbers.data() + encoder_->places();
     std::copy_n(output, outputs, values);
     data::activate_row(*encoding_, values);
     if (!gives_probabilities_) data::decide_row(*encoding_, values, result);
@@ -176,6 +197,7 @@ void Plan::score_rows(int64_t count, c10::function_ref<Row(int64_t)> row_at, dou
       state = encoder_->follow(row, time, state, numbers.data(), *group);
     }
     if (state == data::RowState::usable) {
+      batch.make_room(group, take);
       float* indices = batch.input(interface().inputs.size() - 1);
       encoder_->write(row, numbers.data(), batch.input(0), reinterpret_cast<int32_t*>(indices));
       batch.add(i, group);
@@ -185,6 +207,19 @@ void Plan::score_rows(int64_t count, c10::function_ref<Row(int64_t)> row_at, dou
   deliver();
   if (!first_key_types.empty()) key_types_ = first_key_types;
   batch.commit();
+}
+
+int64_t Plan::prepare(std::optional<std::chrono::nanoseconds> budget) {
+  using Clock = std::chrono::steady_clock;
+  if (!compiled_.executable.can_prepare()) return 0;
+  const Clock::time_point start = budget ? Clock::now() : Clock::time_point();
+  const auto has_time = [&] { return !budget || Clock::now() - start < *budget; };
+  Batch batch(*this, 1);
+  if (!batch.turn || batch.turn->waiting() == 0) return 0;
+  Streams::Turn& turn = *batch.turn;
+  while (turn.waiting() > 0 && has_time()) batch.prepare(turn.next_in_line());
+  if (has_time()) compiled_.executable.fetch_answer_weights();
+  return turn.waiting();
 }
 
 void Plan::check_key_type(size_t place, data::Type known, data::Type given) const {

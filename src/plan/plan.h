@@ -4,6 +4,8 @@
 
 #include <c10/util/FunctionRef.h>
 
+#include <chrono>
+
 #include "compile/compile.h"
 #include "plan/row_encoder.h"
 
@@ -36,6 +38,10 @@ class Plan {
   // Its position among those, if it is one.
   std::optional<size_t> column_named(const char* name) const { return encoder_->place_of(name); }
   int64_t result_width() const { return result_width_; }
+
+  // Does what can be done of their next ticks, for the groups that have had one. It starts no group
+  // once `budget` has passed, and gives the number that still wait.
+  int64_t prepare(std::optional<std::chrono::nanoseconds> budget);
 
   void forget_all();
   // `types` are those of the columns that the keys were made from.

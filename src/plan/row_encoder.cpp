@@ -27,11 +27,18 @@ RowEncoder::RowEncoder(data::EncodingPointer encoding, const std::vector<double>
          ++code) {
       feature.codes[intern(field.categories[code].c_str())] = code + 1;
     }
-    for (const double deviation : field.deviation) feature.factors.push_back(1 / deviation);
+    for (const double deviation : field.deviation) {
+      feature.means.push_back(field.centre(feature.factors.size()));
+      feature.factors.push_back(1 / deviation);
+    }
     const int64_t floats = field.method == Method::onehot ? field.codes() : field.numbers();
     if (!centres.empty()) {
       feature.centres.assign(next_centre, next_centre + floats);
       next_centre += floats;
+    }
+    if (field.method <= Method::change && field.width == 0 && field.constants.empty() &&
+        centres.empty()) {
+      feature.plain = {field.mean[0], feature.means[0], feature.factors[0]};
     }
     places_ += field.numbers();
     remembers_ |= field.method == Method::change;
@@ -53,6 +60,10 @@ RowState RowEncoder::read(Row row, double* numbers) const {
         return data::number_from(items[row.index], field.origin);
       });
       is_known = !std::isnan(*numbers);
+    } else if (field.method <= Method::change) {
+      // A vector's items lie as those of so many rows would.
+      is_known = data::read_numbers({.type = column.type, .items = column.items}, 0, field.origin,
+                                    row.index * field.width, {numbers, feature.factors.size()});
     } else if (!field.is_category()) {
       is_known = data::read_field(field, column, row.index, 1, numbers, 1);
     }
@@ -131,6 +142,12 @@ int32_t RowEncoder::code_of(const Feature& feature, Row row) const {
 void RowEncoder::write(Row row, const double* numbers, float* floats, int32_t* indices) const {
   int64_t offset = 0;
   for (const Feature& feature : features_) {
+    if (const auto& plain = feature.plain) {
+      const double number = *numbers++;
+      *floats++ = static_cast<float>(
+          ((std::isnan(number) ? plain->for_null : number) - plain->mean) * plain->factor);
+      continue;
+    }
     const data::Field& field = feature.field;
     if (field.method == Method::index) {
       *indices++ = static_cast<int32_t>(offset + code_of(feature, row));
@@ -142,14 +159,28 @@ void RowEncoder::write(Row row, const double* numbers, float* floats, int32_t* i
         floats[i] -= static_cast<float>(feature.centres[i]);
       floats += field.codes();
     }
-    for (size_t own = 0; own < feature.factors.size(); ++own, ++numbers) {
-      const double number = field.is_constant(own) ? field.constants[own]
-                            : std::isnan(*numbers) ? field.mean[own]
-                                                   : *numbers;
-      const double scaled = (number - field.centre(own)) * feature.factors[own];
-      *floats++ =
-          static_cast<float>(feature.centres.empty() ? scaled : scaled - feature.centres[own]);
+    const size_t count = feature.factors.size();
+    const double *means = feature.means.data(), *factors = feature.factors.data();
+    if (count > 1 && field.constants.empty() && feature.centres.empty()) {
+      const double* for_nulls = field.mean.data();
+#pragma omp simd
+      for (size_t own = 0; own < count; ++own) {
+        const double for_null = for_nulls[own];
+        const double number = std::isnan(numbers[own]) ? for_null : numbers[own];
+        floats[own] = static_cast<float>((number - means[own]) * factors[own]);
+      }
+    } else {
+      for (size_t own = 0; own < count; ++own) {
+        const double number = field.is_constant(own)     ? field.constants[own]
+                              : std::isnan(numbers[own]) ? field.mean[own]
+                                                         : numbers[own];
+        const double scaled = (number - means[own]) * factors[own];
+        floats[own] =
+            static_cast<float>(feature.centres.empty() ? scaled : scaled - feature.centres[own]);
+      }
     }
+    numbers += count;
+    floats += count;
   }
 }
 

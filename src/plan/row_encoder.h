@@ -46,12 +46,18 @@ class RowEncoder {
   void write(Row row, const double* numbers, float* floats, int32_t* indices) const;
 
  private:
+  // All that the usual feature needs: one number, which varies.
+  struct Plain {
+    double for_null, mean, factor;
+  };
+
   struct Feature {
     const data::Field& field;
     size_t column;
     ska::flat_hash_map<const char*, int32_t, DataHash> codes;  // of symbols
-    std::vector<double> factors;
-    std::vector<double> centres;  // of its floats, if the plan has any
+    std::vector<double> means, factors;  // a number is scaled to (number - mean) * factor
+    std::vector<double> centres;         // of its floats, if the plan has any
+    std::optional<Plain> plain;
   };
 
   int32_t code_of(const Feature& feature, Row row) const;

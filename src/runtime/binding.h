@@ -8,20 +8,28 @@ namespace kiln::runtime {
 
 // What one step is bound with, and what it is found to need.
 struct Binding {
-  Matrix matrix(std::span<const float> weights, std::span<const float> bias,
-                Matrix::Options options);
+  // One for each group of these weights of the program's.
+  std::vector<Matrix> matrices(int weights, int64_t groups, std::span<const float> bias,
+                               Matrix::Options options);
+  // Empty for -1.
+  std::optional<Slot> slot_if_any(int buffer) const {
+    return buffer < 0 ? std::nullopt : std::optional(slots[buffer]);
+  }
   // A copy that lasts as long as the executable.
   const float* kept(std::span<const float> numbers);
   void need_scratch(int64_t floats) { scratch_floats = std::max(scratch_floats, floats); }
 
+  Program& program;
   const std::vector<Slot>& slots;
   const std::vector<External>& externals;
+  std::vector<std::vector<PackedWeights>>& packed;  // for each of the program's weights, so far
   WeightStore& store;
-  Precision precision;
   Slot to;
 
+  const char* engine = kernels().name;
+  std::vector<std::span<const std::byte>> weights_read;
   int64_t scratch_floats = 0, weight_bytes = 0;
-  bool multiplies = false, can_fail = false;
+  bool can_fail = false;
 };
 
 // In moves.cpp.
@@ -34,6 +42,8 @@ Run bind_step(const ExternalStep& step, Binding& binding);
 // In products.cpp.
 Run bind_step(const LinearStep& step, Binding& binding);
 Run bind_step(const ProductStep& step, Binding& binding);
+
+// In recurrent.cpp.
 Run bind_step(const RecurrentStep& step, Binding& binding);
 
 // In rows.cpp.

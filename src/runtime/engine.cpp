@@ -1,7 +1,6 @@
 // The only file that knows libxsmm, whose interface changes in version 2.
 #include "runtime/engine.h"
 
-#include <cstdlib>
 #include <mutex>
 #include <string_view>
 
@@ -12,21 +11,9 @@
 
 namespace kiln::runtime {
 
-const Kernels& kernels() {
-  static const Kernels& chosen = []() -> const Kernels& {
-    const char* variable = std::getenv("ATEN_CPU_CAPABILITY");
-    const std::string_view most = variable ? variable : "";
-    const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-    if (!has_avx2 || most == "default") return baseline_kernels;
-    const bool has_avx512 = __builtin_cpu_supports("avx512vl") &&
-                            __builtin_cpu_supports("avx512bw") &&
-                            __builtin_cpu_supports("avx512dq");
-    return has_avx512 && most != "avx2" ? avx512_kernels : avx2_kernels;
-  }();
-  return chosen;
+bool uses_libxsmm() {
+  return is_built_with_libxsmm() && std::string_view(kernels().name).starts_with("avx");
 }
-
-bool uses_libxsmm() { return is_built_with_libxsmm() && &kernels() != &baseline_kernels; }
 
 #ifdef KILN_HAS_LIBXSMM
 
@@ -51,8 +38,8 @@ Product::Product(ProductShape shape) : shape_(shape) {
   if (!uses_libxsmm() || reach > (1 << 28)) return;
   static std::once_flag started;
   std::call_once(started, [] {
-    libxsmm_set_target_archid(&kernels() == &avx2_kernels ? LIBXSMM_X86_AVX2
-                                                          : LIBXSMM_X86_AVX512_CORE);
+    libxsmm_set_target_archid(std::string_view(kernels().name) == "avx2" ? LIBXSMM_X86_AVX2
+                                                                         : LIBXSMM_X86_AVX512_CORE);
   });
   const float alpha = 1;
   const float beta = 0;

@@ -1,25 +1,30 @@
-// What does a plan's arithmetic on this processor: Kiln's vector kernels, and libxsmm's JIT.
-// Both use the widest instruction set, unless libtorch's variable ATEN_CPU_CAPABILITY lowers it.
+// Matrix products that libxsmm compiles for their shape, where it is there to do so.
 #pragma once
 
 #include "kernels/kernels.h"
 
 namespace kiln::runtime {
 
-const Kernels& kernels();
-
 bool is_built_with_libxsmm();
 // False also on a processor without AVX2.
 bool uses_libxsmm();
 
-// A matrix product of one shape.
+// c = b times a, for n rows of b and c, k lines of a, and m columns. The rest are strides of rows.
+struct ProductShape {
+  int m, n, k, lda, ldb, ldc;
+};
+
+// A matrix product of one shape. Unless it is jitted, c must be contiguous.
 class Product {
  public:
   explicit Product(ProductShape shape);
 
   void operator()(const float* a, const float* b, float* c) const {
-    jitted_ ? jitted_(a, b, c) : kernels().product(shape_, a, b, c);
+    if (jitted_) return jitted_(a, b, c);
+    kernels().product({b, shape_.ldb, 1}, {a, shape_.lda, 1}, nullptr, shape_.n, shape_.k, shape_.m,
+                      c, nullptr);
   }
+  bool is_jitted() const { return jitted_ != nullptr; }
 
  private:
   ProductShape shape_;

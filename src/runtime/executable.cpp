@@ -1,5 +1,7 @@
 #include "runtime/executable.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "runtime/binding.h"
@@ -9,10 +11,7 @@ namespace {
 
 int64_t bytes_of_weights(const Program& program) {
   size_t count = 0;
-  for (const Step& step : program.steps) {
-    if (const auto* linear = std::get_if<LinearStep>(&step.work)) count += linear->weights.size();
-    if (const auto* cell = std::get_if<RecurrentStep>(&step.work)) count += cell->weights.size();
-  }
+  for (const std::vector<float>& weights : program.weights) count += weights.size();
   return static_cast<int64_t>(count * sizeof(float));
 }
 
@@ -24,14 +23,28 @@ const float* copied_to(WeightStore& store, std::span<const float> numbers) {
 
 }  // namespace
 
-Matrix Binding::matrix(std::span<const float> weights, std::span<const float> bias,
-                       Matrix::Options options) {
-  options.precision = precision;
-  Matrix packed(weights, bias, options, store);
-  weight_bytes += packed.bytes();
-  multiplies = true;
-  need_scratch(packed.scratch_floats());
-  return packed;
+std::vector<Matrix> Binding::matrices(int weights, int64_t groups, std::span<const float> bias,
+                                      Matrix::Options options) {
+  const size_t outputs = bias.size() / groups;
+  std::vector<PackedWeights>& by_group = packed[weights];
+  if (by_group.empty()) {
+    const std::vector<float> plain = std::move(program.weights[weights]);  // is freed once packed
+    const size_t each = plain.size() / groups;
+    for (int64_t group = 0; group < groups; ++group) {
+      by_group.push_back(pack_weights(std::span(plain).subspan(group * each, each),
+                                      static_cast<int64_t>(outputs), program.precisions, store));
+      weight_bytes += std::ssize(by_group.back().bytes);
+    }
+  }
+  std::vector<Matrix> result;
+  for (const PackedWeights& own : by_group) {
+    const Matrix& matrix =
+        result.emplace_back(own, bias.subspan(result.size() * outputs, outputs), options, store);
+    need_scratch(matrix.scratch_floats());
+    weights_read.push_back(own.bytes);
+    engine = matrix.engine();
+  }
+  return result;
 }
 
 const float* Binding::kept(std::span<const float> numbers) { return copied_to(store, numbers); }
@@ -51,17 +64,38 @@ Executable::Executable(Program program, const std::vector<External>& externals)
   for (const int buffer : program.inputs) inputs_.push_back(slots[buffer]);
   for (const int buffer : program.outputs) outputs_.push_back(slots[buffer]);
 
+  std::vector<std::vector<PackedWeights>> packed(program.weights.size());
+  steps_.reserve(program.steps.size());
   for (size_t i = 0; i < program.steps.size(); ++i) {
-    const Step step = std::move(program.steps[i]);  // frees its plain weights once they are packed
-    Binding binding{slots, externals, store_, program.precision, slots[step.to]};
+    const Step step = std::move(program.steps[i]);
+    Binding binding{program, slots, externals, packed, store_, slots[step.to]};
     steps_.push_back(
         std::visit([&](const auto& work) { return bind_step(work, binding); }, step.work));
+    for (const Phase phase : {Phase::prepare, Phase::answer, Phase::both}) {
+      if (overlap(phase, step.phase)) by_phase_[static_cast<int>(phase)].push_back(&steps_.back());
+    }
+    if (step.phase == Phase::answer) {
+      std::ranges::copy(binding.weights_read, std::back_inserter(answer_weights_));
+    }
     scratch_floats_ = std::max(scratch_floats_, (binding.scratch_floats + 15) / 16 * 16);
     can_fail_ |= binding.can_fail;
     StepReport& report = reports_[i];
     report.weight_bytes = binding.weight_bytes;
-    if (!report.engine.empty()) continue;
-    report.engine = binding.multiplies && uses_libxsmm() ? "libxsmm" : kernels().name;
+    report.phase = step.phase;
+    if (report.engine.empty()) report.engine = binding.engine;
+  }
+}
+
+void Executable::fetch_answer_weights() const {
+  // More would drive out what has just been fetched. The size is 0 where it is not known.
+  static const size_t most = std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 512L << 10) / 4 * 3;
+  size_t room = most;
+  for (const std::span<const std::byte> weights : answer_weights_) {
+    const size_t count = std::min(room, weights.size());
+    // A processor may drop a mere hint.
+    const auto* bytes = reinterpret_cast<const volatile char*>(weights.data());
+    for (size_t i = 0; i < count; i += 64) static_cast<void>(bytes[i] + 0);
+    room -= count;
   }
 }
 

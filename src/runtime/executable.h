@@ -2,6 +2,7 @@
 // It never changes, so any number of threads may run it, each with a frame of its own.
 #pragma once
 
+#include <array>
 #include <span>
 
 #include "runtime/frame.h"
@@ -18,9 +19,14 @@ class Executable {
  public:
   Executable(Program program, const std::vector<External>& externals);
 
+  // Running a tick again gives the same, unless the program carries recurrent state.
   void run(const Frame& frame) const {
-    for (const Run& step : steps_) step(frame);
+    for (const Run* step : by_phase_[static_cast<int>(frame.phase)]) (*step)(frame);
   }
+  // Whether any step can be prepared. Those that can never fail.
+  bool can_prepare() const { return !by_phase_[static_cast<int>(Phase::prepare)].empty(); }
+  // Brings the weights that an answer needs into the cache, from which preparing drives them.
+  void fetch_answer_weights() const;
 
   const std::vector<Slot>& inputs() const { return inputs_; }
   const std::vector<Slot>& outputs() const { return outputs_; }
@@ -36,6 +42,8 @@ class Executable {
  private:
   WeightStore store_;
   std::vector<Run> steps_;
+  std::array<std::vector<const Run*>, 4> by_phase_;
+  std::vector<std::span<const std::byte>> answer_weights_;
   std::vector<Slot> inputs_, outputs_;
   std::vector<StepReport> reports_;
   int64_t buffer_floats_, scratch_floats_ = 0, state_floats_;

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <functional>
 
+#include "runtime/phase.h"
+
 namespace kiln::runtime {
 
 // One input's place in its group's stream.
@@ -32,6 +34,8 @@ struct Frame {
   int64_t capacity;  // the inputs that each buffer has room for
   int64_t batch;     // those that it has
   const Tick* ticks;
+  // The parts of those ticks to run. With only one, no two ticks may be of one group.
+  Phase phase = Phase::both;
 };
 
 using Run = std::function<void(const Frame&)>;

@@ -1,25 +1,22 @@
-// A linear map whose weights are packed once. Many rows go through libxsmm, and one through Kiln's
-// own kernel, which fuses what follows and passes over zeros.
+// A linear map over packed weights. Kiln's own kernels fuse what follows the product, and pass over
+// zeros. libxsmm takes many rows at a time, at the widths that suit it better.
 #pragma once
 
-#include <span>
-
 #include "runtime/engine.h"
-#include "runtime/weight_store.h"
+#include "runtime/packing.h"
 
 namespace kiln::runtime {
 
 class Matrix {
  public:
   struct Options {
-    Precision precision = Precision::float32;
     Activation activation;
     bool expects_zeros = false;
     int64_t y_stride = 0;  // between rows of the result, if they are not side by side
   };
 
-  // `weights` are outputs x inputs, and there is a bias for each output. The store must outlast it.
-  Matrix(std::span<const float> weights, std::span<const float> bias, Options options,
+  // There is a bias for each output. The store must outlast it.
+  Matrix(const PackedWeights& weights, std::span<const float> bias, Options options,
          WeightStore& store);
 
   struct Operands {
@@ -32,29 +29,33 @@ class Matrix {
     bool backwards = false;
   };
 
-  void multiply(const Operands& operands) const {
-    if (operands.rows > 1) return multiply_rows(operands);
-    kernels_.row_product(panels_, operands.x, operands.addend, activation_, operands.backwards,
-                         operands.y);
+  void multiply(const Operands& given) const {
+    Rows rows{given.x,      given.rows,          given.y,       y_stride_,
+              given.addend, given.addend_stride, given.scratch, given.backwards};
+    if (rows.count >= least_in_tile) multiply_tiles(rows);
+    if (rows.count > 0) multiplier_.multiply(panels_, activation_, rows);
   }
 
+  int64_t inputs() const { return panels_.in; }
   int64_t scratch_floats() const;
-  int64_t bytes() const { return bytes_; }
+  const char* engine() const { return tiles_.empty() ? multiplier_.name : "libxsmm"; }
 
  private:
+  static constexpr int least_in_tile = 16;
+
   struct Tile {
     int64_t rows;
     Product whole, last;  // for a whole panel, and for the last
   };
 
-  void multiply_rows(Operands operands) const;
-  void multiply_tile(const Tile& tile, const Operands& operands) const;
+  // Leaves the rows that fill no tile.
+  void multiply_tiles(Rows& rows) const;
+  void multiply_tile(const Tile& tile, const Rows& rows) const;
 
-  const Kernels& kernels_ = kernels();
-  Panels panels_{};
+  Multiplier multiplier_;
+  Panels panels_;
   Activation activation_;
   int64_t y_stride_;
-  int64_t bytes_ = 0;
   std::vector<Tile> tiles_;  // the most rows first
 };
 

@@ -24,8 +24,7 @@ Run bind_step(const JoinStep& step, Binding& binding) {
   std::vector<Stretch> stretches;
   stretches.reserve(step.stretches.size());
   for (const auto& [from, start, count] : step.stretches) {
-    stretches.push_back(
-        {from < 0 ? std::nullopt : std::optional(binding.slots[from]), start, count});
+    stretches.push_back({binding.slot_if_any(from), start, count});
   }
   return [stretches = std::move(stretches), to = binding.to](const Frame& frame) {
     float* target = frame.at(to);
@@ -56,12 +55,28 @@ Run bind_step(const LookupStep& step, Binding& binding) {
 
 Run bind_step(const RememberStep& step, Binding& binding) {
   return [step, from = binding.slots[step.from], to = binding.to](const Frame& frame) {
+    const int64_t size = step.steps * step.width;
+    const bool writes = overlap(frame.phase, step.written), reads = overlap(frame.phase, step.read);
+    // What is only handed from one phase to the next need not be kept if they run together.
+    const bool passes_through = step.steps == 1 && frame.phase == Phase::both;
+    float* target = frame.at(to);
+    if (passes_through && from.offset == to.offset) return;
     for (int64_t i = 0; i < frame.batch; ++i) {
       const Tick& tick = frame.ticks[i];
-      float* ring = tick.state + step.state;
-      float* newest = ring + tick.number % step.steps * from.count;
-      if (tick.number >= step.delay) std::copy_n(frame.of(from, i), from.count, newest);
-      std::rotate_copy(ring, newest + from.count, ring + to.count, frame.at(to) + i * to.count);
+      const float* given = frame.of(from, i) + step.start;
+      const int64_t newest = step.steps == 1 ? 0 : tick.number % step.steps * step.width;
+      if (writes && !passes_through && tick.number >= step.delay) {
+        std::copy_n(given, step.width, tick.state + step.state + newest);
+      }
+      if (!reads) continue;
+      const float* ring = passes_through ? given : tick.state + step.state;
+      for (const auto& [start, count] : step.stretches) {
+        int64_t first = newest + step.width + start;
+        if (first >= size) first -= size;
+        const int64_t before_end = std::min(count, size - first);
+        target = std::copy_n(ring + first, before_end, target);
+        target = std::copy_n(ring, count - before_end, target);
+      }
     }
   };
 }

@@ -2,7 +2,7 @@
 // and no packed weight, so it means the same on any processor. runtime/executable.h runs it.
 //
 // A buffer holds its values for one input after another. An index takes the room of a float, as an
-// int32_t. Steps name buffers by their position, and -1 stands for none.
+// int32_t. Steps name buffers and weights by their position, and -1 stands for none.
 #pragma once
 
 #include <optional>
@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "kernels/kernels.h"
+#include "runtime/phase.h"
 
 namespace kiln::runtime {
 
@@ -48,8 +49,9 @@ struct LinearStep {
   // next.
   std::optional<RowTable> patches;
   int64_t groups;
-  std::vector<float> weights, bias;  // outputs x the inputs of a group, and outputs
-  int addend;                        // is added before the activation
+  int weights;  // outputs x the inputs of a group
+  std::vector<float> bias;
+  int addend;  // is added before the activation
   Activation activation;
   bool expects_zeros;
 };
@@ -107,6 +109,7 @@ struct ProductStep {
   };
   Matrices left, right;
   int32_t rows, inner, columns;
+  bool is_transposed = false;  // whether the right ones lie as columns x inner
 };
 
 // The rows of a table at some indices. It fails on an index that is out of range.
@@ -121,24 +124,47 @@ enum class Cell : uint8_t { lstm, gru, plain };
 // One direction of a recurrent layer. `from` has the input's share of the gates, as sequences x
 // steps x gates, and the result is sequences x steps x width.
 struct RecurrentStep {
+  enum class Order : uint8_t {
+    forwards,
+    backwards,
+    // Each step belongs to a later window than the next one does, and all advance at once: step i
+    // goes on from what step i - 1 gave at the tick before.
+    staggered,
+    // There is one step, which goes on from the tick before, starting at the tick `delay`.
+    carried,
+  };
+
+  // What a staggered or a carried layer keeps for each group.
+  static int64_t state_floats(Order order, Cell cell, int64_t sequences, int64_t steps,
+                              int64_t width);
+
   int from;
+  bool repeats_input;  // a staggered layer's `from` has one row a sequence, for all its steps
   int first_state;  // each sequence's hidden state, and then each one's cell state; zeros if none
+  int first_share;  // if there is one, it is the first hidden state's share of the gates
   Cell cell;
-  Activation activation;             // of a plain cell
-  std::vector<float> weights, bias;  // for the hidden state
-  int64_t steps;
-  bool backwards;
-  bool gives_cell;  // the result is only the final cell state
-  // Set if the state is a group's, at this offset, and takes one step at each tick from `delay` on.
-  std::optional<int64_t> state;
-  int64_t delay;
+  Activation activation;  // of a plain cell
+  int weights;            // for the hidden state
+  std::vector<float> bias;
+  int64_t width, steps;
+  Order order;
+  bool gives_cell;  // the final cell states follow the result
+  int64_t state, delay;
 };
 
-// Keeps a buffer's values from the latest `steps` ticks in a group's state, and gives them, oldest
-// first. Ticks before `delay` count as zeros.
+// Keeps `width` values from each of the latest `steps` ticks in a group's state, and gives
+// stretches of them, as if they lay oldest first. Ticks before `delay` count as zeros. With one
+// step, it may give the whole of `from` in that same buffer.
 struct RememberStep {
+  struct Stretch {
+    int64_t start, count;
+  };
+
   int from;
+  int64_t start, width;
   int64_t steps, state, delay;
+  std::vector<Stretch> stretches;
+  Phase written = Phase::answer, read = Phase::answer;
 };
 
 // Calls one of the functions that the program's host supplies.
@@ -152,6 +178,7 @@ struct Step {
                SoftmaxStep, ProductStep, LookupStep, RecurrentStep, RememberStep, ExternalStep>
       work;
   int to;
+  Phase phase = Phase::answer;
 };
 
 // A line of `explain`.
@@ -162,16 +189,24 @@ struct StepReport {
   std::vector<int64_t> size;  // of what it computes for one input
   int64_t weight_bytes = 0;
   int64_t state_bytes = 0;  // for each group
+  Phase phase = Phase::answer;
+};
+
+// In which to keep the weights of products, and in which to multiply them. If neither is float32,
+// they are the same.
+struct Precisions {
+  Precision weights = Precision::float32, arithmetic = Precision::float32;
 };
 
 struct Program {
   std::vector<Buffer> buffers;
+  std::vector<std::vector<float>> weights;  // of products, which several steps may share
   std::vector<Step> steps;
   std::vector<StepReport> reports;  // one for each step
   std::vector<int> inputs, outputs;
-  int64_t buffer_floats = 0;                 // the block's size, for one input
-  int64_t state_floats = 0;                  // for each group
-  Precision precision = Precision::float32;  // in which to keep the weights of products
+  int64_t buffer_floats = 0;  // the block's size, for one input
+  int64_t state_floats = 0;   // for each group
+  Precisions precisions;
 };
 
 }  // namespace kiln::runtime

@@ -1,8 +1,8 @@
 """Compares plans with their modules, on each instruction set."""
 
 import os
-import subprocess
 import unittest.mock
+from pathlib import Path
 
 import harness
 
@@ -48,6 +48,6 @@ class PlanCase(harness.Case):
 
     def capabilities(self):
         """The baseline also stands for a build without libxsmm."""
-        flags = subprocess.check_output(["grep", "-m1", "^flags", "/proc/cpuinfo"], text=True)
-        needs = {"default": "sse2", "avx2": "avx2", "avx512": "avx512bw"}
-        return [name for name, flag in needs.items() if flag in flags.split()]
+        flags = Path("/proc/cpuinfo").read_text().split()
+        needs = {"avx2": "avx2", "avx512": "avx512bw"}
+        return ["default", *(name for name, flag in needs.items() if flag in flags)]

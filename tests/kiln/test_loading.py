@@ -1,13 +1,14 @@
 """kiln.q explains a libstdc++ that is too old, and the remedy that it gives works."""
 
 import os
+import platform
 import re
 import subprocess
 from pathlib import Path
 
 import harness
 
-SYSTEM_LIBRARIES = [Path("/usr/lib/x86_64-linux-gnu"), Path("/usr/lib64")]
+SYSTEM_LIBRARIES = [Path(f"/usr/lib/{platform.machine()}-linux-gnu"), Path("/usr/lib64")]
 
 
 class Loading(harness.Case):

@@ -234,6 +234,41 @@ class Plans(PlanCase):
             self.script.match("close[1e-4;.kiln.score[plan]each x;.kiln.evaluate(net;x)]", True)
         self.check_on(*self.capabilities())
 
+    def test_narrow_arithmetic(self):
+        """A layer against its rounded weights and rows, and a stream against its floats."""
+        rounded = {
+            "int8": '{unit:(max abs x:"f"$x)%127; unit*floor .5+x%unit}',
+            "bfloat16": '{unit:2 xexp -7+floor 2 xlog abs x:"f"$x; unit*floor .5+x%unit}',
+        }
+        script = self.script
+        stream = sequence(layer("lstm;20;24;2;1b;1b"), layer("flatten"), layer("linear;0N;50"))
+        for kind, rounding in rounded.items():
+            script.do(f"x:inputs[45;23]; net:.kiln.module {sequence(layer('linear;45;131;0b'))}")
+            # Halfway between two steps, rounding in reals and in floats might differ.
+            script.do(f'round:{rounding}; nudged:{{"e"$(.8*x)+.2*round each x}}; x:nudged x')
+            script.do(".kiln.parm(net;`0.weight;w:nudged .kiln.tensor .kiln.parm(net;`0.weight))")
+            script.do(f"plan:.kiln.compile[net;`size`arithmetic!(45;`{kind})]")
+            script.do("expected:(round each x)mmu flip round each w")
+            script.match("close[1e-5;.kiln.score[plan;x];expected]", True)
+            script.match("close[1e-5;.kiln.score[plan]each x;expected]", True)
+            script.match("close[1e-4;expected;.kiln.evaluate(net;x)]", False)
+            script.match("all null .kiln.score[plan;@[x 0;3;:;0Ne]]", True)
+            script.match(
+                f"count .kiln.explain .kiln.compile[net;`size`weights`arithmetic!45,2#`{kind}]", 1
+            )
+
+            script.do(f"x:inputs[20;40]; net:.kiln.module {stream}")
+            script.do("expected:.kiln.evaluate(net;x til[29]+\\:til 12)")
+            script.do(f"plan:.kiln.compile[net;`size`window`arithmetic!(20;12;`{kind})]")
+            script.do("scores:11_.kiln.score[plan]each x; .kiln.forget plan")
+            script.match("close[;scores;expected]each 1e-2 1e-5", [True, False])
+            script.match("scores~11_{.kiln.prepare plan;.kiln.score[plan;x]}each x", True)
+        script.fails(
+            ".kiln.compile[net;`size`weights`arithmetic!(12 20;`int8;`bfloat16)]",
+            "compile: arithmetic in bfloat16 keeps its weights in that type, and not in int8",
+        )
+        self.check_on(*self.capabilities())
+
 
 if __name__ == "__main__":
     harness.main()

@@ -27,15 +27,22 @@ target_link_options(signals PRIVATE -rdynamic
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/runner/exports.map)
 
 add_googletest(capturable capturable_test.cpp)
-target_link_libraries(capturable PRIVATE kiln_base kiln_k kiln_args kiln_tensor kiln_cuda kiln_ops kiln_nn
+target_link_libraries(capturable PRIVATE kiln_base kiln_kernels kiln_k kiln_args kiln_tensor kiln_cuda kiln_ops kiln_nn
                       kiln_optim interpreter libtorch warnings)
 
 # It links neither libtorch nor q, and so shows that the run time needs neither.
-add_googletest(runtime runtime_test.cpp)
+add_googletest(runtime runtime_test.cpp kernels_test.cpp)
 target_link_libraries(runtime PRIVATE kiln_base kiln_kernels kiln_runtime warnings)
+foreach(capability default avx2)
+  add_test(NAME runtime/${capability} COMMAND runtime)
+  set_tests_properties(runtime/${capability} PROPERTIES ENVIRONMENT ATEN_CPU_CAPABILITY=${capability})
+endforeach()
 
-add_googletest(passes passes_test.cpp)
-foreach(layer base kernels runtime k args tensor cuda ops nn data graph compile)
+# With a run time of its own: in a program, libxsmm's stand-ins for BLAS would take libtorch's calls.
+file(GLOB runtime_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/runtime/*.cpp)
+add_googletest(passes passes_test.cpp ${runtime_sources})
+set_source_files_properties(passes_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+foreach(layer base kernels k args tensor cuda ops nn data graph compile)
   target_link_libraries(passes PRIVATE kiln_${layer})
 endforeach()
 target_link_libraries(passes PRIVATE interpreter libtorch warnings)

@@ -154,7 +154,8 @@ TEST(KxThreads, AHandleIsReleasedWhileInUse) {
   EXPECT_EQ(live(), at_first);
 }
 
-// Each thread feeds a group of its own, while the model that the plan came from goes on training.
+// Each thread feeds a group of its own and prepares any, while the model that the plan came from
+// goes on training.
 TEST(KxThreads, OnePlanKeepsEveryGroupsHistory) {
   constexpr int rounds = 50;
   std::vector<int64_t> groups;
@@ -168,7 +169,8 @@ TEST(KxThreads, OnePlanKeepsEveryGroupsHistory) {
                  list(vector_of(type::int64, groups), vector_of(type::float64, values),
                       vector_of(type::float64, values))));
   };
-  const Shared model = model_of(Shared(layers(ks("flatten"), list("linear", 2, 1))));
+  const Shared model = model_of(
+      Shared(layers(list("lstm", 1, 4, 1, kb(1), kb(1)), ks("laststep"), list("linear", 4, 1))));
   const auto fit = [&] {
     K options = xD(names_of({"by", "window", "epochs", "quiet"}), list("g", 2, 1, kb(1)));
     succeeded(kiln("fit", to_q(model), table(), options));
@@ -183,6 +185,7 @@ TEST(KxThreads, OnePlanKeepsEveryGroupsHistory) {
     if (round > 0) {
       EXPECT_NEAR(result, expected[row], 1e-4);
     }
+    if (round % 3 == thread % 3) succeeded(kiln("prepare", to_q(plan)));
     if (round % 10 != 0) return;
     thread == 0 ? fit() : void(succeeded(kiln("predict", to_q(model), table())));
   });

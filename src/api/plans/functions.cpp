@@ -2,6 +2,7 @@
 #include "api/function.h"
 #include "api/plans/scoring.h"
 #include "api/tables/q_table.h"
+#include "args/duration.h"
 
 namespace kiln::api {
 namespace {
@@ -22,18 +23,38 @@ Value score_with_plan(Call& call, View first) {
   return (plan.encoding() ? score_rows : score_arrays)(call, plan, call.argument(1));
 }
 
+Value prepare_plan(Call& call, View x) {
+  Reader arguments(x, call);
+  plan::Plan& plan = *call.need<PlanPointer>(arguments.next("the plan"), "the first argument");
+  std::optional<std::chrono::nanoseconds> budget;
+  if (!arguments.done()) {
+    const View given = arguments.next("the budget");
+    budget = args::Codec<std::chrono::nanoseconds>::read(given, call);
+    if (!budget) call.mismatch("the budget", "a timespan of 0 or more", given);
+  }
+  arguments.finish();
+  return k::integer(plan.prepare(budget));
+}
+
+const char* phase_name(runtime::Phase phase) {
+  if (phase == runtime::Phase::both) return "both";
+  return phase == runtime::Phase::answer ? "answer" : "prepare";
+}
+
 Value explain_plan(Call& call, View x) {
   k::Table table({{"module", k::type::symbol},
                   {"operation", k::type::symbol},
                   {"engine", k::type::symbol},
                   {"size"},
                   {"weights", k::type::int64},
-                  {"state", k::type::int64}});
+                  {"state", k::type::int64},
+                  {"phase", k::type::symbol}});
   for (const runtime::StepReport& step : call.need<PlanPointer>(x, "the argument")->explain()) {
     table.add(k::symbol(step.module)).add(k::symbol(step.operation)).add(k::symbol(step.engine));
     table.add(k::integers(step.size))
         .add(k::integer(step.weight_bytes))
-        .add(k::integer(step.state_bytes));
+        .add(k::integer(step.state_bytes))
+        .add(k::symbol(phase_name(step.phase)));
   }
   return std::move(table).finish();
 }
@@ -94,9 +115,12 @@ void add_plan_functions(Functions& functions) {
           // Gathering the arguments for a list form would slow every tick.
           {"score", "[plan;input, inputs, row or table]", "Runs a plan, and gives q values.",
            score_with_plan, Access::none, 2, /*has_list_form=*/false},
+          {"prepare", "plan | (plan;timespan)",
+           "Does ahead of time what the next ticks allow, and gives the number of groups left.",
+           prepare_plan, Access::none},
           {"explain", "plan",
-           "A plan's steps, what runs each, and their bytes of weights and state.", explain_plan,
-           Access::none},
+           "A plan's steps, what runs each and when, and their bytes of weights and state.",
+           explain_plan, Access::none},
           {"forget", "plan | (plan;groups)",
            "Resets what a plan remembers of all its groups, or some.", forget_groups, Access::none},
       });

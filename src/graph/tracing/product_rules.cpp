@@ -140,10 +140,10 @@ class RecurrentRule {
     }
     Recurrent layer{cell_,
                     activation_,
-                    weight(1).contiguous(),
-                    keeps_bias ? weight(3) : at::zeros_like(weight(3)),
+                    weight(1).to(at::kDouble).contiguous(),
+                    (keeps_bias ? weight(3) : at::zeros_like(weight(3))).to(at::kDouble),
                     x.places.size(1),
-                    backwards};
+                    backwards ? Recurrent::Order::backwards : Recurrent::Order::forwards};
     const int64_t sequences = x.places.size(0);
     const int64_t width = layer.weight.size(1);
     Tensor outputs = call_.builder.add(layer, operands, {sequences, layer.steps, width}).places;
@@ -151,7 +151,8 @@ class RecurrentRule {
     // The cell state is seldom read, so it has a node of its own, which is dropped unless it is.
     layer.gives_cell = true;
     if (cell_ == Cell::lstm) {
-      final_cells_.push_back(call_.builder.add(layer, operands, {sequences, width}).places);
+      const Term all = call_.builder.add(layer, operands, {layer.steps + 1, sequences, width});
+      final_cells_.push_back(all.places[-1]);
     }
     return outputs;
   }

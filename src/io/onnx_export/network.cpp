@@ -247,7 +247,7 @@ class NetworkWriter {
     };
     Names in{swapped(operand(0, {-1, layer.steps, gates})), reals(reordered(at::eye(gates))),
              reals(reordered(layer.weight)),
-             reals(at::cat({at::zeros({1, gates}, at::kFloat), reordered(layer.bias)}, 1))};
+             reals(at::cat({at::zeros({1, gates}, at::kDouble), reordered(layer.bias)}, 1))};
     const int64_t states = layer.cell == Cell::lstm ? 2 : 1;
     if (node_->operands.size() > 1) {
       in.emplace_back();  // the lengths of the sequences
@@ -258,14 +258,21 @@ class NetworkWriter {
     }
     std::vector<OnnxWriter::Attribute> attributes{
         {"hidden_size", width},
-        {"direction", std::string(layer.backwards ? "reverse" : "forward")}};
+        {"direction",
+         std::string(layer.order == graph::Recurrent::Order::backwards ? "reverse" : "forward")}};
     if (layer.cell == Cell::gru) attributes.push_back({"linear_before_reset", int64_t{1}});
     if (layer.activation.function == Activation::relu) {
       attributes.push_back({"activations", OnnxWriter::Strings{"Relu"}});
     }
     const char* type = layer.cell == Cell::lstm ? "LSTM" : layer.cell == Cell::gru ? "GRU" : "RNN";
-    if (layer.gives_cell) return onnx_.op(type, in, attributes, 2);
-    return swapped(onnx_.reshaped(onnx_.op(type, in, attributes), {layer.steps, -1, width}));
+    Name outputs =
+        swapped(onnx_.reshaped(onnx_.op(type, in, attributes), {layer.steps, -1, width}));
+    if (!layer.gives_cell) return outputs;
+    const int64_t in_step = node_->count() / (layer.steps + 1);
+    return onnx_.op("Concat",
+                    {onnx_.reshaped(outputs, {-1, layer.steps * in_step}),
+                     onnx_.reshaped(onnx_.op(type, in, attributes, 2), {-1, in_step})},
+                    {{"axis", int64_t{1}}});
   }
 
   OnnxWriter& onnx_;

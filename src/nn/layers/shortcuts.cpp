@@ -4,9 +4,10 @@
 #include <ATen/Parallel.h>
 #include <ATen/Version.h>
 #include <ATen/autocast_mode.h>
+#include <c10/core/CPUAllocator.h>
 #include <torch/csrc/autograd/custom_function.h>
 
-#include "nn/layers/small_product.h"
+#include "kernels/kernels.h"
 #include "tensor/tracing.h"
 
 namespace kiln::nn {
@@ -19,7 +20,8 @@ bool is_plain_reals(const Tensor& x) {
          !x._is_zerotensor();
 }
 
-// Past these sizes the operands leave the cache, or a BLAS gains from its threads.
+// Past these sizes the operands leave the cache, or a BLAS gains from its threads. The gain is on
+// AVX-512, which MKL leaves unused on AMD's processors.
 bool suits_small_products(const Tensor& x, const Tensor& weight, const Tensor& bias) {
   static const bool has_avx512 = at::get_cpu_capability() == "AVX512";
   if (!has_avx512 || x.dim() != 2 || weight.dim() != 2 || x.size(1) != weight.size(1) ||
@@ -33,14 +35,24 @@ bool suits_small_products(const Tensor& x, const Tensor& weight, const Tensor& b
          x.size(0) * weight.numel() <= most_work;
 }
 
+using runtime::MatrixView;
+
 MatrixView matrix_view(const Tensor& contiguous) {
   return {contiguous.const_data_ptr<float>(), contiguous.size(1), 1};
+}
+
+MatrixView transposed_view(const Tensor& contiguous) {
+  return {contiguous.const_data_ptr<float>(), 1, contiguous.size(1)};
 }
 
 Tensor small_product_of(MatrixView left, MatrixView right, const float* bias, int64_t rows,
                         int64_t depth, int64_t columns) {
   Tensor result = at::detail::empty_cpu({rows, columns}, at::kFloat);
-  small_product(left, right, bias, rows, depth, columns, result.mutable_data_ptr<float>());
+  // On the heap, since the host's threads may have small stacks.
+  const c10::DataPtr scratch = c10::GetCPUAllocator()->allocate(
+      right.column_stride == 1 ? 0 : runtime::product_scratch(depth) * sizeof(float));
+  runtime::kernels().product(left, right, bias, rows, depth, columns,
+                             result.mutable_data_ptr<float>(), static_cast<float*>(scratch.get()));
   return result;
 }
 
@@ -48,8 +60,8 @@ Tensor small_product_of(MatrixView left, MatrixView right, const float* bias, in
 Tensor column_sums(const Tensor& matrix) {
   static constexpr float one = 1;
   Tensor sums = at::detail::empty_cpu({matrix.size(1)}, at::kFloat);
-  small_product({&one, 0, 0}, matrix_view(matrix), nullptr, 1, matrix.size(0), matrix.size(1),
-                sums.mutable_data_ptr<float>());
+  runtime::kernels().product({&one, 0, 0}, matrix_view(matrix), nullptr, 1, matrix.size(0),
+                             matrix.size(1), sums.mutable_data_ptr<float>(), nullptr);
   return sums;
 }
 
@@ -61,7 +73,7 @@ struct SmallLinear : torch::autograd::Function<SmallLinear> {
     context->save_for_backward(
         {weight.requires_grad() ? x : Tensor(), x.requires_grad() ? weight : Tensor()});
     context->saved_data["offsets"] = bias && bias->requires_grad();
-    return small_product_of(matrix_view(x), matrix_view(weight).transposed(),
+    return small_product_of(matrix_view(x), transposed_view(weight),
                             bias ? bias->const_data_ptr<float>() : nullptr, x.size(0), x.size(1),
                             weight.size(0));
   }
@@ -87,10 +99,9 @@ struct SmallLinear : torch::autograd::Function<SmallLinear> {
                       : given.mm(weight);
     }
     if (x.defined() && context->needs_input_grad(1)) {
-      result[1] = is_quick_with(x, rows)
-                      ? small_product_of(matrix_view(given).transposed(), matrix_view(x), nullptr,
-                                         out, rows, x.size(1))
-                      : given.t().mm(x);
+      result[1] = is_quick_with(x, rows) ? small_product_of(transposed_view(given), matrix_view(x),
+                                                            nullptr, out, rows, x.size(1))
+                                         : given.t().mm(x);
     }
     if (context->saved_data["offsets"].toBool()) {
       result[2] = is_quick_with(given, rows) ? column_sums(given) : given.sum(0);

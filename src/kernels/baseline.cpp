@@ -1,3 +1,0 @@
-#include "kernels/products.h"
-
-const kiln::runtime::Kernels kiln::runtime::baseline_kernels = kernels_named("baseline");

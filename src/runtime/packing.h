@@ -1,0 +1,22 @@
+// Lays a linear layer's weights out for this processor's kernels.
+#pragma once
+
+#include <span>
+
+#include "runtime/program.h"
+#include "runtime/weight_store.h"
+
+namespace kiln::runtime {
+
+struct PackedWeights {
+  Panels panels;  // with no bias yet
+  const Multiplier* multiplier;
+  std::span<const std::byte> bytes;
+  bool are_finite;
+};
+
+// `weights` are outputs x inputs. The store must outlast the result.
+PackedWeights pack_weights(std::span<const float> weights, int64_t outputs, Precisions precisions,
+                           WeightStore& store);
+
+}  // namespace kiln::runtime
