@@ -16,8 +16,10 @@ function(add_kernel_target name)
   target_include_directories(kernels_${name} PRIVATE ${kernels_source})
   target_include_directories(kernels_${name} SYSTEM PRIVATE ${KILN_HIGHWAY_HEADERS})
   # Highway 1.0 shuns its portable vectors on g++ 12.2, for a fault in operations that we do not use.
+  # Its debug assertions, which a sanitizer turns on, would need its library.
   target_compile_definitions(kernels_${name} PRIVATE KILN_TARGET=${name} HWY_BROKEN_EMU128=0
-                             HWY_COMPILE_ONLY_STATIC HWY_DISABLE_PCLMUL_AES HWY_DISABLE_F16C)
+                             HWY_COMPILE_ONLY_STATIC HWY_DISABLE_PCLMUL_AES HWY_DISABLE_F16C
+                             HWY_IS_DEBUG_BUILD=0)
   # Multiplications are fused only where the source says so, so that encodings come out the same on
   # every processor.
   target_compile_options(kernels_${name} PRIVATE $<IF:$<BOOL:${KILN_SANITIZER}>,-Og,-O2>
