@@ -44,7 +44,9 @@ class Exporters(importing.Case):
         x = torch.randn(5, 12, 6)
         for name, make in IDIOMS.items():
             network = make().eval()
-            save_onnx(program_of(network, [x[:3]]), self.expect(name, [x], network(x)))
+            # 2.11 transposes an LSTM's final states by four axes, which ONNX Runtime refuses too.
+            if name != "Recurrent" or torch.__version__ >= "2.12":
+                save_onnx(program_of(network, [x[:3]]), self.expect(name, [x], network(x)))
             save_traced_onnx(network, [x[:3]], self.expect(f"{name} traced", [x], network(x)))
         # From this opset on, attention is one operator.
         network = IDIOMS["Attending"]().eval()

@@ -74,9 +74,10 @@ class Releases(harness.Case):
             self.assertEqual(missing(recorded, current), [])
 
     def test_operators_stay_while_pytorch_has_them(self):
+        # Every release offers the dispatcher's operators, and not those of TorchScript alone.
+        names = (name.partition(".") for name in torch._C._dispatch_get_all_op_names())
         in_pytorch = {
-            (schema.name.removeprefix("aten::"), schema.overload_name or "default")
-            for schema in torch._C._jit_get_all_schemas()
+            (name.removeprefix("aten::"), overload or "default") for name, _, overload in names
         }
         for recorded, current in self.facts("operators"):
             overloads = set(missing(recorded, {}))
