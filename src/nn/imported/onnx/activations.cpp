@@ -55,7 +55,10 @@ Kernel shrink(OnnxNode& node) {
 // With a second input, these two are the gated forms GeGLU and SwiGLU.
 Kernel gelu(OnnxNode& node) {
   return [form = node.choice("approximate", {"none", "tanh"})](const Frame& in) {
-    const Tensor gate = at::gelu(in[0], form);
+    const Tensor x = in[0];
+    // libtorch gives this case to oneDNN, which with AVX-512 misses ONNX's tolerance in the tail.
+    const bool widens = form == "none" && x.is_cpu() && x.scalar_type() == at::kFloat;
+    const Tensor gate = widens ? at::gelu(x.to(at::kDouble)).to(at::kFloat) : at::gelu(x, form);
     return in.has(1) ? gate * in[1].expand_as(gate) : gate;
   };
 }
