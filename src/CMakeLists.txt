@@ -26,6 +26,8 @@ endforeach()
 # ATen is some 240,000 lines, so it is parsed once.
 foreach(layer IN LISTS layers_with_torch)
   target_link_libraries(kiln_${layer} PRIVATE libtorch)
+  # Each batch instantiates ATen's templates again, and clang-tidy parses all of it again.
+  set_target_properties(kiln_${layer} PROPERTIES UNITY_BUILD_BATCH_SIZE 20)
   if(layer STREQUAL tensor)
     target_precompile_headers(kiln_tensor PRIVATE tensor/aten.h)
   else()

@@ -87,6 +87,10 @@ add_python_test(arm arm/run.py ${CMAKE_COMMAND} ${KILN_HIGHWAY_HEADERS} ${PROJEC
 add_python_test(probes probes.py ${CMAKE_COMMAND})
 add_python_test(structure structure.py $<TARGET_FILE:kiln>)
 
+# These start first, so that no core waits for one of them at the end.
+set_tests_properties(kiln/python/flat_memory kiln/python/imported_plans kiln/python/import_onnx examples
+                     PROPERTIES COST 100)
+
 add_test(NAME reference
          COMMAND sh -c "\"$0\" scripts/reference.q | diff docs/reference.md -" $<TARGET_FILE:runner>
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
