@@ -54,6 +54,22 @@ bool starts_with_embedding(nn::Module& root) {
   return false;
 }
 
+// A chain of layers that starts with a linear one, and has no other weights, takes a row of
+// features.
+std::optional<std::vector<int64_t>> size_for_first_layer(nn::Module& root) {
+  std::optional<std::vector<int64_t>> size;
+  for (const nn::Node& node : root.nodes()) {
+    const nn::Module& module = *node.module;
+    if (module.kind().name == "linear" && module.is_sized()) {
+      if (!size) size = {module.parameters[0].size(-1)};
+    } else if (module.kind().name != "sequential" &&
+               !(size && module.parameters.empty() && module.children().empty())) {
+      return std::nullopt;
+    }
+  }
+  return size;
+}
+
 // `size` serves a lone input, and each of several that the file leaves open.
 Port imported_input(const nn::Port& port, bool is_alone, const Settings& settings) {
   const size_t leading = settings.window || settings.carry ? 2 : 1;  // the batch, and the window
@@ -115,6 +131,25 @@ Tensors sample_inputs(const std::vector<Port>& ports, int64_t rows, int64_t wind
     if (port.is_index) samples.back()[0].fill_(1);
   }
   return samples;
+}
+
+Tensors example_inputs(nn::Module& module, const data::Encoding* encoding,
+                       std::optional<std::vector<int64_t>> size) {
+  if (!encoding && !size) {
+    const std::optional<nn::Ports> ports = nn::ports_of(module);
+    const auto is_open = [](const nn::Port& port) {
+      return port.sizes.empty() || std::ranges::count(port.sizes | std::views::drop(1), -1) > 0;
+    };
+    if (ports && std::ranges::any_of(ports->inputs, is_open)) return {};
+    if (!ports) size = size_for_first_layer(module);
+    if (!ports && !size) return {};
+  }
+  const Interface interface = interface_of(module, encoding, {.size = std::move(size)});
+  Tensors inputs = sample_inputs(interface.inputs, 1, interface.window);
+  for (const Tensor& input : inputs) {
+    if (!input.is_floating_point()) input.zero_();  // which every embedding has
+  }
+  return inputs;
 }
 
 }  // namespace kiln::compile

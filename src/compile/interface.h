@@ -28,4 +28,9 @@ Interface interface_of(nn::Module& module, const data::Encoding* encoding,
 Tensors sample_inputs(const std::vector<Port>& ports, int64_t rows, int64_t window,
                       uint64_t seed = 0);
 
+// One made-up input for a network. None if there is no encoding or size, and it does not tell its
+// own.
+Tensors example_inputs(nn::Module& module, const data::Encoding* encoding,
+                       std::optional<std::vector<int64_t>> size);
+
 }  // namespace kiln::compile

@@ -1,6 +1,7 @@
 #include "compile/lowering.h"
 
 #include <map>
+#include <set>
 
 #include "base/error.h"
 #include "compile/access.h"
@@ -101,6 +102,10 @@ class Lowering {
     const int to = add_step(std::move(work), node_->label, std::move(sizes));
     program().reports.back().state_bytes =
         (program().state_floats - state_before_) * int64_t{sizeof(float)};
+    for (const Tensor& weight : graph::weights_of(graph_, *node_)) {
+      if (!weight.defined() || !counted_.insert(weight.unsafeGetTensorImpl()).second) continue;
+      program().reports.back().parameters += weight.numel();
+    }
     return to;
   }
 
@@ -314,6 +319,12 @@ class Lowering {
         runtime::LookupStep{gathered(operand(0)), lookup.table.size(1), floats_of(lookup.table)});
   }
 
+  int lowered(const graph::Interpolate& curves) {
+    return add_own_step(runtime::InterpolateStep{gathered(operand(0)), curves.knots.size(0),
+                                                 floats_of(curves.knots),
+                                                 floats_of(curves.values)});
+  }
+
   int lowered(const graph::Recurrent& layer) {
     using Order = graph::Recurrent::Order;
     const int64_t gates = layer.weight.size(0), width = layer.weight.size(1);
@@ -384,8 +395,9 @@ class Lowering {
   std::vector<int> buffers_;  // by node
   std::map<Phase, std::map<Operand, int>> gathered_;
   std::map<const c10::TensorImpl*, int> weights_;
-  const Node* node_ = nullptr;   // in hand
-  Phase phase_ = Phase::answer;  // of the steps that are being added
+  std::set<const c10::TensorImpl*> counted_;  // among the parameters of a step
+  const Node* node_ = nullptr;                // in hand
+  Phase phase_ = Phase::answer;               // of the steps that are being added
   int64_t state_before_ = 0;
 };
 

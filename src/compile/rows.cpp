@@ -7,6 +7,9 @@ int64_t row_width(const graph::Node& node) {
   if (const auto* norm = node.as<graph::Normalize>()) return norm->scale.numel();
   if (const auto* softmax = node.as<graph::Softmax>()) return softmax->width;
   if (const auto* lookup = node.as<graph::Lookup>()) return lookup->table.size(1);
+  if (const auto* curves = node.as<graph::Interpolate>()) {
+    return curves->values.size(0) * curves->values.size(2);
+  }
   return node.as<graph::Elementwise>() || node.as<graph::Copy>() || node.as<graph::Pool>() ? 1 : 0;
 }
 

@@ -1,6 +1,7 @@
 #include "graph/evaluation.h"
 
 #include "base/error.h"
+#include "nn/layers/piecewise.h"
 
 namespace kiln::graph {
 namespace {
@@ -125,6 +126,11 @@ Tensor evaluated(const Softmax& softmax, const Tensors& in) {
 
 Tensor evaluated(const Lookup& lookup, const Tensors& in) {
   return lookup.table.index_select(0, in[0].to(at::kLong));
+}
+
+Tensor evaluated(const Interpolate& curves, const Tensors& in) {
+  return nn::interpolated(in[0].view({-1, curves.knots.size(0)}), curves.knots.to(at::kDouble),
+                          curves.values.to(at::kDouble));
 }
 
 Tensor evaluated(const Recurrent& layer, const Tensors& in) {

@@ -44,6 +44,22 @@ std::vector<Id> sources_of(const Operand& operand) {
   return {sources.begin(), sources.end()};
 }
 
+Tensors weights_of(const Graph& graph, const Node& node) {
+  Tensors weights;
+  if (const auto* linear = node.as<Linear>()) weights = {linear->weight, linear->bias};
+  if (const auto* layer = node.as<Recurrent>()) weights = {layer->weight, layer->bias};
+  if (const auto* norm = node.as<Normalize>()) weights = {norm->scale, norm->shift};
+  if (const auto* lookup = node.as<Lookup>()) weights = {lookup->table};
+  if (const auto* curves = node.as<Interpolate>()) weights = {curves->values};
+  for (const Operand& operand : node.operands) {
+    for (const Id source : sources_of(operand)) {
+      const auto* constant = graph.nodes[source].as<Constant>();
+      if (constant && constant->values.numel() > 1) weights.push_back(constant->values);
+    }
+  }
+  return weights;
+}
+
 std::string printed(const Graph& graph) {
   std::string lines;
   for (Id id = 0; const Node& node : graph.nodes) {

@@ -80,6 +80,11 @@ struct Lookup {
   Tensor table;  // floats: rows x width
 };
 
+// A piecewise-linear function of each feature of a row: see nn::interpolated.
+struct Interpolate {
+  Tensor knots, values;  // floats
+};
+
 // One direction of a recurrent layer, as runtime::RecurrentStep describes it. A second operand is
 // the first state, and a third is that state's share of the gates.
 struct Recurrent {
@@ -120,7 +125,7 @@ struct External {
 };
 
 using Operation = std::variant<Input, Constant, Copy, Elementwise, Linear, Product, Pool, Normalize,
-                               Softmax, Lookup, Recurrent, Remember, External>;
+                               Softmax, Lookup, Interpolate, Recurrent, Remember, External>;
 
 struct Node {
   template <class Kind>
@@ -162,6 +167,10 @@ struct Graph {
 
 // The nodes that an operand reads from, in order.
 std::vector<Id> sources_of(const Operand& operand);
+
+// The tensors of a node's operation, some of which may be undefined, and the constants that it
+// reads unless they are single numbers.
+Tensors weights_of(const Graph& graph, const Node& node);
 
 // A line for each node, such as "3: linear+relu of 0 1 -> 64". One that is prepared ends in
 // "early".

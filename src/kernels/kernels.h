@@ -106,6 +106,13 @@ struct MatrixView {
 
 constexpr int64_t product_scratch(int64_t depth) { return (depth + 16) * 64; }
 
+// For each feature, a piecewise-linear function of it that gives `width` values. It is constant
+// beyond the outer knots.
+struct Curves {
+  const float* knots;  // features x count, ascending; the count is at least 2
+  int64_t features, count, width;
+};
+
 // Of numbers less the first of them.
 struct Sums {
   double plain, of_squares;
@@ -152,6 +159,16 @@ struct Kernels {
                      float* cell, float* hidden);
   void (*gru_cells)(const float* of_input, int64_t stride, float* of_hidden, int64_t rows,
                     int64_t width, const float* old_hidden, float* hidden);
+  // x is rows x features, and `values` are the functions' at each knot: features x count x width.
+  void (*interpolate)(const Curves&, const float* values, const float* x, int64_t rows, float* y);
+  // Adds the gradient of those values to `of_values`.
+  void (*add_knot_gradients)(const Curves&, const float* of_y, const float* x, int64_t rows,
+                             float* of_values);
+  // ReLU, and then dropout with the probability p, by a hash of the seed and each position.
+  void (*relu_and_drop)(const float* x, int64_t count, float p, uint64_t seed, float* y);
+  // `factor` times x where `gate` is above 0, and else 0.
+  void (*pass_where_positive)(const float* gate, const float* x, int64_t count, float factor,
+                              float* y);
 
   // A column's items less `origin`. False if the count is no multiple of 8, or one is not finite.
   bool (*read_doubles)(const double* items, int64_t count, double origin, double* numbers);

@@ -1,6 +1,8 @@
 // Is compiled once for each instruction set, with KILN_TARGET as its name: see cmake/kernels.cmake.
 #include "kernels/columns.h"
+#include "kernels/curves.h"
 #include "kernels/dot_products.h"
+#include "kernels/dropout.h"
 #include "kernels/small_products.h"
 #include "kernels/targets.h"
 
@@ -31,6 +33,10 @@ const Kernels targets::KILN_TARGET{
     .reduce_rows = reduce_rows,
     .lstm_cells = lstm_cells,
     .gru_cells = gru_cells,
+    .interpolate = interpolate,
+    .add_knot_gradients = add_knot_gradients,
+    .relu_and_drop = relu_and_drop,
+    .pass_where_positive = pass_where_positive,
     .read_doubles = read_column<double>,
     .read_floats = read_column<float>,
     .scale_into_rows = scale_into_rows,

@@ -13,6 +13,8 @@
 //   batch_weight(Module&, inputs)  for a loss: what its mean divides by, if not the number of rows
 //   target_weights(Module&, y)     for a loss: each target's share of that, or undefined if all
 //   equal
+//   curves(Module&)                for a piecewise-linear function: its knots, and its values there
+//   member_outputs(Module&, inputs)  for an ensemble: what `average(outputs)` makes its result of
 #pragma once
 
 #include "nn/inferred_size.h"
@@ -68,6 +70,8 @@ struct Kind {
   bool (*sums)(const Module&) = nullptr;
   BatchWeight (*batch_weight)(Module&, const Tensors&) = nullptr;
   Tensor (*target_weights)(Module&, const Tensor& target) = nullptr;
+  // Whether a loss is a statistic of a whole batch. It then takes weights as a third input.
+  bool compares_rows = false;
   // Makes a loss give a value for each element.
   void (*unreduce)(Module&) = nullptr;
   // Whether it overwrites its input.
@@ -76,6 +80,10 @@ struct Kind {
   void (*link)(Module&) = nullptr;
   InferredSizes (*inferred_sizes)(args::Options&) = nullptr;
   size_t (*most_inputs)(const Module&) = nullptr;
+  std::pair<Tensor, Tensor> (*curves)(Module&) = nullptr;
+  // Both are set for an ensemble. Its members' outputs are batch x member x ..
+  Tensor (*member_outputs)(Module&, const Tensors&) = nullptr;
+  Tensor (*average)(const Module&, const Tensor& member_outputs) = nullptr;
   // Whether its parameters start without gradients, which a member named `freeze` says.
   bool (*starts_frozen)(const Module&) = nullptr;
   // Whether `initialize` sees to the built-in children too, which otherwise come first.
@@ -175,6 +183,18 @@ Kind declare(std::string name, std::string pytorch, std::vector<args::Field> fie
   if constexpr (requires { &Layer::freeze; }) {
     kind.starts_frozen = [](const Module& m) { return m.options<Layer>().freeze; };
   }
+  if constexpr (requires { &Layer::curves; }) {
+    kind.curves = [](Module& m) { return m.options<Layer>().curves(m); };
+  }
+  if constexpr (requires { &Layer::member_outputs; }) {
+    kind.member_outputs = [](Module& m, const Tensors& in) {
+      return m.options<Layer>().member_outputs(m, in);
+    };
+    kind.average = [](const Module& m, const Tensor& all) {
+      return m.options<Layer>().average(all);
+    };
+  }
+  kind.compares_rows = requires { Layer::compares_rows; };
   kind.initializes_children = requires { Layer::initializes_children; };
   return kind;
 }

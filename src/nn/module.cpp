@@ -247,7 +247,7 @@ ModulePointer descendant(Module& root, const std::variant<std::string, int64_t>&
   fail_unknown("child module", std::get<std::string>(place), paths);
 }
 
-Tensors run(Module& root, Tensors inputs) {
+Tensors inputs_for(const Module& root, Tensors inputs) {
   if (const Tensor sample = root.sample_tensor(); sample.defined()) {
     for (Tensor& input : inputs) {
       if (!input.defined()) continue;
@@ -257,6 +257,11 @@ Tensors run(Module& root, Tensors inputs) {
       }
     }
   }
+  return inputs;
+}
+
+Tensors run(Module& root, Tensors inputs) {
+  inputs = inputs_for(root, std::move(inputs));
   Tensors results;
   size_atomically(root, [&] { results = root.forward(inputs); });
   return results;

@@ -136,7 +136,9 @@ std::string dotted(const std::string& path, const std::string& name);
 // The module at a dotted path, or at an index among all descendants.
 ModulePointer descendant(Module& root, const std::variant<std::string, int64_t>& place);
 
-// Runs a tree on a user's inputs, which move to its device and floating-point dtype.
+// A user's inputs, moved to a tree's device and floating-point dtype.
+Tensors inputs_for(const Module& root, Tensors inputs);
+// Runs a tree on those.
 Tensors run(Module& root, Tensors inputs);
 
 }  // namespace kiln::nn

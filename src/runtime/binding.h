@@ -48,6 +48,7 @@ Run bind_step(const RecurrentStep& step, Binding& binding);
 
 // In rows.cpp.
 Run bind_step(const ElementwiseStep& step, Binding& binding);
+Run bind_step(const InterpolateStep& step, Binding& binding);
 Run bind_step(const PoolStep& step, Binding& binding);
 Run bind_step(const NormalizeStep& step, Binding& binding);
 Run bind_step(const SoftmaxStep& step, Binding& binding);

@@ -119,6 +119,13 @@ struct LookupStep {
   std::vector<float> table;
 };
 
+// A piecewise-linear function of each feature of a row, as Curves describes it.
+struct InterpolateStep {
+  int from;
+  int64_t features;
+  std::vector<float> knots, values;
+};
+
 enum class Cell : uint8_t { lstm, gru, plain };
 
 // One direction of a recurrent layer. `from` has the input's share of the gates, as sequences x
@@ -175,7 +182,8 @@ struct ExternalStep {
 
 struct Step {
   std::variant<GatherStep, JoinStep, LinearStep, ElementwiseStep, PoolStep, NormalizeStep,
-               SoftmaxStep, ProductStep, LookupStep, RecurrentStep, RememberStep, ExternalStep>
+               SoftmaxStep, ProductStep, LookupStep, InterpolateStep, RecurrentStep, RememberStep,
+               ExternalStep>
       work;
   int to;
   Phase phase = Phase::answer;
@@ -190,6 +198,7 @@ struct StepReport {
   int64_t weight_bytes = 0;
   int64_t state_bytes = 0;  // for each group
   Phase phase = Phase::answer;
+  int64_t parameters = 0;  // the weights that no earlier step has
 };
 
 // In which to keep the weights of products, and in which to multiply them. If neither is float32,

@@ -86,6 +86,19 @@ class BoundChain {
 
 Run bind_step(const ElementwiseStep& step, Binding& binding) { return BoundChain(step, binding); }
 
+Run bind_step(const InterpolateStep& step, Binding& binding) {
+  binding.weight_bytes +=
+      (std::ssize(step.knots) + std::ssize(step.values)) * int64_t{sizeof(float)};
+  const Curves curves{binding.kept(step.knots), step.features,
+                      std::ssize(step.knots) / step.features,
+                      std::ssize(step.values) / std::ssize(step.knots)};
+  return [curves, values = binding.kept(step.values), from = binding.slots[step.from],
+          to = binding.to, interpolate = kernels().interpolate](const Frame& frame) {
+    interpolate(curves, values, frame.at(from), from.count / curves.features * frame.batch,
+                frame.at(to));
+  };
+}
+
 Run bind_step(const PoolStep& step, Binding& binding) {
   const Slot from = binding.slots[step.from];
   const Slot to = binding.to;

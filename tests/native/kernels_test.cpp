@@ -244,5 +244,52 @@ TEST(Kernels, Columns) {
   EXPECT_FALSE(kernels().read_doubles(columns.data(), 40, 1, numbers.data()));
 }
 
+// Each feature's values lie on a line, so every knot's neighbours give the same result.
+TEST(Kernels, InterpolationAndItsGradient) {
+  constexpr int64_t features = 2, rows = 9;
+  for (const auto& [count, width] : {std::pair<int64_t, int64_t>(2, 1), {5, 8}, {41, 19}}) {
+    Numbers knots = drawn(features * count), values;
+    for (auto own = knots.begin(); own != knots.end(); own += count) std::sort(own, own + count);
+    for (int64_t i = 0; i < features * count * width; ++i) {
+      values.push_back(knots[i / width] * static_cast<float>(i % width + 1));
+    }
+    const Curves curves{knots.data(), features, count, width};
+    Numbers x = drawn(rows * features, 2), y(x.size() * width);
+    Exact expected;
+    for (int64_t i = 0; i < std::ssize(y); ++i) {
+      const float* own = &knots[i / width % features * count];
+      expected.push_back(std::clamp(x[i / width], own[0], own[count - 1]) * (i % width + 1.0));
+    }
+    kernels().interpolate(curves, values.data(), x.data(), rows, y.data());
+    EXPECT_TRUE(are_close(y, expected, 1e-5));
+
+    // The function is linear in the values, so both of these are its product with `of_y`.
+    const Numbers of_y = drawn(std::ssize(y)), others = drawn(std::ssize(values));
+    Numbers of_values(values.size());
+    kernels().interpolate(curves, others.data(), x.data(), rows, y.data());
+    kernels().add_knot_gradients(curves, of_y.data(), x.data(), rows, of_values.data());
+    EXPECT_NEAR(std::inner_product(y.begin(), y.end(), of_y.begin(), 0.0),
+                std::inner_product(others.begin(), others.end(), of_values.begin(), 0.0), 1e-4);
+  }
+}
+
+TEST(Kernels, DropoutKeepsTheSameElementsOnEveryProcessor) {
+  constexpr uint32_t start = 77, stride = 0x9e3779b9;
+  Numbers x = drawn(203), y(x.size()), of_x(x.size());
+  x[5] = NAN;
+  Exact expected, passed;
+  for (uint32_t i = 0; i < x.size(); ++i) {
+    uint32_t word = start + i * stride;
+    word = (word ^ word >> 16) * 0x85ebca6b;
+    word = (word ^ word >> 13) * 0xc2b2ae35;
+    expected.push_back(x[i] < 0 ? 0 : x[i] * (word < 1U << 30 ? 0 : 1 / 0.75));
+    passed.push_back(expected[i] <= 0 ? 0 : 2 * x[i]);
+  }
+  kernels().relu_and_drop(x.data(), std::ssize(x), 0.25F, uint64_t{stride} << 32 | start, y.data());
+  EXPECT_TRUE(are_close(y, expected, 1e-6));
+  kernels().pass_where_positive(y.data(), x.data(), std::ssize(x), 2, of_x.data());
+  EXPECT_TRUE(are_close(of_x, passed, 1e-6));
+}
+
 }  // namespace
 }  // namespace kiln::runtime

@@ -86,7 +86,7 @@ class Tracer final : public nn::ModuleListener {
                      c10::function_ref<Tensors()> forward) override;
 
  private:
-  static Tracer* running() { return static_cast<Tracer*>(ModuleListener::current()); }
+  static Tracer* running() { return dynamic_cast<Tracer*>(ModuleListener::current()); }
   bool is_listening() const { return scopes_.back().is_open && !scopes_.back().failure; }
 
   // Does the tracer's own work, unseen by itself. A failure is noted in the innermost scope.
@@ -291,8 +291,8 @@ Tensors Tracer::run_module(nn::Module& module, const Tensors& inputs,
   const nn::Kind& kind = module.kind();
   const bool is_callback = kind.name == "callback";
   const auto path = paths_.find(&module);
-  Scope scope{.is_open = is_callback ? traces_callbacks_
-                                     : !(kind.changes_itself && kind.changes_itself(module)),
+  const bool is_one_node = kind.curves || (kind.changes_itself && kind.changes_itself(module));
+  Scope scope{.is_open = is_callback ? traces_callbacks_ : !is_one_node,
               .path = path == paths_.end() ? scopes_.back().path : path->second};
   // A layer's steps go by its own name, and any others by their operators'.
   if (module.children().empty() && !is_callback && kind.name != "imported") scope.label = kind.name;
@@ -324,6 +324,14 @@ void Tracer::record_module(const Scope& scope, nn::Module& module, const Tensors
   for (const auto& [tensor, places, version] : scope.traced) {
     if (tensor._version() != version) memory_.spoil(tensor);
   }
+  builder_.module = scope.path;
+  builder_.label = module.kind().name;
+  if (const auto curves_of = module.kind().curves) {
+    const auto [knots, values] = curves_of(module);
+    const Interpolate curves{knots.to(at::kFloat, false, true), values.to(at::kFloat)};
+    const Term term = builder_.add(curves, {scope.traced[0].places}, results[0].sizes().vec());
+    return memory_.write(results[0], term.places);
+  }
   Tensors fixed;
   std::vector<size_t> traced_positions;
   for (const Tensor& input : inputs) {
@@ -332,8 +340,6 @@ void Tracer::record_module(const Scope& scope, nn::Module& module, const Tensors
     if (is_traced) traced_positions.push_back(fixed.size());
     fixed.push_back(is_traced || !input.defined() ? Tensor() : input.detach().clone());
   }
-  builder_.module = scope.path;
-  builder_.label = module.kind().name;
   add_externals(
       scope, results, 0, module.calls_q() || module.writes_when_evaluated(),
       [module = module.shared_from_this(), fixed, traced_positions](const Tensors& given) {

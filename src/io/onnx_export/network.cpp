@@ -229,6 +229,17 @@ class NetworkWriter {
     return op("Gather", {reals(lookup.table), gathered(node_->operands[0])});
   }
 
+  Name written(const graph::Interpolate& curves) {
+    const int64_t features = curves.knots.size(0), segments = curves.knots.size(1) - 1;
+    const Tensor lengths = curves.knots.diff();
+    const Name past = op("Sub", {operand(0, {-1, features, 1, 1}),
+                                 reals(curves.knots.narrow(1, 0, segments).unsqueeze(1))});
+    const Name shares = op("Div", {past, reals(at::where(lengths > 0, lengths, 1).unsqueeze(1))});
+    const Name rises =
+        op("MatMul", {op("Clip", {shares, real(0), real(1)}), reals(curves.values.diff(1, 1))});
+    return op("Add", {rises, reals(curves.values.narrow(1, 0, 1))});
+  }
+
   // The input has been projected already, so its weights only put the gates in ONNX's order.
   Name written(const graph::Recurrent& layer) {
     using runtime::Cell;

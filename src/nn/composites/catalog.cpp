@@ -8,9 +8,11 @@ void add_composites(Kinds& kinds) {
   add_branches(kinds);
   add_containers(kinds);
   add_embeddings(kinds);
+  add_ensemble(kinds);
   add_holders(kinds);
   add_parallels(kinds);
   add_recurrents(kinds);
+  add_reversible_norm(kinds);
   add_transformers(kinds);
 }
 

@@ -12,9 +12,11 @@ void add_attentions(Kinds& kinds);
 void add_branches(Kinds& kinds);
 void add_containers(Kinds& kinds);
 void add_embeddings(Kinds& kinds);
+void add_ensemble(Kinds& kinds);
 void add_holders(Kinds& kinds);
 void add_parallels(Kinds& kinds);
 void add_recurrents(Kinds& kinds);
+void add_reversible_norm(Kinds& kinds);
 void add_transformers(Kinds& kinds);
 
 }  // namespace kiln::nn

@@ -29,13 +29,7 @@ struct Parallel {
 
   static Tensor run_branch(Module& branch, Tensors given) {
     given.resize(std::min(given.size(), branch.most_inputs()));
-    // A branch that works in place must not change what the others are given.
-    if (branch.writes_when_evaluated()) {
-      for (Tensor& input : given) {
-        if (input.defined()) input = input.clone();
-      }
-    }
-    return run_for_one(branch, std::move(given));
+    return run_for_one(branch, unshared_inputs(branch, std::move(given)));
   }
 
   Tensor join(const Tensors& results, const std::string& name) const {

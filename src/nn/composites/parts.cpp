@@ -27,6 +27,14 @@ Tensor optional_input(const Tensors& inputs, size_t index) {
   return inputs[index].dim() == 1 && inputs[index].numel() == 0 ? Tensor() : inputs[index];
 }
 
+Tensors unshared_inputs(const Module& child, Tensors inputs) {
+  if (!child.writes_when_evaluated()) return inputs;
+  for (Tensor& input : inputs) {
+    if (input.defined()) input = input.clone();
+  }
+  return inputs;
+}
+
 Tensor run_for_one(Module& child, Tensors inputs) {
   while (inputs.size() > 1 && !inputs.back().defined()) inputs.pop_back();
   Tensors results = child.forward(inputs);

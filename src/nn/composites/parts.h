@@ -29,6 +29,8 @@ std::string next_position(const Module& parent);
 
 // Undefined if the input is left out, or given as :: or ().
 Tensor optional_input(const Tensors& inputs, size_t index);
+// Copies of the inputs if the child works in place, so that its siblings get them unchanged.
+Tensors unshared_inputs(const Module& child, Tensors inputs);
 // Runs a child that has to give one result.
 Tensor run_for_one(Module& child, Tensors inputs);
 

@@ -17,8 +17,10 @@ void add_layers(Kinds& kinds) {
   add_dropouts(kinds);
   add_image_transforms(kinds);
   add_linear_layers(kinds);
+  add_member_layers(kinds);
   add_normalizations(kinds);
   add_paddings(kinds);
+  add_piecewise(kinds);
   add_poolings(kinds);
   add_resamplings(kinds);
   add_shape_layers(kinds);

@@ -3,6 +3,7 @@
 #include "nn/layers/catalog.h"
 #include "nn/layers/common.h"
 #include "nn/layers/linear.h"
+#include "nn/layers/shortcuts.h"
 
 namespace kiln::nn {
 namespace {
@@ -55,6 +56,15 @@ struct DropPath {
   }
 };
 
+struct DroppingRelu {
+  double p = 0.1;
+
+  Tensor forward(Module& module, const Tensor& x) const {
+    check_floating(module, x);
+    return p > 0 && module.training() ? quick_relu_dropout(x, p) : x.relu();
+  }
+};
+
 }  // namespace
 
 Tensor Dropout::forward(Module& module, const Tensor& x) const {
@@ -68,6 +78,12 @@ void add_dropouts(Kinds& kinds) {
                 dropout_kind<ChannelDropout<3>>("drop3d", "torch.nn.Dropout3d"),
                 dropout_kind<AlphaDropout>("adrop", "torch.nn.AlphaDropout"),
                 dropout_kind<ChannelAlphaDropout>("fadrop", "torch.nn.FeatureAlphaDropout")});
+  kinds.push_back(
+      declare<DroppingRelu>("reludrop", "",
+                            {option("p", &DroppingRelu::p, "probability of dropping, after a ReLU")
+                                 .at_least(0)
+                                 .at_most(1)})
+          .beyond_ktorch());
   kinds.push_back(declare<DropPath>(
       "droppath", "torchvision.ops.StochasticDepth",
       {option("p", &DropPath::p, "probability of dropping a row").at_least(0).at_most(1)}));

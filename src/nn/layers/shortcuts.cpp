@@ -11,14 +11,14 @@
 #include "tensor/tracing.h"
 
 namespace kiln::nn {
-namespace {
 
-// These shortcuts read memory themselves, which a trace would not see.
 bool is_plain_reals(const Tensor& x) {
   return !tensor::TraceListener::current() && x.is_cpu() && x.layout() == at::kStrided &&
          x.scalar_type() == at::kFloat && x.is_contiguous() && x.numel() > 0 && !x.is_neg() &&
          !x._is_zerotensor();
 }
+
+namespace {
 
 // Past these sizes the operands leave the cache, or a BLAS gains from its threads. The gain is on
 // AVX-512, which MKL leaves unused on AMD's processors.
@@ -110,6 +110,34 @@ struct SmallLinear : torch::autograd::Function<SmallLinear> {
   }
 };
 
+// The result is positive just where the gradient passes, so no mask is kept.
+struct ReluDropout : torch::autograd::Function<ReluDropout> {
+  static Tensor forward(torch::autograd::AutogradContext* context, const Tensor& x, double p) {
+    const auto seed = at::empty({}, at::kLong).random_().item<int64_t>();
+    Tensor y = at::detail::empty_cpu(x.sizes(), at::kFloat);
+    runtime::kernels().relu_and_drop(x.const_data_ptr<float>(), x.numel(), static_cast<float>(p),
+                                     seed, y.mutable_data_ptr<float>());
+    context->save_for_backward({y});
+    context->saved_data["scale"] = 1 / (1 - p);
+    return y;
+  }
+
+  static Tensors backward(torch::autograd::AutogradContext* context, const Tensors& gradients) {
+    const Tensor y = context->get_saved_variables()[0];
+    const Tensor given = gradients[0].contiguous();
+    const double scale = context->saved_data["scale"].toDouble();
+    if (at::GradMode::is_enabled() || !is_plain_reals(given) || !is_plain_reals(y) ||
+        y.sizes() != given.sizes()) {
+      return {at::threshold_backward(given, y, 0) * scale, {}};
+    }
+    Tensor of_x = at::detail::empty_cpu(y.sizes(), at::kFloat);
+    runtime::kernels().pass_where_positive(y.const_data_ptr<float>(), given.const_data_ptr<float>(),
+                                           y.numel(), static_cast<float>(scale),
+                                           of_x.mutable_data_ptr<float>());
+    return {of_x, {}};
+  }
+};
+
 // ATen's loop branches on each comparison, and so spends most of its time on wrong guesses. As
 // there, the first of equal values wins, and the last null.
 void find_window_maxima(const float* plane, int64_t width, at::IntArrayRef size,
@@ -134,6 +162,11 @@ void find_window_maxima(const float* plane, int64_t width, at::IntArrayRef size,
 Tensor quick_linear(const Tensor& x, const Tensor& weight, const Tensor& bias) {
   if (!suits_small_products(x, weight, bias)) return at::linear(x, weight, bias);
   return SmallLinear::apply(x, weight, bias.defined() ? std::optional(bias) : std::nullopt);
+}
+
+Tensor quick_relu_dropout(const Tensor& x, double p) {
+  const bool is_quick = is_plain_reals(x) && static_cast<float>(p) < 1;
+  return is_quick ? ReluDropout::apply(x, p) : at::dropout(x.relu(), p, /*train=*/true);
 }
 
 Tensor quick_max_pool2d(const Tensor& x, at::IntArrayRef size, at::IntArrayRef stride) {

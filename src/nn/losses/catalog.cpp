@@ -15,6 +15,7 @@ void add_losses(Kinds& kinds) {
   add_ranking_losses(kinds);
   add_regression_losses(kinds);
   add_sequence_losses(kinds);
+  add_trading_losses(kinds);
 }
 
 }  // namespace kiln::nn

@@ -12,6 +12,7 @@ void add_classification_losses(Kinds& kinds);
 void add_ranking_losses(Kinds& kinds);
 void add_regression_losses(Kinds& kinds);
 void add_sequence_losses(Kinds& kinds);
+void add_trading_losses(Kinds& kinds);
 
 // Kinds that are only functions: their inputs differ from those of any loss.
 void add_loss_function_kinds(Kinds& kinds);

@@ -64,6 +64,23 @@ struct QuantileLoss {
   }
 };
 
+// The output's last dimension has a mean, and the logarithm of a deviation.
+struct GaussianLoss {
+  double eps = 1e-6;
+  std::string reduce = "mean";
+
+  Tensor forward(const Tensor& output, const Tensor& target) const {
+    if (output.dim() == 0 || output.size(-1) != 2) {
+      fail("the output's last dimension must have a mean and the logarithm of a deviation, got ",
+           tensor::shape_text(output.sizes()));
+    }
+    const Tensor mean = output.select(-1, 0);
+    const Tensor error = conform_target(mean, target) - mean;
+    const Tensor log_deviation = output.select(-1, 1).clamp_min(std::log(eps) / 2);
+    return reduced(log_deviation + (error * (-log_deviation).exp()).square() / 2, reduce);
+  }
+};
+
 struct PoissonLoss {
   bool log = true;
   bool full = false;
@@ -107,6 +124,10 @@ void add_regression_losses(Kinds& kinds) {
                                                   .above(0)
                                                   .below(1)})
                       .beyond_ktorch());
+  kinds.push_back(
+      declare_loss<GaussianLoss>("gaussian", "",
+                                 {option("eps", &GaussianLoss::eps, "the least variance").above(0)})
+          .beyond_ktorch());
   kinds.push_back(declare_loss<PoissonLoss>(
       "poissonloss", "torch.nn.PoissonNLLLoss",
       {option("log", &PoissonLoss::log, "the output is the log of the rate"),
