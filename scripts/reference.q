@@ -28,5 +28,5 @@ settings:{[name] enlist(code string name;describeOptions[`model;name])}
 -1 table["Modules";("Type";"In PyTorch";"Options, in order");kinds`module];
 -1 table["Losses";("Type";"In PyTorch";"Options, in order");kinds`loss];
 -1 table["Optimizers";("Type";"In PyTorch";"Options, in order");kinds`optimizer];
--1 table["Options of functions";("Function";"Options");raze settings each`train`test`fit`bind`compile`load`loadinto`join];
+-1 table["Options of functions";("Function";"Options");raze settings each`train`test`fit`bind`compile`load`loadinto`join`folds`walk`tune`importance];
 exit 0

@@ -117,6 +117,14 @@ class Examples(unittest.TestCase):
             self.assertEqual(result.returncode, 1)
             self.assertIn(message, result.stderr)
 
+    def test_research_finds_the_planted_signal(self):
+        result = run("research.q", "-days", 10, "-quotes", 400)
+        (rank_ic,) = self.figures(result, r"fold 1/1 .* rankic ([\d.]+)")
+        self.assertGreater(rank_ic, 0.03)
+        self.assertRegex(result.stdout, r"validation rows\nimbalance \|")
+        (difference,) = self.figures(result, r"within (\S+) of predict")
+        self.assertLess(difference, 1e-8)
+
     def test_replay_gives_what_predict_gives(self):
         result = run("replay.q")
         rows = len(WEATHER.read_text().splitlines()) - 1

@@ -21,6 +21,12 @@ class CallbackTurn {
 // Owns what `k` or `dot` gave, or fails with q's error after `who`.
 Value result_from_q(kdb::K result, std::string_view who);
 
+// Applies a short function, written in q, that calls nothing of Kiln's or the user's.
+template <class... Arguments>
+Value apply_q(const char* function, const Arguments&... arguments) {
+  return result_from_q(kdb::k(0, function, Value::retain(arguments).release()..., kdb::K{}), "q");
+}
+
 // A function among the caller's arguments, which last as long as the call.
 struct QFunction {
   Value operator()(k::List arguments, std::string_view who) const;

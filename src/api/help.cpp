@@ -9,6 +9,7 @@
 #include "api/training/backward.h"
 #include "api/workflow_options.h"
 #include "compile/settings.h"
+#include "data/folds.h"
 #include "nn/kind.h"
 #include "tensor/dtype.h"
 
@@ -84,6 +85,39 @@ Value function_table(const Call& call) {
   return std::move(table).finish();
 }
 
+// Those of the functions that take named options. `learn` takes `fit`'s.
+std::vector<std::pair<std::string, Signatures>> signatures_of_functions() {
+  return {{"train", {&train::training_signature()}},
+          {"test", {&train::testing_signature()}},
+          {"fit", fit_signatures()},
+          {"bind", {&bind_signature()}},
+          {"compile", {&compile::settings_signature()}},
+          {"load", {&load_signature()}},
+          {"loadinto", {&load_into_signature()}},
+          {"join", {&join_signature()}},
+          {"folds", {&data::folds_signature()}},
+          {"walk", {&data::folds_signature(), &walk_signature()}},
+          {"tune", {&data::folds_signature(), &walk_signature(), &tune_signature()}},
+          {"importance", {&importance_signature()}}};
+}
+
+// Empty if the function takes no named options.
+std::optional<Value> options_of_function(const std::string& name) {
+  for (const auto& [function, signatures] : signatures_of_functions()) {
+    if (function != (name == "learn" ? "fit" : name)) continue;
+    k::Table table({{"option"}, {"usage"}, {"datatype"}, {"choices"}, {"summary"}});
+    for (const args::Signature* signature : signatures) {
+      for (const args::Field& field : signature->fields()) {
+        table.add(k::symbol(field.name)).add(k::string(signature->usage(field)));
+        table.add(k::string(field.expected)).add(k::symbols(field.choices));
+        table.add(k::string(field.help));
+      }
+    }
+    return std::move(table).finish();
+  }
+  return std::nullopt;
+}
+
 Value option_table(const Call& call) {
   k::Table table({{"class"},
                   {"owner"},
@@ -110,16 +144,9 @@ Value option_table(const Call& call) {
   add_kinds("module", nn::module_kinds());
   add_kinds("loss", nn::loss_kinds());
   for (const auto& rule : optim::all_rules()) add_rows("optimizer", rule.name, rule.signature);
-  add_rows("model", "train", train::training_signature());
-  add_rows("model", "test", train::testing_signature());
-  for (const auto signature : {data::roles_signature, train::fit_signature, fit_extras_signature}) {
-    add_rows("model", "fit", signature());
+  for (const auto& [function, signatures] : signatures_of_functions()) {
+    for (const args::Signature* signature : signatures) add_rows("model", function, *signature);
   }
-  add_rows("model", "bind", bind_signature());
-  add_rows("model", "compile", compile::settings_signature());
-  add_rows("model", "load", load_signature());
-  add_rows("model", "loadinto", load_into_signature());
-  add_rows("model", "join", join_signature());
   return std::move(table).finish();
 }
 
@@ -203,7 +230,11 @@ Value describe_name(const Call& call, const std::string& name) {
     if (function.name != name) continue;
     k::Dictionary row;
     row.add("function", k::symbol(name)).add("forms", k::string(function.usage()));
-    return std::move(row.add("summary", k::string(function.summary))).finish();
+    row.add("summary", k::string(function.summary));
+    if (auto options = options_of_function(name); options && is_kiln(call)) {
+      row.add("options", std::move(*options));
+    }
+    return std::move(row).finish();
   }
   if (is_kiln(call) && is_operator(name)) return operator_help(name);
   fail_unknown_subject(call, name);

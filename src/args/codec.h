@@ -164,6 +164,7 @@ struct Codec<std::variant<First, Second>> {
   static Value write(const Either& either) {
     return std::visit([]<class T>(const T& item) { return Codec<T>::write(item); }, either);
   }
+  static Value absent() { return Codec<First>::absent(); }
 };
 
 [[noreturn]] void fail_mismatch(std::string_view name, std::string_view expected, View value,

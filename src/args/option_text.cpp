@@ -27,7 +27,7 @@ std::string value_as_text(View value) {
     for (const double number : *numbers) parts.push_back(text(std::setprecision(15), number));
     return joined(parts, " ");
   }
-  if (!value.is_simple_list()) return k::describe(value);
+  if (!value.is_simple_list() && !value.is_atom()) return k::describe(value);
   return text('#', fingerprint({static_cast<const char*>(value.data()),
                                 value.count() * k::item_size(value.type())}));
 }

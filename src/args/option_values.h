@@ -15,6 +15,7 @@ class OptionValues {
   int64_t integer(std::string_view name) const;
   double number(std::string_view name) const;
   std::vector<int64_t> integers(std::string_view name) const;
+  std::vector<double> numbers(std::string_view name) const;
   std::string symbol(std::string_view name) const;
 
  private:
@@ -24,5 +25,11 @@ class OptionValues {
   const Signature& signature_;
   const Options& options_;
 };
+
+// Options that C++ gives by name, as a user would. `tensors` are those that are tensors.
+using NamedValues = std::vector<
+    std::pair<std::string, std::variant<bool, int64_t, double, std::string, std::vector<double>>>>;
+Options options_from(const Signature& signature, const NamedValues& values,
+                     const std::vector<std::pair<std::string, std::any>>& tensors = {});
 
 }  // namespace kiln::args

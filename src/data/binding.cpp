@@ -85,6 +85,10 @@ Field category_feature(const Binding& binding, const std::string& name, Method m
 
 // The field has a mean of 0 and a deviation of 1, but for a weekday, whose mean is a whole week's.
 Field number_field(const Column& column, Method method) {
+  if (method == Method::quantile || method == Method::withingroup) {
+    fail("column `", column.name, " cannot be bound as ", method_name(method),
+         ", which fit must learn");
+  }
   Field field = field_for(column, method);
   field.mean.assign(field.numbers(), method == Method::dayofweek ? 1.0 / 7 : 0);
   field.deviation.assign(field.numbers(), 1);
@@ -153,12 +157,14 @@ void fill_column_scales(std::vector<Field>& fields, const Binding& binding,
 
 // Refuses a feature that would be encoded with a number that was made up.
 void check_has_scale(const Field& field, const Binding& binding) {
-  if (field.is_category() || field.is_calendar()) return;
+  if (field.is_category() || field.is_calendar() || field.method == Method::isnull) return;
   const auto covers = [&](const GivenNumbers& given) {
     return field.is_scaled() && (!given.listed.empty() || given.by_column.contains(field.column));
   };
-  if (field.method == Method::standard && !covers(binding.mean) && !covers(binding.deviation)) {
-    fail("column `", field.column, " is encoded as standard, and has no mean or deviation");
+  const bool needs_scale = field.method == Method::standard || field.method == Method::robust;
+  if (needs_scale && !covers(binding.mean) && !covers(binding.deviation)) {
+    fail("column `", field.column, " is encoded as ", method_name(field.method),
+         ", and has no mean or deviation");
   }
   if (binding.roles.nulls == "mean" && !covers(binding.mean)) {
     fail("nulls is `mean, and column `", field.column, " has no mean");

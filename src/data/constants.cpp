@@ -71,9 +71,13 @@ void ConstantFinder::add(const Table& table, const Groups& groups, const Split& 
     rows.clear();
     for (int64_t i = 0; i < reader.size(); ++i) {
       const int64_t row = reader.first_row() + i;
-      const auto is_given = [&](const Column* target) { return is_known_at(*target, row); };
+      const bool is_partial = encoding_.roles.partial;
+      const auto is_given = [&](const Column* target) {
+        return (is_partial && target->width > 1) || is_known_at(*target, row);
+      };
+      const auto given = static_cast<size_t>(std::ranges::count_if(targets, is_given));
       if (split.of(row) == Use::training && reader.state(i) == RowState::usable &&
-          std::ranges::all_of(targets, is_given)) {
+          (given == targets.size() || (is_partial && given > 0))) {
         rows.push_back(i);
       }
     }
@@ -104,7 +108,9 @@ void ConstantFinder::add_block(const Table& table, FeatureReader& reader,
       }
       // A change carries the rounding of the values that it was taken from.
       if (field.method == Method::change) read_numbers(column, own, field.origin, first, numbers);
-      range.rounding = rounding_near(largest_magnitude(numbers, rows), column.type);
+      // A logarithm turns a relative error into an absolute one.
+      const double magnitude = field.takes_log() ? 1 : largest_magnitude(numbers, rows);
+      range.rounding = rounding_near(magnitude, column.type);
       feature.ranges[own].merge(range);
     }
   }

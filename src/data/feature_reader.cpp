@@ -27,11 +27,25 @@ bool read_field(const Field& field, const Column& column, int64_t first_row, int
     }
   } else {
     for (int64_t place = 0; place < field.numbers(); ++place) {
-      all_known &= read_numbers(column, place, field.origin, first_row,
-                                {numbers + place * stride, static_cast<size_t>(rows)});
+      const std::span own(numbers + place * stride, rows);
+      const bool is_known = read_numbers(column, place, field.origin, first_row, own);
+      all_known &= is_known || field.method == Method::isnull;
+      if (field.reads_values()) continue;
+      for (double& number : own) {
+        number = !field.takes_log() ? std::isnan(number) : number > 0 ? std::log(number) : NAN;
+        all_known &= !std::isnan(number);
+      }
     }
   }
   return all_known;
+}
+
+const char* flaw_for(const Field& field, const Column& column, int64_t row, int64_t place) {
+  double number = NAN;
+  if (!field.is_calendar()) read_numbers(column, place, 0, row, {&number, 1});
+  if (std::isnan(number)) return flaw_at(column, row, field.is_calendar() ? 0 : place);
+  return field.takes_log() ? "a value of 0 or less, with no logarithm,"
+                           : "a value in a group that had none in training,";
 }
 
 void refuse_null(const std::string& column, const char* flaw, int64_t row) {
@@ -49,7 +63,10 @@ FeatureReader::FeatureReader(const Encoding& encoding, const Table& table, const
   for (const Field& field : encoding.features) {
     columns_.push_back(&field.column_in(table));
     places_ += field.numbers();
-    remembers |= field.method == Method::change;
+    remembers |= field.takes_change();
+  }
+  if (const auto& scaled = encoding.groups; scaled && !scaled->categories.empty()) {
+    scaled_groups_.emplace(*scaled, table);
   }
   const int64_t remembered = remembers ? groups.count() : 0;
   tensor::check_fits_in_memory(8.0 * places_ * (block_rows + remembered), "the features");
@@ -66,18 +83,33 @@ bool FeatureReader::next() {
   for (size_t i = 0; i < columns_.size(); ++i) {
     const Field& field = encoding_.features[i];
     is_clean_ &= read_field(field, *columns_[i], first_, size_, numbers, block_rows);
+    if (field.method == Method::withingroup) is_clean_ &= scale_within_groups(field, numbers);
     numbers += field.numbers() * block_rows;
   }
   if (!is_clean_ && !fills_ && encoding_.roles.nulls != "mean") refuse_or_drop_nulls();
 
   int64_t place = 0;
   for (const Field& field : encoding_.features) {
-    const bool takes_change = field.method == Method::change;
+    const bool takes_change = field.takes_change();
     for (const int64_t end = place + field.numbers(); place < end; ++place) {
       if (fills_ || takes_change) follow_groups(place, takes_change);
     }
   }
   return true;
+}
+
+// Says whether all the results are known.
+bool FeatureReader::scale_within_groups(const Field& field, double* numbers) {
+  bool all_known = true;
+  for (int64_t i = 0; scaled_groups_ && i < size_; ++i) {
+    const int32_t group = scaled_groups_->position_at(first_ + i);
+    for (int64_t place = 0; place < field.numbers(); ++place) {
+      double& number = numbers[place * block_rows + i];
+      number = field.within_group(group, place, number);
+      all_known &= !std::isnan(number);
+    }
+  }
+  return all_known;
 }
 
 void FeatureReader::refuse_or_drop_nulls() {
@@ -89,7 +121,8 @@ void FeatureReader::refuse_or_drop_nulls() {
         states_[i] = RowState::null_feature;
         if (drops_) continue;
         const Column& column = *columns_[field];
-        refuse_null(table_.name_of(column.name), flaw_at(column, first_ + i, own), first_ + i);
+        refuse_null(table_.name_of(column.name),
+                    flaw_for(encoding_.features[field], column, first_ + i, own), first_ + i);
       }
     }
   }

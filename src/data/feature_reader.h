@@ -5,7 +5,7 @@
 #include <cmath>
 #include <span>
 
-#include "data/encoding.h"
+#include "data/categories.h"
 #include "data/groups.h"
 
 namespace kiln::data {
@@ -20,6 +20,9 @@ enum class RowState : uint8_t {
 // Says whether all were known; the others are NaN.
 bool read_field(const Field& field, const Column& column, int64_t first_row, int64_t rows,
                 double* numbers, int64_t stride);
+
+// Why a field has no number for a place in a row: "a null", or what the method cannot take.
+const char* flaw_for(const Field& field, const Column& column, int64_t row, int64_t place);
 
 // "column `px has a null at row 3: ..."
 [[noreturn]] void refuse_null(const std::string& column, const char* flaw, int64_t row);
@@ -59,6 +62,7 @@ class FeatureReader {
   RowState state(int64_t index) const { return states_[index]; }
 
  private:
+  bool scale_within_groups(const Field& field, double* numbers);
   void refuse_or_drop_nulls();
   void follow_groups(int64_t place, bool takes_change);
 
@@ -67,6 +71,7 @@ class FeatureReader {
   const Groups& groups_;
   const bool fills_, drops_;
   std::vector<const Column*> columns_;
+  std::optional<CategoryReader> scaled_groups_;  // for withingroup, once it has been learnt
   int64_t places_ = 0, first_ = 0, size_ = 0;
   bool is_clean_ = true;
   std::vector<double> numbers_;

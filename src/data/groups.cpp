@@ -63,6 +63,25 @@ void add_to_key(GroupKey& key, const Column& column, int64_t row) {
   }));
 }
 
+std::vector<int64_t> row_keys(const Table& table, const std::vector<std::string>& columns) {
+  std::vector<int64_t> keys = tensor::large_vector<int64_t>(columns.empty() ? 0 : table.rows());
+  for (const std::string& name : columns) {
+    const Column& column = table.column(name);
+    if (column.width > 0)
+      fail("rows are grouped by atoms, and ", table.name_of(name), " holds vectors");
+    for (int64_t row = 0; row < table.rows(); ++row) {
+      Hasher hasher(keys[row]);
+      GroupKey parts;
+      column.type == Type::symbol
+          ? void(hasher.add(static_cast<const char* const*>(column.items)[row]))
+          : add_to_key(parts, column, row);
+      for (const int64_t part : parts) hasher.add(part);
+      keys[row] = static_cast<int64_t>(hasher.result());
+    }
+  }
+  return keys;
+}
+
 const Column& time_column(const Table& table, const std::string& name) {
   const Column& column = table.column(name);
   if (!has_order(column)) {

@@ -31,6 +31,9 @@ using GroupKey = c10::SmallVector<int64_t, 4>;
 // Adds one column's part of a group's key. Equal numbers of different types give the same.
 void add_to_key(GroupKey& key, const Column& column, int64_t row);
 
+// For each row, a hash of its values in these columns, which is the same in every process.
+std::vector<int64_t> row_keys(const Table& table, const std::vector<std::string>& columns);
+
 // The `time` column, or an error if it holds nothing that can be put in order.
 const Column& time_column(const Table& table, const std::string& name);
 // Whether `time_at` gives times of these two types in the same units.

@@ -51,8 +51,8 @@ void Inputs::encode_numbers(FeatureReader& reader) {
   for (const Field& field : encoding_->features) {
     for (int64_t own = 0; own < field.numbers(); ++own) {
       if (field.is_constant(own)) constants.emplace_back(std::ssize(means), field.constants[own]);
-      scaling.centres.push_back(field.centre(own));
-      scaling.factors.push_back(1 / field.deviation[own]);
+      scaling.centres.push_back(field.is_ranked() ? 0 : field.centre(own));
+      scaling.factors.push_back(field.is_ranked() ? 1 : 1 / field.deviation[own]);
       means.push_back(field.mean[own]);
     }
   }
@@ -66,6 +66,12 @@ void Inputs::encode_numbers(FeatureReader& reader) {
       for (int64_t i = 0; i < reader.size(); ++i) states_[reader.first_row() + i] = reader.state(i);
     }
     for (const auto& [place, value] : constants) std::ranges::fill(reader.numbers(place), value);
+    for (int64_t first = 0; const Field& field : encoding_->features) {
+      for (int64_t own = 0; field.is_ranked() && own < field.numbers(); ++own) {
+        for (double& number : reader.numbers(first + own)) number = field.encoded(own, number);
+      }
+      first += std::ssize(field.mean);
+    }
     write_as_rows(reader.numbers(0).data(), reader.size(), scaling, target);
   }
 }
@@ -189,6 +195,60 @@ Tensors Inputs::gather(Rows rows) const {
     gather_indices(rows, allocate(width, at::kLong).mutable_data_ptr<int64_t>());
   }
   return inputs;
+}
+
+Tensors Inputs::gather_with_unseen(Rows rows, double probability) const {
+  Tensors inputs = gather(rows);
+  if (code_width_ == 0) return inputs;
+  const Tensor draws = at::rand({code_width_, std::ssize(rows)}, at::kFloat);
+  const float* draw = draws.const_data_ptr<float>();
+  const int64_t steps = encoding_->roles.window.value_or(1), indices = encoding_->index_width();
+  int64_t first_float = 0, index = 0, offset = 0;
+  for (const Field& field : encoding_->features) {
+    // Were a rare value always shown, the network would learn its rows by heart.
+    const auto learnt_from = static_cast<double>(encoding_->training_rows);
+    const double rarity = learnt_from > 0 ? static_cast<double>(field.codes()) / learnt_from : 0;
+    const double share = std::max(probability, std::min(4 * rarity, 0.5));
+    for (int64_t i = 0; field.is_category() && i < std::ssize(rows); ++i) {
+      if (*draw++ >= share || field.constant_code) continue;
+      if (field.method == Method::onehot) {
+        const Tensor slots = inputs.front()[i].narrow(-1, first_float, field.codes());
+        slots.zero_().select(-1, 0).fill_(1);
+        continue;
+      }
+      int64_t* window = inputs.back().mutable_data_ptr<int64_t>() + i * steps * indices;
+      for (int64_t step = 0; step < steps; ++step) window[step * indices + index] = offset;
+    }
+    first_float += field.method == Method::onehot ? field.codes() : field.numbers();
+    if (field.method != Method::index) continue;
+    ++index;
+    offset += field.codes();
+  }
+  return inputs;
+}
+
+Inputs Inputs::with_shuffled(const std::string& column, const at::Generator& generator) const {
+  std::vector<int64_t> rows(line_.begin(), line_.end());
+  for (int64_t row = 0; !encoding_->roles.window && row < std::ssize(states_); ++row) {
+    if (is_ready(row)) rows.push_back(row);
+  }
+  const Tensor targets = at::tensor(rows, at::kLong);
+  const Tensor sources =
+      targets.index_select(0, at::randperm(std::ssize(rows), generator, at::kLong));
+  Inputs copy = *this;
+  copy.numbers_ = numbers_.clone();
+  const Tensor codes =
+      at::from_blob(copy.codes_.data(), {std::ssize(states_), code_width_}, at::kInt);
+  for (int64_t place = 0, code = 0; const Field& field : encoding_->features) {
+    if (field.column == column) {
+      const Tensor own = field.is_category() ? codes.narrow(1, code, 1)
+                                             : copy.numbers_.narrow(1, place, field.numbers());
+      own.index_copy_(0, targets, own.index_select(0, sources));
+    }
+    place += field.numbers();
+    code += field.is_category();
+  }
+  return copy;
 }
 
 void Inputs::add_to_hash(Hasher& hasher, int64_t row) const {

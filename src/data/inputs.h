@@ -25,6 +25,11 @@ class Inputs {
   // For rows that are ready: the floats if there are any, and then the indices if there are any.
   // Each is batch x feature, or with a window batch x time x feature.
   Tensors gather(Rows rows) const;
+  // The same, where each category is taken for an unseen one with this probability, in all of a
+  // row's window. The probability is higher for a column whose values have few rows each.
+  Tensors gather_with_unseen(Rows rows, double probability) const;
+  // A copy in which a column's encoded values have changed rows at random.
+  Inputs with_shuffled(const std::string& column, const at::Generator& generator) const;
   // How many rows to evaluate at a time.
   int64_t evaluation_batch() const;
 

@@ -2,7 +2,6 @@
 
 #include "data/categories.h"
 #include "data/feature_reader.h"
-#include "kernels/kernels.h"
 #include "tensor/memory.h"
 
 namespace kiln::data {
@@ -21,7 +20,8 @@ std::span<double> counted_numbers(std::span<double> numbers, Counts counts) {
 // Any value of the column will do, since it only has to be near the others.
 bool choose_origin(Field& field, const Column& column, int64_t rows, const Split& split) {
   return with_items(column, [&]<class Item>(const Item* items) {
-    if (std::is_floating_point_v<Item> || !field.is_scaled()) return true;
+    const bool is_centred = field.reads_values() && field.method != Method::raw;
+    if (std::is_floating_point_v<Item> || !is_centred) return true;
     for (int64_t i = 0; i < rows * field.numbers(); ++i) {
       if (split.of(i / field.numbers()) != Use::training || !is_known(items[i])) continue;
       field.origin = static_cast<int64_t>(items[i]);
@@ -44,20 +44,25 @@ bool are_alike(const Moments& left, const Moments& right) {
 }
 
 void gather_categories(const Field& field, const Table& table, const Split& split, int64_t most,
-                       std::unordered_set<std::string>& categories) {
+                       std::unordered_map<std::string, int64_t>& categories) {
   const Column& column = field.column_in(table);
-  ska::flat_hash_set<int64_t, DataHash> seen;
+  ska::flat_hash_map<int64_t, int64_t*, DataHash> counts;
   for (int64_t row = 0; row < table.rows(); ++row) {
-    if (split.of(row) != Use::training || !seen.insert(key_at(column, row)).second) continue;
-    std::string name = category_at(column, row);
-    if (!name.empty()) categories.insert(std::move(name));
-    check_category_count(field, categories.size(), most);
+    if (split.of(row) != Use::training) continue;
+    const auto [entry, is_new] = counts.emplace(key_at(column, row), nullptr);
+    if (is_new) {
+      if (std::string name = category_at(column, row); !name.empty()) {
+        entry->second = &categories[std::move(name)];
+      }
+      check_category_count(field, categories.size(), most);
+    }
+    if (entry->second) ++*entry->second;
   }
 }
 
-// Says whether every number was known.
+// Says whether every number was known. `samples` may be empty.
 bool gather_moments(const Field& field, const Table& table, const Split& split,
-                    std::vector<Moments>& moments) {
+                    std::vector<Moments>& moments, std::span<Sample> samples = {}) {
   constexpr int64_t block_rows = 512;
   const Column& column = field.column_in(table);
   tensor::check_dense_fits({block_rows, field.numbers()}, at::kDouble);
@@ -69,57 +74,60 @@ bool gather_moments(const Field& field, const Table& table, const Split& split,
     const bool all_count = known && split.all_train(first, rows);
     const auto counts = [&](size_t i) { return split.of(first + i) == Use::training; };
     for (int64_t place = 0; place < field.numbers(); ++place) {
-      const auto numbers = std::span(block).subspan(place * block_rows, rows);
-      moments[place].add(all_count ? numbers : counted_numbers(numbers, counts));
+      auto numbers = std::span(block).subspan(place * block_rows, rows);
+      if (!all_count) numbers = counted_numbers(numbers, counts);
+      moments[place].add(numbers);
+      if (!samples.empty()) samples[place].add(numbers);
     }
     all_known &= known;
   }
   return all_known;
 }
 
-void finish_numbers(Field& field, const std::vector<Moments>& all) {
-  for (const Moments& moments : all) {
-    if (moments.count == 0) fail("column `", field.column, " has no value in the training rows");
-    const double deviation = std::sqrt(moments.squares / moments.count);
-    if (!std::isfinite(moments.mean) || (field.is_scaled() && !std::isfinite(deviation))) {
-      fail("the values of column `", field.column, " are too large to encode");
-    }
-    // A deviation that is only rounding would magnify it.
-    const bool varies = deviation > 1e-13 * std::abs(moments.mean);
-    field.mean.push_back(moments.mean);
-    field.deviation.push_back(field.is_scaled() && varies ? deviation : 1);
+void finish_ranks(Field& field, const std::vector<double>& sorted) {
+  if (!std::isfinite(sorted.back() - sorted.front())) {
+    fail("the values of column `", field.column, " are too large to encode");
+  }
+  const double range = field.method == Method::robust ? robust_range(sorted) : 0;
+  field.mean.push_back(quantile_of(sorted, 0.5));
+  field.deviation.push_back(range > 0 ? range : 1);
+  for (int64_t i = 0; field.method == Method::quantile && i < Field::percentile_count; ++i) {
+    field.percentiles.push_back(
+        quantile_of(sorted, static_cast<double>(i) / (Field::percentile_count - 1)));
   }
 }
 
-// There must be at least one.
-Moments moments_of(std::span<const double> numbers) {
-  const auto [sum, sum_of_squares] =
-      runtime::kernels().sums_about_first(numbers.data(), std::ssize(numbers));
-  const auto size = static_cast<double>(numbers.size());
-  return {size, numbers[0] + sum / size, std::max(sum_of_squares - sum * sum / size, 0.0)};
+void finish_numbers(Field& field, const std::vector<Moments>& all,
+                    const std::vector<Sample>& samples) {
+  for (size_t place = 0; place < all.size(); ++place) {
+    const Moments& moments = all[place];
+    if (moments.count == 0) {
+      fail("column `", field.column, " has no value ", field.takes_log() ? "above 0 " : "",
+           "in the training rows");
+    }
+    if (field.is_ranked()) {
+      finish_ranks(field, samples[place].sorted());
+      continue;
+    }
+    const bool is_divided = field.is_scaled() || field.method == Method::withingroup;
+    if (!std::isfinite(moments.mean) || (is_divided && !std::isfinite(moments.deviation()))) {
+      fail("the values of column `", field.column, " are too large to encode");
+    }
+    field.mean.push_back(moments.mean);
+    field.deviation.push_back(field.is_scaled() && moments.varies() ? moments.deviation() : 1);
+  }
 }
 
 }  // namespace
 
-void Moments::add(std::span<const double> numbers) {
-  if (!numbers.empty()) merge(moments_of(numbers));
-}
-
-void Moments::merge(const Moments& other) {
-  if (other.count == 0) return;
-  const double step = other.mean - mean;
-  const double share = other.count / (count + other.count);
-  squares += other.squares + (count == 0 ? 0 : step * step * count * share);
-  mean += step * share;
-  count += other.count;
-}
-
-Learner::Learner(Encoding planned) : encoding_(std::move(planned)), constants_(encoding_) {
+Learner::Learner(Encoding planned)
+    : encoding_(std::move(planned)), constants_(encoding_), group_scales_(encoding_) {
   const auto add_tally = [&](Field& field, bool is_input) {
     const bool is_index = is_input && field.method == Method::index;
     tallies_.push_back({.field = &field,
                         .most_categories = is_index ? Encoding::max_index : Encoding::max_onehot,
-                        .moments = std::vector<Moments>(field.numbers())});
+                        .moments = std::vector<Moments>(field.numbers()),
+                        .samples = std::vector<Sample>(field.is_ranked() ? field.numbers() : 0)});
   };
   for (Field& field : encoding_.features) add_tally(field, true);
   for (Field& field : encoding_.targets) add_tally(field, false);
@@ -132,6 +140,10 @@ Learner::Learner(Encoding planned) : encoding_(std::move(planned)), constants_(e
 void Learner::add(const Table& table, const Groups& groups, const Split& split) {
   if (table.rows() == 0) return;
   training_rows_ += split.count(Use::training);
+  double samples = 0;
+  for (const Tally& tally : tallies_) samples += static_cast<double>(tally.samples.size());
+  tensor::check_fits_in_memory(samples * Sample::most_bytes(training_rows_),
+                               "the columns' samples");
   for (size_t i = 0; i < tallies_.size(); ++i) {
     Tally& tally = tallies_[i];
     Field& field = *tally.field;
@@ -140,17 +152,22 @@ void Learner::add(const Table& table, const Groups& groups, const Split& split) 
     } else if (!tally.has_origin) {
       tally.has_origin = choose_origin(field, field.column_in(table), table.rows(), split);
     }
-    if (i >= encoding_.features.size()) gather_moments(field, table, split, tally.moments);
+    if (i >= encoding_.features.size())
+      gather_moments(field, table, split, tally.moments, tally.samples);
   }
   if (!add_clean_features(table, split)) add_features(table, groups, split);
   constants_.add(table, groups, split);
+  group_scales_.add(table, split);
 }
 
 // With no change to take and no null, columns have no bearing on one another, and reading each from
 // end to end is twice as fast.
 bool Learner::add_clean_features(const Table& table, const Split& split) {
   const std::vector<Field>& features = encoding_.features;
-  if (std::ranges::count(features, Method::change, &Field::method) > 0) return false;
+  const auto needs_reader = [](const Field& field) {
+    return field.takes_change() || field.is_ranked();
+  };
+  if (std::ranges::any_of(features, needs_reader)) return false;
   std::vector<std::vector<Moments>> moments;
   for (size_t i = 0; i < features.size(); ++i) {
     if (!gather_moments(features[i], table, split, moments.emplace_back(tallies_[i].moments)))
@@ -169,9 +186,11 @@ void Learner::add_features(const Table& table, const Groups& groups, const Split
     const bool all_count = reader.is_clean() && split.all_train(reader.first_row(), reader.size());
     int64_t place = 0;
     for (Tally& tally : std::span(tallies_).first(encoding_.features.size())) {
-      for (Moments& moments : tally.moments) {
-        const std::span<double> numbers = reader.numbers(place++);
-        moments.add(all_count ? numbers : counted_numbers(numbers, counts));
+      for (size_t own = 0; own < tally.moments.size(); ++own) {
+        std::span<double> numbers = reader.numbers(place++);
+        if (!all_count) numbers = counted_numbers(numbers, counts);
+        tally.moments[own].add(numbers);
+        if (!tally.samples.empty()) tally.samples[own].add(numbers);
       }
     }
   }
@@ -188,15 +207,21 @@ std::string Learner::packed() const {
     packer.put(tally.field->origin);
     packer.put_all(tally.moments);
     packer.put(tally.categories.size());
-    for (const std::string& category : tally.categories) packer.put_all(category);
+    for (const auto& [category, count] : tally.categories) {
+      packer.put_all(category);
+      packer.put(count);
+    }
+    for (const Sample& sample : tally.samples) sample.pack(packer);
   }
   constants_.pack(packer);
+  group_scales_.pack(packer);
   return std::move(packer.bytes);
 }
 
 void Learner::merge(Unpacker& other, bool only_compare) {
   if (other.get<size_t>() != tallies_.size()) fail("the ranks' tables have different columns");
-  training_rows_ += other.get<int64_t>();
+  const auto others_rows = other.get<int64_t>();
+  if (!only_compare) training_rows_ += others_rows;
   for (Tally& tally : tallies_) {
     Field& field = *tally.field;
     const auto need = [&](bool agree) {
@@ -216,12 +241,18 @@ void Learner::merge(Unpacker& other, bool only_compare) {
     const auto categories = other.get<size_t>();
     need(!only_compare || categories == tally.categories.size());
     for (size_t i = 0; i < categories; ++i) {
-      const bool is_new = tally.categories.insert(other.get_all<std::string>()).second;
-      need(!only_compare || !is_new);
+      int64_t& count = tally.categories[other.get_all<std::string>()];
+      const auto others = other.get<int64_t>();
+      only_compare ? need(count > 0) : void(count += others);
+    }
+    for (Sample& sample : tally.samples) {
+      Sample ignored;
+      (only_compare ? ignored : sample).merge(other, field.shift_from(origin));
     }
     check_category_count(field, tally.categories.size(), tally.most_categories);
   }
   constants_.merge(other);
+  if (!only_compare) group_scales_.merge(other);
 }
 
 void Learner::pool(const Peers& peers, bool saw_same_rows) {
@@ -230,9 +261,11 @@ void Learner::pool(const Peers& peers, bool saw_same_rows) {
   // All merge in one order, and so round alike.
   training_rows_ = 0;
   constants_.clear();
+  group_scales_.clear();
   for (Tally& tally : tallies_) {
     tally.has_origin = false;
     std::ranges::fill(tally.moments, Moments());
+    std::ranges::fill(tally.samples, Sample());
     tally.categories.clear();
   }
   for (size_t rank = 0; rank < all.size(); ++rank) {
@@ -255,13 +288,18 @@ void Learner::finish_classes(Field& target) const {
 
 Encoding Learner::finish() && {
   if (training_rows_ == 0) fail("no row is left to train on: each has weight 0 or lies in the gap");
-  for (Tally& tally : tallies_) {
+  for (size_t i = 0; const Tally& tally : tallies_) {
     Field& field = *tally.field;
-    finish_numbers(field, tally.moments);
-    field.categories.assign(tally.categories.begin(), tally.categories.end());
+    finish_numbers(field, tally.moments, tally.samples);
+    const int64_t least = i++ < encoding_.features.size() ? encoding_.roles.mincount : 1;
+    for (const auto& [category, count] : tally.categories) {
+      if (count >= least) field.categories.push_back(category);
+    }
     std::ranges::sort(field.categories, std::bind_front(category_precedes, field.type));
   }
+  encoding_.training_rows = training_rows_;
   constants_.finish(encoding_.features);
+  group_scales_.finish(encoding_);
   for (Field& target : encoding_.targets) {
     if (target.is_category()) finish_classes(target);
   }

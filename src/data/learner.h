@@ -1,23 +1,12 @@
 // Learns an encoding from the training rows of one table after another.
 #pragma once
 
-#include <span>
-#include <unordered_set>
+#include <unordered_map>
 
 #include "data/constants.h"
-#include "data/encoding.h"
-#include "data/peers.h"
-#include "data/split.h"
+#include "data/group_scales.h"
 
 namespace kiln::data {
-
-// A running mean and variance that lose no digits to a large mean.
-struct Moments {
-  double count = 0, mean = 0, squares = 0;
-
-  void add(std::span<const double> numbers);
-  void merge(const Moments& other);
-};
 
 class Learner {
  public:
@@ -36,7 +25,8 @@ class Learner {
     int64_t most_categories;
     bool has_origin = false;
     std::vector<Moments> moments;
-    std::unordered_set<std::string> categories;
+    std::vector<Sample> samples;                          // if the field is ranked
+    std::unordered_map<std::string, int64_t> categories;  // with their counts of rows
   };
 
   std::string packed() const;
@@ -47,6 +37,7 @@ class Learner {
 
   Encoding encoding_;
   ConstantFinder constants_;
+  GroupScaleLearner group_scales_;
   int64_t training_rows_ = 0;
   Field weight_;
   std::vector<Tally> tallies_;  // features, targets, and perhaps the weight

@@ -33,7 +33,8 @@ Roles Roles::completed(const Table& table) const {
   std::vector<std::string> spare = table.value_names();
   std::erase_if(spare, [&](const std::string& name) {
     if (lists(x, name) || lists(y, name)) return true;
-    return !encode.contains(name) && (lists(by, name) || name == time || name == weight);
+    return !encode.contains(name) &&
+           (lists(by, name) || name == time || name == weight || name == scaleby);
   });
   if (y.empty()) {
     if (spare.empty()) fail("no column is left to be the target: name one with the option y");
@@ -50,7 +51,9 @@ Roles Roles::completed(const Table& table) const {
 }
 
 bool Roles::looks_back() const {
-  const auto has_change = [](const auto& entry) { return lists(entry.second, "change"); };
+  const auto has_change = [](const auto& entry) {
+    return lists(entry.second, "change") || lists(entry.second, "logreturn");
+  };
   return window > 1 || nulls == "fill" || std::ranges::any_of(encode, has_change);
 }
 
@@ -66,9 +69,20 @@ const args::Signature& roles_signature() {
           .at_least(1)
           .at_most(1 << 20),
       option("encode", &Roles::encode,
-             "encodings by column: standard, raw, change, timeofday, dayofweek, onehot or index"),
+             "encodings by column: standard, raw, change, log, logreturn, robust, quantile, "
+             "withingroup, isnull, timeofday, dayofweek, onehot or index"),
       option("nulls", &Roles::nulls, "what to do with a null or infinite feature")
           .one_of({"error", "drop", "mean", "fill"}),
+      option("scaleby", &Roles::scaleby,
+             "the column whose values are the groups of withingroup; by default that of by"),
+      option("mincount", &Roles::mincount,
+             "a category with fewer training rows than this is encoded as an unseen one")
+          .at_least(1),
+      option("partial", &Roles::partial, "train on a row's other targets where some are null"),
+      option("outputs", &Roles::outputs,
+             "with a loss function: the number of outputs, which predict gives as they are")
+          .at_least(1)
+          .at_most(1 << 24),
   });
   return signature;
 }

@@ -16,6 +16,10 @@ struct Roles {
   std::optional<int64_t> window;
   args::NamedLists encode;
   std::string nulls = "error";
+  std::optional<std::string> scaleby;
+  int64_t mincount = 1;
+  bool partial = false;
+  std::optional<int64_t> outputs;
 
   void finish() const;
   // With `x` and `y` filled in from a table, if they were left out.

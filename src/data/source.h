@@ -1,6 +1,7 @@
 // What `fit` trains on: one table, which stays encoded, or chunks, which are read one at a time.
 #pragma once
 
+#include "data/dataset.h"
 #include "data/peers.h"
 #include "data/purge.h"
 #include "data/targets.h"
@@ -23,9 +24,14 @@ struct Examples {
   // Changes if the encoded rows do. It is a sum over rows, so their order and their division into
   // chunks make no difference.
   uint64_t fingerprint() const;
+  // Its targets are their values, the rows' weights and the keys of their periods. The last two may
+  // be undefined. `unseen` is for Inputs::gather_with_unseen.
+  Batch batch(Rows picked, double unseen = 0) const;
 
   std::shared_ptr<const Inputs> inputs;
   std::shared_ptr<const Targets> targets;
+  // For each row of the table, if KeyColumns has such columns.
+  Tensor batch_keys, period_keys;
   std::vector<int32_t> rows;  // in the table's order
   RowCounts counts;
   mutable std::optional<uint64_t> known_fingerprint;
@@ -37,17 +43,27 @@ struct Chunks {
 };
 
 struct Holdout {
-  double fraction = 0;  // of the rows of a table, or of the chunks
+  double fraction = 0;                 // of the rows of a table, or of the chunks
+  std::string split = "last";          // which rows those are
+  std::optional<args::Instant> start;  // in place of the fraction
   TablePointer table;
   Gap gap;
 };
 
+// The columns whose values make a batch, and a period that a metric is averaged over.
+struct KeyColumns {
+  std::vector<std::string> batch, period;
+};
+
+// `row_keys` as a tensor, which is undefined if there are no columns.
+Tensor keys_of(const Table& table, const std::vector<std::string>& columns);
+
 class Source {
  public:
-  Source(std::variant<TablePointer, Chunks> data, Roles roles, Holdout holdout);
+  Source(std::variant<TablePointer, Chunks> data, Roles roles, Holdout holdout, KeyColumns keys);
 
   bool is_chunked() const { return std::holds_alternative<Chunks>(data_); }
-  bool validates() const { return holdout_.fraction > 0 || holdout_.table; }
+  bool validates() const { return holdout_.fraction > 0 || holdout_.start || holdout_.table; }
 
   // Whether the rows for this use are one table, which every rank holds, and not chunks.
   bool keeps(Use use) const { return (use == Use::training ? training_ : validation_) != nullptr; }
@@ -63,13 +79,17 @@ class Source {
  private:
   SplitTable split_table(TablePointer table, Use use) const;
   SplitTable read_chunk(Use use, int64_t chunk) const;
+  void divide_chunks(const Chunks& chunks);
+  void hold_out_of_table();
   void plan_gap();
   Examples encoded(const SplitTable& source) const;
 
   std::variant<TablePointer, Chunks> data_;
   Roles roles_;
   Holdout holdout_;
-  int64_t training_chunks_ = 1;
+  KeyColumns keys_;
+  // The indices of the chunks for each use. With `start`, a chunk may serve both.
+  std::vector<int64_t> training_chunks_, validation_chunks_;
   std::unique_ptr<const Purge> purge_;  // if there is a gap
   SplitTable whole_;                    // if the data is one table
   EncodingPointer encoding_;

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "args/instant.h"
 #include "data/groups.h"
 
 namespace kiln::data {
@@ -17,6 +18,12 @@ class Split {
 
   // The last `fraction` of the training rows validate instead, by `time` if it is named.
   void hold_out(const Table& table, const Roles& roles, double fraction);
+  // The same for rows that are scattered over the table, and are the same ones every time.
+  void hold_out_at_random(double fraction);
+  // The same for the last rows of each group.
+  void hold_out_of_each_group(const Groups& groups, double fraction);
+  // The training rows from this time on validate instead.
+  void hold_out_from(const Table& table, const Roles& roles, args::Instant start);
   void set(int64_t row, Use use);
 
   Use of(int64_t row) const { return uses_.empty() ? all_ : uses_[row]; }

@@ -6,8 +6,13 @@
 namespace kiln::data {
 namespace {
 
-void check_target(const Encoding& encoding, const Table& table, const Column& column, int64_t row,
+void check_target(const Encoding& encoding, const Field& field, const Table& table, int64_t row,
                   int64_t place, double number) {
+  const Column& column = table.column(field.column);
+  if (field.takes_log() && number <= 0) {
+    fail("the target, ", table.name_of(column.name), ", has ", number, " at row ", row,
+         ", which has no logarithm");
+  }
   if (std::isnan(number) && flaw_at(column, row, place) != std::string_view("a null")) {
     fail("the target, ", table.name_of(column.name), ", has an infinity at row ", row);
   }
@@ -17,13 +22,36 @@ void check_target(const Encoding& encoding, const Table& table, const Column& co
   }
 }
 
+double unscaled(const Field& target, size_t place, double value) {
+  const double number = value * target.deviation[place] + target.centre(place);
+  return target.takes_log() ? std::exp(number) : number;
+}
+
+void activate_spreads(const Encoding& encoding, double* values) {
+  for (const Field& target : encoding.targets) {
+    for (size_t place = 0; place < target.mean.size(); ++place) {
+      const std::span own(values, encoding.outputs_per_number());
+      values += own.size();
+      if (encoding.output == Output::gaussian) {
+        own[0] = unscaled(target, place, own[0]);
+        own[1] = std::exp(own[1]) * target.deviation[place];
+      } else if (std::ranges::any_of(own, [](double value) { return std::isnan(value); })) {
+        std::ranges::fill(own, NAN);
+      } else {
+        std::ranges::sort(own);
+        for (double& value : own) value = unscaled(target, place, value);
+      }
+    }
+  }
+}
+
 }  // namespace
 
 Targets::Targets(const Encoding& encoding, const Table& table, const Split& split,
                  at::ScalarType dtype)
     : unknown_(tensor::large_vector<uint8_t>(table.rows())) {
-  const bool has_classes = encoding.output == Output::class_scores;
-  const std::array sizes{table.rows(), encoding.prediction_width()};
+  const bool has_classes = encoding.has_only_classes();
+  const std::array sizes{table.rows(), encoding.target_width()};
   tensor::check_dense_fits(sizes, at::kLong);
   values_ = at::empty(sizes, has_classes ? at::kLong : dtype);
   tensor::prefer_huge_pages(values_.mutable_data_ptr(), values_.nbytes());
@@ -46,13 +74,19 @@ void Targets::encode(const Encoding& encoding, const Table& table, const Split& 
   const int64_t stride = values_.size(1);
   const int64_t rows = table.rows();
   Number* first = values_.mutable_data_ptr<Number>();
+  std::vector<int32_t> nulls(encoding.roles.partial ? rows : 0);
+  const auto note_null = [&](int64_t row) {
+    if (nulls.empty() || ++nulls[row] == stride) unknown_[row] = true;
+  };
   for (const Field& field : encoding.targets) {
     if (field.is_category()) {
       CategoryReader reader = CategoryReader::of_classes(field, table);
       for (int64_t row = 0; row < rows; ++row) {
         const int32_t position = reader.position_at(row);
-        if (position < 0) unknown_[row] = true;
-        first[row * stride] = static_cast<Number>(position);
+        if (position < 0) note_null(row);
+        const bool is_nan = position < 0 && std::is_floating_point_v<Number> && !nulls.empty();
+        first[row * stride] =
+            is_nan ? std::numeric_limits<Number>::quiet_NaN() : static_cast<Number>(position);
       }
       ++first;
       continue;
@@ -63,10 +97,14 @@ void Targets::encode(const Encoding& encoding, const Table& table, const Split& 
       const auto numbers = std::span(block).first(std::min(std::ssize(block), rows - start));
       for (int64_t place = 0; place < field.numbers(); ++place) {
         const bool all_known = read_numbers(column, place, field.origin, start, numbers);
-        for (int64_t i = 0; (!all_known || encoding.is_binary()) && i < std::ssize(numbers); ++i) {
+        const bool needs_checks = !all_known || encoding.is_binary() || field.takes_log();
+        for (int64_t i = 0; needs_checks && i < std::ssize(numbers); ++i) {
           if (split.of(start + i) == Use::weightless) continue;
-          check_target(encoding, table, column, start + i, place, numbers[i]);
-          if (std::isnan(numbers[i])) unknown_[start + i] = true;
+          if (std::isnan(numbers[i]) || numbers[i] <= 0 || numbers[i] > 1) {
+            check_target(encoding, field, table, start + i, place, numbers[i]);
+          }
+          if (std::isnan(numbers[i])) note_null(start + i);
+          if (field.takes_log()) numbers[i] = std::log(numbers[i]);
         }
         const double centre = field.centre(place);
         const double factor = 1 / field.deviation[place];
@@ -101,23 +139,27 @@ void Targets::add_to_hash(Hasher& hasher, int64_t row) const {
   }
 }
 
-Tensor Targets::picked_rows(const Tensor& all, Rows rows) {
+Tensor picked_rows(const Tensor& all, Rows rows) {
+  if (!all.defined()) return all;
   const Tensor indices =
       at::from_blob(const_cast<int32_t*>(rows.data()), {std::ssize(rows)}, at::kInt);
   return all.index_select(0, indices);
 }
 
 void unscale_row(const Encoding& encoding, double* values) {
-  if (encoding.output != Output::value) return;
   for (const Field& target : encoding.targets) {
+    if (target.is_category() && *values < 0) *values = NAN;
+    values += target.is_category();
     for (size_t place = 0; place < target.mean.size(); ++place, ++values) {
-      *values = *values * target.deviation[place] + target.centre(place);
+      *values = unscaled(target, place, *values);
     }
   }
 }
 
 void activate_row(const Encoding& encoding, double* values) {
   if (encoding.output == Output::value) return unscale_row(encoding, values);
+  if (encoding.gives_spread()) return activate_spreads(encoding, values);
+  if (encoding.output == Output::free) return;
   for (const Field& target : encoding.targets) {
     const std::span own(values, encoding.outputs(target));
     values += own.size();
@@ -134,10 +176,18 @@ void activate_row(const Encoding& encoding, double* values) {
 }
 
 void decide_row(const Encoding& encoding, const double* values, double* prediction) {
+  if (encoding.output == Output::free) {
+    std::copy_n(values, encoding.output_width(), prediction);
+    return;
+  }
   for (const Field& target : encoding.targets) {
     const std::span own(values, encoding.outputs(target));
     values += own.size();
-    if (!target.is_category()) {
+    if (encoding.gives_spread()) {
+      // Each quantile is a column of the prediction, which has all of a vector's numbers.
+      const size_t numbers = target.mean.size(), each = own.size() / numbers;
+      for (size_t i = 0; i < own.size(); ++i) *prediction++ = own[i % numbers * each + i / numbers];
+    } else if (!target.is_category()) {
       prediction = std::ranges::copy(own, prediction).out;
     } else if (std::isnan(own[0])) {
       *prediction++ = NAN;

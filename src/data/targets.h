@@ -6,22 +6,23 @@
 
 namespace kiln::data {
 
+// Some rows of a tensor. An undefined one stays so.
+Tensor picked_rows(const Tensor& all, Rows rows);
+
 class Targets {
  public:
   Targets(const Encoding& encoding, const Table& table, const Split& split, at::ScalarType dtype);
 
   // False for a null, for a class that the training rows did not have, and for a row of weight 0.
+  // With the option partial, one known number is enough: the others are NaN, or -1 for a class.
   bool is_known(int64_t row) const { return !unknown_[row]; }
-  // Batch x target for class scores, as longs. Otherwise batch x output.
+  // Batch x Encoding::target_width, as longs if the encoding has only classes.
   Tensor values(Rows rows) const { return picked_rows(values_, rows); }
   // Relative to the training rows' mean. Undefined if there is no column of weights.
-  Tensor weights(Rows rows) const {
-    return weights_.defined() ? picked_rows(weights_, rows) : weights_;
-  }
+  Tensor weights(Rows rows) const { return picked_rows(weights_, rows); }
   void add_to_hash(Hasher& hasher, int64_t row) const;
 
  private:
-  static Tensor picked_rows(const Tensor& all, Rows rows);
   template <class Number>
   void encode(const Encoding& encoding, const Table& table, const Split& split);
   void read_weights(const Table& table, const std::string& name, double mean, at::ScalarType dtype);
@@ -30,11 +31,12 @@ class Targets {
   std::vector<uint8_t> unknown_;
 };
 
-// These work on one row, of Encoding::output_width numbers.
+// These work on one row.
 
-// Puts encoded targets in their own units, less their origins.
+// Puts encoded targets in their own units, less their origins. An unknown class becomes NaN.
 void unscale_row(const Encoding& encoding, double* values);
-// The same for outputs, where logits and class scores become probabilities.
+// The same for outputs, where logits and class scores become probabilities, and quantiles are
+// sorted so that they never cross.
 void activate_row(const Encoding& encoding, double* values);
 // From those, Encoding::prediction_width numbers: for classes, the likeliest one's position, or
 // NaN.

@@ -84,9 +84,8 @@ bool is_chart_point(const Series& x, const Series& curve, size_t index) {
 }
 
 // A column's name may hold anything, including a terminal's commands.
-std::string chart_name(const Series& series) {
+std::string chart_name(std::string name) {
   constexpr size_t longest = 16;
-  std::string name = series.name;
   if (name.size() > longest) name.replace(longest - 2, name.npos, "..");
   std::ranges::replace_if(name, [](char c) { return c < ' ' || c > '~'; }, '?');
   return name;
@@ -107,7 +106,7 @@ std::string chart_legend(const std::vector<std::string>& entries, int64_t width)
 std::string chart_scale(const Series& x, const ChartAxis& axis, int64_t columns) {
   const auto label = [](long double value) { return text(std::setprecision(9), value); };
   const std::string first = axis.is_flat() ? "" : label(axis.low);
-  const std::string middle = chart_name(x) + (axis.is_flat() ? " " + label(axis.low) : "");
+  const std::string middle = chart_name(x.name) + (axis.is_flat() ? " " + label(axis.low) : "");
   const std::string last = axis.is_flat() ? "" : label(axis.high);
   const int64_t spare = std::max<int64_t>(2, columns - std::ssize(first + middle + last));
   return text(first, std::string(spare / 2, ' '), middle,
@@ -115,6 +114,49 @@ std::string chart_scale(const Series& x, const ChartAxis& axis, int64_t columns)
 }
 
 }  // namespace
+
+std::pair<double, double> BarChart::range() const {
+  std::pair<double, double> range{0, 0};
+  for (const BarRow& row : rows) {
+    for (const auto& [from, to, kind] : row.bars) {
+      if (!std::isfinite(from) || !std::isfinite(to)) continue;
+      range = {std::min({range.first, from, to}), std::max({range.second, from, to})};
+    }
+  }
+  return range;
+}
+
+std::string draw_bars(const BarChart& chart, int64_t width) {
+  if (chart.rows.empty()) return "nothing to plot: no rows\n";
+  constexpr std::string_view marks = "=#";
+  size_t labels = 0, notes = 0;
+  for (const BarRow& row : chart.rows) {
+    labels = std::max(labels, chart_name(row.label).size());
+    notes = std::max(notes, row.note.size());
+  }
+  width = std::clamp(width, narrowest_chart, widest_chart);
+  const int64_t cells = std::max<int64_t>(width - static_cast<int64_t>(labels + notes) - 5, 2);
+  const auto [low, high] = chart.range();
+  const ChartAxis axis{low, high};
+  std::string lines;
+  for (const BarRow& row : chart.rows) {
+    std::string line(cells, ' ');
+    for (const auto& [from, to, kind] : row.bars) {
+      if (!std::isfinite(from) || !std::isfinite(to) || from == to) continue;
+      const int64_t first = axis.cell(std::min(from, to), cells + 1);
+      const int64_t end = axis.cell(std::max(from, to), cells + 1);
+      std::fill(line.begin() + std::min(first, cells - 1),
+                line.begin() + std::min(std::max(end, first + 1), cells), marks[kind]);
+    }
+    lines += text(std::setw(static_cast<int>(labels)), chart_name(row.label), " |", line, "|",
+                  row.note.empty() ? "" : " ", row.note, "\n");
+  }
+  std::vector<std::string> legend;
+  legend.reserve(chart.legend.size());
+  for (const std::string& kind : chart.legend)
+    legend.push_back(text(marks[legend.size()], " ", kind));
+  return lines + chart_legend(legend, width);
+}
 
 std::string draw_chart(const Series& x, const std::vector<Series>& curves, int64_t width) {
   width = std::clamp(width, narrowest_chart, widest_chart);
@@ -130,7 +172,7 @@ std::string draw_chart(const Series& x, const std::vector<Series>& curves, int64
         ++gaps;
       }
     }
-    legend.push_back(text(curve_marks[legend.size()], " ", chart_name(curve),
+    legend.push_back(text(curve_marks[legend.size()], " ", chart_name(curve.name),
                           gaps > 0 ? text(" (", gaps, " not finite)") : ""));
   }
   if (up.low > up.high) {

@@ -1,4 +1,4 @@
-// A line chart in plain ASCII, which any console and any log file can show.
+// Charts in plain ASCII, which any console and any log file can show.
 #pragma once
 
 #include <cstdint>
@@ -13,6 +13,29 @@ struct Series {
   std::string name;
   std::vector<double> values;
 };
+
+// A row of a chart of bars. Each bar runs between two values.
+struct BarRow {
+  struct Bar {
+    double from, to;
+    size_t kind;  // which of the legend's entries it is
+  };
+
+  std::string label;
+  std::vector<Bar> bars;
+  std::string note;  // follows the bars
+};
+
+struct BarChart {
+  // Includes 0, and every end of a bar that is finite.
+  std::pair<double, double> range() const;
+
+  std::vector<BarRow> rows;
+  std::vector<std::string> legend;  // one or two kinds
+  std::string axis;
+};
+
+std::string draw_bars(const BarChart& chart, int64_t width);
 
 // Each curve has a value for each of `x`. Nulls and infinities leave gaps, which the legend counts.
 // The lines of the result end in newlines, and are narrower than `width` if that is 40 or more.

@@ -27,6 +27,12 @@ std::string figure_text(double value) {
 
 }  // namespace
 
+std::string figures_text(const Figures& figures) {
+  std::string line;
+  for (const auto& [name, value] : figures) line += text("  ", name, " ", figure_text(value));
+  return line;
+}
+
 void print(std::string_view words) {
   std::fwrite(words.data(), 1, words.size(), stdout);
   std::fflush(stdout);
@@ -64,9 +70,7 @@ void ProgressDisplay::batch(int64_t epoch, double fraction, double loss) {
 }
 
 void ProgressDisplay::epoch(int64_t epoch, const Figures& figures) {
-  std::string line = heading(epoch);
-  for (const auto& [name, value] : figures) line += text("  ", name, " ", figure_text(value));
-  note(line);
+  note(heading(epoch) + figures_text(figures));
 }
 
 void ProgressDisplay::erase() {

@@ -40,6 +40,9 @@ class ProgressDisplay {
   Clock::time_point next_draw_;
 };
 
+// "  loss 0.25  lr 0.001"
+std::string figures_text(const Figures& figures);
+
 // Writes to stdout at once, since q writes there too and does not share C's buffer.
 void print(std::string_view words);
 

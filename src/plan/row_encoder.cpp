@@ -20,13 +20,17 @@ RowEncoder::RowEncoder(data::EncodingPointer encoding, const std::vector<double>
     if (is_new) names_.push_back(symbol);
     return entry->second;
   };
-  auto next_centre = centres.begin();
-  for (const data::Field& field : encoding_->features) {
-    Feature& feature = features_.emplace_back(Feature{field, column_named(field.column)});
+  const auto feature_for = [&](const data::Field& field) {
+    Feature feature{field, column_named(field.column)};
     for (int32_t code = 0; data::is_text(field.type) && code < std::ssize(field.categories);
          ++code) {
       feature.codes[intern(field.categories[code].c_str())] = code + 1;
     }
+    return feature;
+  };
+  auto next_centre = centres.begin();
+  for (const data::Field& field : encoding_->features) {
+    Feature& feature = features_.emplace_back(feature_for(field));
     for (const double deviation : field.deviation) {
       feature.means.push_back(field.centre(feature.factors.size()));
       feature.factors.push_back(1 / deviation);
@@ -36,13 +40,13 @@ RowEncoder::RowEncoder(data::EncodingPointer encoding, const std::vector<double>
       feature.centres.assign(next_centre, next_centre + floats);
       next_centre += floats;
     }
-    if (field.method <= Method::change && field.width == 0 && field.constants.empty() &&
-        centres.empty()) {
+    if (field.numbers() == 1 && !field.is_ranked() && field.constants.empty() && centres.empty()) {
       feature.plain = {field.mean[0], feature.means[0], feature.factors[0]};
     }
     places_ += field.numbers();
-    remembers_ |= field.method == Method::change;
+    remembers_ |= field.takes_change();
   }
+  if (const auto& groups = encoding_->groups) scaled_groups_.emplace(feature_for(*groups));
   if (!has_state) return;
   for (const std::string& name : encoding_->roles.by) by_.push_back(column_named(name));
   if (const auto& name = encoding_->roles.time) time_ = column_named(*name);
@@ -55,29 +59,45 @@ RowState RowEncoder::read(Row row, double* numbers) const {
     const data::Column& column = row.columns[feature.column];
     if (!field.accepts(column)) field.refuse(column, "column `" + field.column);
     bool is_known = true;
-    if (field.method <= Method::change && field.width == 0) {
+    if (field.reads_values() && field.width == 0) {
       *numbers = data::with_items(column, [&](const auto* items) {
         return data::number_from(items[row.index], field.origin);
       });
       is_known = !std::isnan(*numbers);
-    } else if (field.method <= Method::change) {
+    } else if (field.reads_values()) {
       // A vector's items lie as those of so many rows would.
       is_known = data::read_numbers({.type = column.type, .items = column.items}, 0, field.origin,
                                     row.index * field.width, {numbers, feature.factors.size()});
     } else if (!field.is_category()) {
       is_known = data::read_field(field, column, row.index, 1, numbers, 1);
     }
+    if (field.method == Method::withingroup) is_known = scale_within_group(field, row, numbers);
     if (!is_known && refuses_) {
       const int64_t place =
           std::find_if(numbers, numbers + field.numbers(), [](double x) { return std::isnan(x); }) -
           numbers;
-      data::refuse_null("column `" + field.column, data::flaw_at(column, row.index, place),
+      data::refuse_null("column `" + field.column, data::flaw_for(field, column, row.index, place),
                         row.position);
     }
     if (!is_known && drops_) state = RowState::null_feature;
     numbers += field.mean.size();
   }
   return state;
+}
+
+// Says whether all the results are known.
+bool RowEncoder::scale_within_group(const data::Field& field, Row row, double* numbers) const {
+  if (!scaled_groups_) return false;
+  const data::Field& groups = scaled_groups_->field;
+  const data::Column& column = row.columns[scaled_groups_->column];
+  if (!groups.accepts(column)) groups.refuse(column, "column `" + groups.column);
+  const int32_t group = code_of(*scaled_groups_, row) - 1;
+  bool all_known = true;
+  for (size_t own = 0; own < field.mean.size(); ++own) {
+    numbers[own] = field.within_group(group, own, numbers[own]);
+    all_known &= !std::isnan(numbers[own]);
+  }
+  return all_known;
 }
 
 GroupKey RowEncoder::group_of(Row row) const {
@@ -121,7 +141,7 @@ RowState RowEncoder::follow(Row row, std::optional<int64_t> time, RowState state
   if (!remembers_ || state == RowState::null_feature) return state;
   double* latest = group.latest.data();
   for (const Feature& feature : features_) {
-    const bool takes_change = feature.field.method == Method::change;
+    const bool takes_change = feature.field.takes_change();
     for (size_t own = 0; own < feature.factors.size(); ++own) {
       data::follow_number(*numbers++, *latest++, fills_, takes_change, state);
     }
@@ -161,7 +181,7 @@ void RowEncoder::write(Row row, const double* numbers, float* floats, int32_t* i
     }
     const size_t count = feature.factors.size();
     const double *means = feature.means.data(), *factors = feature.factors.data();
-    if (count > 1 && field.constants.empty() && feature.centres.empty()) {
+    if (count > 1 && !field.is_ranked() && field.constants.empty() && feature.centres.empty()) {
       const double* for_nulls = field.mean.data();
 #pragma omp simd
       for (size_t own = 0; own < count; ++own) {
@@ -174,7 +194,8 @@ void RowEncoder::write(Row row, const double* numbers, float* floats, int32_t* i
         const double number = field.is_constant(own)     ? field.constants[own]
                               : std::isnan(numbers[own]) ? field.mean[own]
                                                          : numbers[own];
-        const double scaled = (number - means[own]) * factors[own];
+        const double scaled =
+            field.is_ranked() ? field.encoded(own, number) : (number - means[own]) * factors[own];
         floats[own] =
             static_cast<float>(feature.centres.empty() ? scaled : scaled - feature.centres[own]);
       }

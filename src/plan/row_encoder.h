@@ -60,12 +60,14 @@ class RowEncoder {
     std::optional<Plain> plain;
   };
 
+  bool scale_within_group(const data::Field& field, Row row, double* numbers) const;
   int32_t code_of(const Feature& feature, Row row) const;
 
   data::EncodingPointer encoding_;
   std::vector<const char*> names_;
   ska::flat_hash_map<const char*, size_t, DataHash> name_places_;
   std::vector<Feature> features_;
+  std::optional<Feature> scaled_groups_;  // for withingroup
   std::vector<size_t> by_;
   std::optional<size_t> time_;
   int64_t places_ = 0;

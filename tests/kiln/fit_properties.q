@@ -65,13 +65,14 @@ properties[`keysEnumerationsAndNumericTypes]:{[case]
 / Features
 
 properties[`shiftAndScale]:{[case]
-  case:withFeature[case;`px;pick(`standard;`change;`standard`change)];
+  case:withFeature[case;`px;pick(`standard;`change;`standard`change;`robust;`withingroup)];
   move:{[shift;scale;t] update px:scale*px+shift from t}[pick 0 -3 1e4;pick 1e-20 1e-3 1 1e3 1e20];
   expectSame[`mean`deviation _ outcome withRows[case;move];`mean`deviation _ outcome case]}
 
 / Columns that teach nothing: the values that training sees, the values that come later, and the encodings.
 constants:flip`seen`others`encodings!flip(
-  (enlist 100f;0 101 -1e9;`standard`change`raw);
+  (enlist 100f;0 101 -1e9;`standard`change`raw`robust`quantile`withingroup);
+  (100 100.00000000000001;1 101 1e9;`log`logreturn`robust`quantile);
   (enlist 0f;1 1e-9 1e9;`standard`change`raw);
   (.3,.1+.2;0 .31 1e9;`standard`change`raw);
   (enlist 100;0 101 1000000;`standard`change`raw`onehot`index);
@@ -97,7 +98,7 @@ properties[`laterValuesOfAConstant]:{[case]
 / With a rate of 0 and no layer that depends on the batch, the losses and metrics must agree too.
 / Rows never look back across chunks, so a case that looks back has a chunk for each group.
 properties[`chunksAsAWholeTable]:{[case]
-  case:withoutOptions[case,`rate`layers!(0f;case[`layers]inter enlist`lstm);`patience];
+  case:withoutOptions[case,`rate`layers!(0f;case[`layers]inter enlist`lstm);`patience`unseen];
   t:case`table;
   if[`fraction=case`split;
     case:withoutOptions[case;`validate];
@@ -112,9 +113,9 @@ properties[`chunksAsAWholeTable]:{[case]
 / Each of several class targets is averaged over its own rows in the batch, so `ignore` ties the steps to the batches.
 withLossByRow:{[case] $[`label`parity~case[`options;`y];@[case;`loss;:;`ce];case]}
 
-/ Batch normalisation and dropout depend on the batch itself, and are left out.
+/ Batch normalisation, dropout and `unseen` depend on the batch itself, and are left out.
 properties[`accumulatedAsOneBatch]:{[case]
-  case:withLossByRow@[case;`layers;inter[;enlist`lstm]];
+  case:withoutOptions[withLossByRow@[case;`layers;inter[;enlist`lstm]];`unseen];
   small:withOption[withOption[case;`batchsize;6];`accumulate;3];
   expectSame[outcome small;outcome withOption[withoutOptions[case;`accumulate];`batchsize;18]]}
 
@@ -147,6 +148,17 @@ properties[`loadedAndCompiledAsFitted]:{[case]
   expectIdentical[`random _ outcomeOf[loaded;case];`random _ outcomeOf[m;case]];
   expectWithin[1e-3;named[`scores;planScores[loaded;case]];named[`scores;predictions[m;case]]]}
 
+/ learn is left to choose some of the encodings, and the loss unless that is a function.
+properties[`learntAsOrdinaryModel]:{[case]
+  case:withOption[withOption[case;`epochs;1];`batchsize;64];
+  case:.[case;`options`encode;{someOf[key x]#x}];
+  if[`label`parity~case[`options;`y];case[`options;`encode;`parity]:enlist`index];
+  lastFitted::case;
+  .kiln.save[file;m:.kiln.learn[dataOf case;optionsOf case]];
+  expectIdentical[named[`predictions;predictions[.kiln.load file;case]];named[`predictions;predictions[m;case]]];
+  expectWithin[1e-3;named[`scores;planScores[.kiln.clonemodel m;case]];named[`scores;predictions[m;case]]];
+  if[`aten in .kiln.explain[.kiln.compile[m;::]]`engine;'"the plan has a step in ATen"]}
+
 / The gap
 
 / The rows that may be trained on: those outside the validation rows' span of time and the gap before it.
@@ -176,7 +188,7 @@ noteRows:{[output;target]
 properties[`noRowInTheGap]:{[case]
   while[`none=case`split;case:drawCase[]];
   case:withoutOptions[drawGap case,`outputs`rate!(1;0f);`metrics`monitor];
-  case[`options]:case[`options],`y`loss`epochs!(`id;noteRows;1);
+  case[`options]:case[`options],`y`loss`epochs`members!(`id;noteRows;1;1);
   case[`options;`encode;`id]:enlist`raw;
   / Batch normalisation may skip a chunk of one row.
   case[`layers]:case[`layers]except`batchnorm;

@@ -161,7 +161,10 @@ class Functions(Case):
         )
         self.script.do(".kiln.fit[m:new .9;t;`epochs`batchsize`quiet!(30;200;1b)]")
         self.script.match(".02>abs .9-avg t[`y]<.kiln.predict[m;t]", True)
-        self.script.fails(".kiln.fit[new .1 .9;t;::]", "fit: quantileloss must have one quantile*")
+        self.script.do(".kiln.fit[m:new .1 .9;t;`epochs`batchsize`quiet!(30;200;1b)]")
+        self.script.match(
+            ".02>abs .1 .9-avg each t[`y]</:value flip .kiln.predict[m;t]", [True, True]
+        )
         self.check()
 
 

@@ -38,11 +38,12 @@ class Export(harness.Case):
             rf"\l {MODELS}",
             SET_UP,
             f"m:{model or f'modelOf[{layers};{loss};`adam,.01]'}",
-            f"fit[m;t;(`x`y!(`px`size`sym`book;`y)),{options}];",
+            f"fit[m;t;(`x`y!(`px`size`sym`book;`y)),{options}];" if options else "",
             ".kiln.exportonnx[`:model.onnx;m];",
             f"-1 columns data:{data};",
             "p:.kiln.predict[m;data]",
             "targets:exec column from .kiln.encoding m where role=`y",
+            f"targets:{'enlist`output' if 'outputs' in str(options) else 'targets'}",
             "-1 columns$[98h=type p;p;flip targets!enlist p];",
             '-1 @[{json flip value flip .kiln.probabilities[m;x]};data;{"null"}];',
         )
@@ -80,6 +81,29 @@ class Export(harness.Case):
         for window in ("none", "option[`window;3]"):
             self.exported(DENSE.format(1), f"{window},`x`encode!({features};{encode})")
 
+    def test_curved_and_grouped_encodings(self):
+        encode = (
+            "`px`size`book`lot`tier`time!(`log`logreturn`withingroup`robust;"
+            "`quantile`isnull`withingroup;`robust`quantile`log;`robust;`quantile;`robust)"
+        )
+        options = f"`x`encode`scaleby`nulls!(`px`size`book`lot`tier`time;{encode};`sym;`drop)"
+        self.exported(DENSE.format(1), f"option[`window;2],{options}", data="t")
+        holes = "update px:0n -1f,size:0Ni from later where i in 5 50"
+        for nulls in ("drop", "mean"):
+            changed = f"({options}),option[`nulls;`{nulls}]".replace("`logreturn", "")
+            self.exported(DENSE.format(1), changed, data=holes)
+
+    def test_distributions_and_free_outputs(self):
+        self.exported(DENSE.format(12), "`y`quantiles`members!(`y`book;.1 .5 .9;2)")
+        self.exported(DENSE.format(4), "option[`y;`y`due]", "`gaussian")
+        self.exported(DENSE.format(1), "option[`encode;enlist[`y]!enlist`log]")
+        self.exported(DENSE.format(2), "`outputs`loss!(2;{.kiln.mse(.kiln.Sum(x;1;1b);y)})")
+
+    def test_what_learn_makes(self):
+        for options in ("`y`validate!(`y;0)", "`y`validate`window!(`kind;0;3)", "option[`y;`up]"):
+            chosen = f"(`x`epochs`quiet!(`px`size`sym`time;1;1b)),{options}"
+            self.exported("", None, model=f".kiln.learn[t;{chosen}]")
+
     def test_indices(self):
         branches = "`sequential`identity;.kiln.seq(`sequential;(`embed;0N;3);`flatten)"
         join = f"(`seqjoin;{branches};enlist(`cat;1))"
@@ -110,6 +134,7 @@ class Export(harness.Case):
             f"{turn};(`conv1d;0N;6;3;`pad`groups!1 3);(`batchnorm1d;6);`elu;"
             "(`maxpool1d;2;2;1);`flatten",
             f"(`linear;0N;8);(`encoderlayer;8;2;9;{FIRST});(`rmsnorm;8);{turn};(`avgpool1d;3);`flatten",
+            "(`piecewise;0N;3);`flatten;(`memberscale;2;0N);`reludrop;(`memberlinear;2;0N;3);`mean",
             "`flatten;(`linear;0N;6);`mish;`softplus;`leakyrelu;`selu;`tanhshrink;`logsigmoid;`glu",
         ):
             self.exported(f"({layers};(`linear;0N;1))", "option[`window;6]")

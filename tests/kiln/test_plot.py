@@ -1,5 +1,7 @@
 """plot: where the marks fall follows from the data by arithmetic."""
 
+from xml.etree import ElementTree
+
 import harness
 
 ROWS = 17
@@ -79,6 +81,44 @@ class Plot(harness.Case):
             '.check.fails[".kiln.plot(h;9#`loss)";"plot: columns must be 1 to 8 symbols, got *"]',
             '.check.fails[".kiln.plot([]loss:1 2)";"plot: *column*epoch*"]',
         ]
+        self.check()
+
+    def test_importances_and_folds_as_text(self):
+        table = "([]column:`a`b`c;importance:3 1 -1f;deviation:0f)"
+        bars = [line.split("|")[1] for line in self.run_q(f".kiln.plot {table}").splitlines()[:3]]
+        quarter = len(bars[0]) / 4
+        for bar, (start, length) in zip(bars, ((1, 3), (1, 1), (0, 1)), strict=True):
+            self.assertAlmostEqual(bar.index("="), start * quarter, delta=1)
+            self.assertAlmostEqual(bar.count("="), length * quarter, delta=1)
+        folds = ".kiln.folds[([]time:2024.01.01+til 400);`time`train`test!(`time;100D;100D)]"
+        *lines, legend = self.run_q(f".kiln.plot {folds}").splitlines()
+        self.assertEqual((len(lines), legend), (3, "= train   # test"))
+        for fold, line in enumerate(lines):
+            bar = line.split("|")[1]
+            self.assertAlmostEqual(bar.index("="), fold * len(bar) / 4, delta=1)
+            self.assertAlmostEqual(bar.index("#"), (fold + 1) * len(bar) / 4, delta=1)
+
+    def svg(self, arguments):
+        """The elements of the file, by their tags."""
+        self.assertEqual(self.run_q(f".kiln.plot({arguments};`:chart.svg)"), "")
+        elements = {}
+        for element in ElementTree.parse(self.folder / "chart.svg").getroot():
+            elements.setdefault(element.tag.split("}")[1], []).append(element)
+        return elements
+
+    def test_svg_of_a_history(self):
+        elements = self.svg("([]epoch:1 2 3 5;loss:4 0n 2 0f;mae:1f);`loss")
+        (line,) = (path for path in elements["path"] if path.get("fill") == "none")
+        self.assertEqual(line.get("d"), "M130.0 40.0h0M385.0 200.0h0L640.0 360.0")
+
+    def test_names_in_svg_stay_text(self):
+        names = r"""`$("</text><script>&'";"caf\303\251";"caf\351\033")"""
+        elements = self.svg(f"([]column:{names};importance:2 1 0n)")
+        self.assertEqual(set(elements), {"rect", "path", "text"})
+        texts = {element.text for element in elements["text"]}
+        self.assertLessEqual({"</text><script>&'", "caf\u00e9", "caf??"}, texts)
+        self.assertEqual([box.get("width") for box in elements["rect"][1:3]], ["510.0", "255.0"])
+        self.script.fails(".kiln.plot(([]epoch:1 2;loss:1f);`:model.safetensors)", "*end in .svg*")
         self.check()
 
 

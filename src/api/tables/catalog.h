@@ -8,6 +8,16 @@ namespace kiln::api {
 
 void add_bind_functions(Functions& functions);
 void add_fit_functions(Functions& functions);
+void add_inspection_functions(Functions& functions);
+void add_tune_functions(Functions& functions);
+void add_walk_functions(Functions& functions);
+
+class FitOptions;
+
+// All that `fit` does. The caller is within World::together.
+std::shared_ptr<const train::Progress> fit_with_options(const train::ModelPointer& model, View data,
+                                                        const FitOptions& options,
+                                                        train::World& world);
 
 Value history_table(const train::Progress& progress);
 // One epoch's row, as a dictionary.

@@ -1,16 +1,34 @@
 #include "api/tables/fit_options.h"
 
+#include "api/tables/metrics.h"
 #include "api/tables/q_table.h"
-#include "data/encoding.h"
-#include "train/fit/progress.h"
 
 namespace kiln::api {
 namespace {
 
-template <class Struct>
-Struct with_entries(const args::Signature& signature, Struct start,
-                    const std::vector<k::Entry>& entries, Call& call) {
-  return std::any_cast<Struct>(signature.update(std::move(start), entries, call));
+Tensor call_q_loss(QFunction function, const Tensor& output, const Tensor& target) {
+  // A call of its own, so that the handles of one batch are not held until `fit` ends.
+  Call batch(Ownership::automatic, {});
+  k::List arguments;
+  arguments.add(batch.handle(output)).add(batch.handle(target));
+  batch.succeed();
+  const Value result = function(std::move(arguments), "the loss");
+  const Tensor value = batch.need<Tensor>(result, "the result of the loss");
+  if (!value.defined()) fail("the result of the loss is an undefined tensor");
+  return value;
+}
+
+train::OwnLoss loss_from_q(QFunction function) {
+  const Value source = result_from_q(
+      kdb::k(0, "string", Value::retain(View(function.function)).release(), kdb::K{}), "the loss");
+  return {std::bind_front(call_q_loss, function), source.view().string().value_or("")};
+}
+
+data::TablePointer table_argument(Call& call, View table, std::string_view name,
+                                  std::string whose) {
+  auto result = std::make_shared<QTable>(call, table, name);
+  result->whose = std::move(whose);
+  return result;
 }
 
 }  // namespace
@@ -32,40 +50,62 @@ const args::Signature& fit_extras_signature() {
   return signature;
 }
 
-FitOptions::FitOptions(Call& call, View options) : call_(call) {
-  if (!args::has_named_options(options, call)) return;
-  std::vector<k::Entry> for_extras;
-  const std::pair<const args::Signature&, std::vector<k::Entry>&> sorts[] = {
-      {data::roles_signature(), roles_},
-      {train::fit_signature(), settings_},
-      {fit_extras_signature(), for_extras}};
-  std::vector<std::string> known;
-  for (const auto& [signature, entries] : sorts) {
-    for (const args::Field& field : signature.fields()) known.push_back(field.name);
+Signatures fit_signatures() {
+  return {&data::roles_signature(), &train::fit_signature(), &fit_extras_signature(),
+          &train::overrides_signature()};
+}
+
+std::variant<data::TablePointer, data::Chunks> data_argument(Call& call, View given) {
+  const bool is_pair = given.is_general_list() && given.count() == 2;
+  const auto function = is_pair ? args::Codec<QFunction>::read(given.child(0), call) : std::nullopt;
+  if (!function) return table_argument(call, given, "the data", "");
+  const View keys = given.child(1);
+  const bool is_enumeration = keys.type() >= k::type::enumeration && keys.type() < k::type::table;
+  if (!keys.is_list() && !is_enumeration) call.mismatch("the keys", "a list", keys);
+  const auto read = [&call, function = *function, keys](int64_t index) {
+    k::List arguments;
+    const Value key =
+        QFunction{keys.raw()}(std::move(k::List().add(k::integer(index))), "the keys");
+    arguments.add(Value::retain(key));
+    const std::string name = text("chunk ", index);
+    return table_argument(call, function(std::move(arguments), name), name, " of " + name);
+  };
+  return data::Chunks{keys.raw()->n, read};
+}
+
+FitOptions::FitOptions(Call& call, OptionSet given) : call_(call), given_(std::move(given)) {
+  if (const auto table = given_.find("validate"); table && is_any_table(*table)) {
+    validation_table_ = table;
+    given_.remove("validate");
   }
-  for (const k::Entry& entry : entries_.emplace(options)) {
-    if (!std::ranges::count(known, entry.name)) fail_unknown("option", entry.name, known);
-    names_loss |= entry.name == "loss";
-    if (entry.name == "validate" && is_any_table(entry.value)) {
-      validation_table = entry.value;
-      continue;
-    }
-    for (const auto& [signature, entries] : sorts) {
-      if (std::ranges::count(signature.fields(), entry.name, &args::Field::name))
-        entries.push_back(entry);
-    }
+  if (const auto metrics = given_.find("metrics"); metrics && metrics->is_dictionary()) {
+    metrics_ = args::read<train::MetricList>(*metrics, "metrics", call);
+    given_.remove("metrics");
   }
-  extras = with_entries(fit_extras_signature(), extras, for_extras, call);
+  extras = given_.read<FitExtras>(fit_extras_signature());
+  overrides = given_.read<train::Overrides>(train::overrides_signature());
   roles({});
   settings({});
 }
 
+train::FitJob FitOptions::job(View data) const {
+  train::FitJob job{.data = data_argument(call_, data),
+                    .chooses_models_loss = given_.find("loss") || !overrides.quantiles.empty(),
+                    .resumes = extras.resume};
+  if (extras.loss) job.own_loss = loss_from_q(*extras.loss);
+  if (metrics_) job.own_metrics = metrics_->own;
+  if (validation_table_) {
+    job.validation_table = table_argument(call_, *validation_table_, "validate", " of validate");
+  }
+  return job;
+}
+
 data::Roles FitOptions::roles(const train::Model& model) const {
   const args::Signature& signature = data::roles_signature();
-  if (!model.encoding) return with_entries(signature, data::Roles(), roles_, call_);
+  if (!model.encoding) return given_.read<data::Roles>(signature);
   const data::Roles& kept = model.encoding->roles;
-  for (const k::Entry& entry : roles_) {
-    if (with_entries(signature, kept, {entry}, call_) == kept) continue;
+  for (const k::Entry& entry : given_.entries_of(signature)) {
+    if (std::any_cast<data::Roles>(signature.update(kept, {entry}, call_)) == kept) continue;
     fail("the model keeps the encoding of its first fit, which had another ", entry.name,
          ": make a new model to change that");
   }
@@ -73,10 +113,16 @@ data::Roles FitOptions::roles(const train::Model& model) const {
 }
 
 train::FitSettings FitOptions::settings(const train::Model& model) const {
-  train::FitSettings start;
-  if (extras.resume && model.progress) start = model.progress->settings;
-  if (validation_table) start.validate.reset();
-  return with_entries(train::fit_signature(), start, settings_, call_);
+  return over(extras.resume && model.progress ? model.progress->settings : train::FitSettings());
+}
+
+train::FitSettings FitOptions::over(train::FitSettings start) const {
+  if (validation_table_) {
+    start.validate.reset();
+    start.split = "last";
+  }
+  if (metrics_) start.metrics = metrics_->names;
+  return given_.read(train::fit_signature(), std::move(start));
 }
 
 }  // namespace kiln::api

@@ -1,11 +1,13 @@
-// The options of `fit` are of three sorts: the columns' roles, which the model keeps for ever; the
-// training's settings, which it keeps for resuming; and those here, which are for one call.
+// The options of `fit` are of four sorts: the columns' roles, which the model keeps for ever; the
+// training's settings, which it keeps for resuming; the overrides, which change the model; and
+// those here, which are for one call.
 #pragma once
 
 #include "api/calling_q.h"
+#include "api/tables/option_sets.h"
 #include "args/path.h"
-#include "train/fit/settings.h"
-#include "train/model.h"
+#include "train/fit/fit.h"
+#include "train/fit/overrides.h"
 
 namespace kiln::api {
 
@@ -20,23 +22,31 @@ struct FitExtras {
 
 const args::Signature& fit_extras_signature();
 
+Signatures fit_signatures();
+
+// A table, or (function;keys).
+std::variant<data::TablePointer, data::Chunks> data_argument(Call& call, View given);
+
 class FitOptions {
  public:
   // Checks every option.
-  FitOptions(Call& call, View options);
+  FitOptions(Call& call, OptionSet given);
 
+  // With its loss, metrics and validation table, but not yet its roles and settings.
+  train::FitJob job(View data) const;
   // What was given, over what the model has kept.
   data::Roles roles(const train::Model& model) const;
   train::FitSettings settings(const train::Model& model) const;
+  train::FitSettings over(train::FitSettings start) const;
 
   FitExtras extras;
-  std::optional<View> validation_table;
-  bool names_loss = false;  // even as ::
+  train::Overrides overrides;
 
  private:
   Call& call_;
-  std::optional<k::Entries> entries_;
-  std::vector<k::Entry> roles_, settings_;
+  OptionSet given_;
+  std::optional<View> validation_table_;
+  std::optional<train::MetricList> metrics_;  // if they were given as a dictionary
 };
 
 }  // namespace kiln::api

@@ -20,7 +20,7 @@ Value history_cell(const train::Progress& progress, size_t epoch, size_t column)
 }
 
 template <bool probabilities>
-Value predict_rows(Call& call, View first) {
+Value predict_table(Call& call, View first) {
   const train::ModelPointer model = call.need<train::ModelPointer>(first, "the first argument");
   if (model->module->writes_when_evaluated()) ObjectLock::switch_to(Access::changes);
   const data::EncodingPointer encoding = train::encoding_of(*model);
@@ -62,7 +62,8 @@ Value describe_encoding(Call& call, View x) {
   const auto add_row = [&](const data::Field& field, const char* role, int64_t size) {
     std::vector<double> means = field.mean;
     for (double& mean : means) {
-      if (field.method == data::Method::standard) mean += static_cast<double>(field.origin);
+      if (!field.takes_change() && field.method != data::Method::withingroup)
+        mean += static_cast<double>(field.origin);
     }
     table.add(k::symbol(field.column)).add(k::symbol(role));
     table.add(k::symbol(data::type_name(field.type)))
@@ -111,12 +112,15 @@ Value history_row(const train::Progress& progress, size_t epoch) {
 void add_table_functions(Functions& functions) {
   add_bind_functions(functions);
   add_fit_functions(functions);
+  add_inspection_functions(functions);
+  add_tune_functions(functions);
+  add_walk_functions(functions);
   add(functions,
       {
           {"predict", "[model;table]", "A prediction for each row, in the target's own units.",
-           predict_rows<false>, Access::reads, 2},
+           predict_table<false>, Access::reads, 2},
           {"probabilities", "[model;table]", "The probability of each class, for each row.",
-           predict_rows<true>, Access::reads, 2},
+           predict_table<true>, Access::reads, 2},
           {"encode", "[model;table]",
            "The rows that have a prediction, and the network's inputs for them.", encode_rows,
            Access::reads, 2},

@@ -128,22 +128,39 @@ class ResultColumns {
   std::vector<k::Value> columns_;
 };
 
+k::Value field_to_q(const data::Field& field, bool has_gaps, Strided values, int64_t rows) {
+  return field.is_category() ? classes_to_q(field, has_gaps, values, rows)
+                             : cells_to_q(field, values, rows);
+}
+
+k::Value fields_to_table(const std::vector<data::Field>& fields, bool has_gaps,
+                         std::span<const double> values, int64_t rows) {
+  Strided next{values.data(), rows == 0 ? 0 : std::ssize(values) / rows};
+  ResultColumns result;
+  for (const data::Field& field : fields) {
+    result.add(field.column, field_to_q(field, has_gaps, next, rows));
+    if (rows > 0) next.first += std::max<int64_t>(field.width, 1);
+  }
+  return std::move(result).finish(true);
+}
+
 }  // namespace
+
+k::Value columns_to_q(const std::vector<data::Field>& fields, bool has_gaps,
+                      std::span<const double> values, int64_t rows) {
+  if (fields.size() > 1) return fields_to_table(fields, has_gaps, values, rows);
+  return field_to_q(fields.front(), has_gaps,
+                    {values.data(), rows == 0 ? 0 : std::ssize(values) / rows}, rows);
+}
+
+k::Value table_to_q(const std::vector<data::Field>& fields, std::span<const double> values,
+                    int64_t rows) {
+  return fields_to_table(fields, false, values, rows);
+}
 
 k::Value predictions_to_q(const data::Encoding& encoding, std::span<const double> values,
                           int64_t rows) {
-  Strided next{values.data(), rows == 0 ? 0 : std::ssize(values) / rows};
-  const auto column_for = [&](const data::Field& target) {
-    return target.is_category() ? classes_to_q(target, encoding.leaves_gaps(), next, rows)
-                                : cells_to_q(target, next, rows);
-  };
-  if (encoding.targets.size() == 1) return column_for(encoding.targets.front());
-  ResultColumns result;
-  for (const data::Field& target : encoding.targets) {
-    result.add(target.column, column_for(target));
-    if (rows > 0) next.first += std::max<int64_t>(target.width, 1);
-  }
-  return std::move(result).finish(true);
+  return columns_to_q(encoding.predicted(), encoding.leaves_gaps(), values, rows);
 }
 
 k::Value probabilities_to_q(const data::Encoding& encoding, std::span<const double> values,

@@ -19,6 +19,9 @@ struct Checkpoint {
 // Without `callbacks`, the modules are only to be looked at, and cannot be run.
 Checkpoint load_checkpoint(const Path& path, const Callbacks* callbacks);
 
+// The fitted model in rank 0's file, on every rank. Null if there is no such file.
+train::ModelPointer fitted_model_in(train::World& world, const Path& checkpoint);
+
 // Gives each rank's model the tensors, flags, optimizer state, encoding and progress of rank 0's
 // checkpoint, if there is one, and sets the CPU's generator, or changes nothing. The model keeps
 // its own loss, callbacks, data and options, and its parameters remain the same tensors.

@@ -14,9 +14,12 @@ bool is_large(const data::Encoding& encoding) {
   size_t values = 0;
   for (const auto* fields : {&encoding.features, &encoding.targets}) {
     for (const data::Field& field : *fields) {
-      values += 3 * field.mean.size();
+      values += 3 * field.mean.size() + field.percentiles.size() + field.group_scales.size();
       for (const std::string& category : field.categories) values += category.size() + 2;
     }
+  }
+  if (encoding.groups) {
+    for (const std::string& name : encoding.groups->categories) values += name.size() + 2;
   }
   return values > max_json_values / 4;
 }
@@ -25,6 +28,10 @@ bool is_large(const data::Encoding& encoding) {
 bool has_unsorted_classes(const data::Field& target) {
   return !std::ranges::is_sorted(target.categories,
                                  std::bind_front(data::category_precedes, target.type));
+}
+
+bool is_method_of_format_1(const data::Field& field) {
+  return field.method <= data::Method::change || field.is_calendar() || field.is_category();
 }
 
 class ListRecorder {
@@ -119,6 +126,8 @@ Json record_field(const data::Field& field, ListRecorder& lists) {
               {"categories", lists.add(field.categories)}};
   if (!field.constants.empty()) record["constants"] = lists.add(field.constants);
   if (field.constant_code) record["constantcode"] = *field.constant_code;
+  if (!field.percentiles.empty()) record["percentiles"] = lists.add(field.percentiles);
+  if (!field.group_scales.empty()) record["groupscales"] = lists.add(field.group_scales);
   return record;
 }
 
@@ -137,6 +146,8 @@ data::Field load_field(const Json& record, ListLoader& lists) {
     field.constant_code =
         std::clamp<int64_t>(integer_from_json(record["constantcode"]), -1, INT32_MAX);
   }
+  if (record.contains("percentiles")) field.percentiles = lists.numbers(record, "percentiles");
+  if (record.contains("groupscales")) field.group_scales = lists.numbers(record, "groupscales");
   return field;
 }
 
@@ -145,15 +156,21 @@ data::Field load_field(const Json& record, ListLoader& lists) {
 Json record_encoding(const data::Encoding& encoding, TensorRecorder& tensors) {
   ListRecorder lists(is_large(encoding));
   const auto field = [&](const data::Field& each) { return record_field(each, lists); };
-  Json record{{"roles", record_options(data::roles_signature(), encoding.roles)},
+  Json record{{"roles", record_later_options_if_set(data::roles_signature(), encoding.roles,
+                                                    "scaleby", tensors)},
               {"features", record_each(encoding.features, field)},
               {"targets", record_each(encoding.targets, field)},
               {"output", data::output_name(encoding.output)},
-              {"meanweight", number_to_json(encoding.mean_weight)}};
+              {"meanweight", number_to_json(encoding.mean_weight)},
+              {"rows", encoding.training_rows}};
+  if (encoding.groups) record["groups"] = field(*encoding.groups);
+  if (!encoding.quantiles.empty()) record["quantiles"] = lists.add(encoding.quantiles);
   lists.finish(record, tensors);
   const bool has_odd_names = record["roles"].value("encode", Json()).contains("$entries");
   if (has_odd_names || std::ranges::any_of(encoding.features, &data::Field::has_constants) ||
-      std::ranges::any_of(encoding.targets, has_unsorted_classes)) {
+      std::ranges::any_of(encoding.targets, has_unsorted_classes) ||
+      !std::ranges::all_of(encoding.features, is_method_of_format_1) ||
+      !std::ranges::all_of(encoding.targets, is_method_of_format_1) || !encoding.results.empty()) {
     tensors.need_version(2);
   }
   return record;
@@ -167,7 +184,11 @@ data::Encoding load_encoding(const Json& record, TensorLoader& tensors) {
       load_each(record, "features", field), load_each(record, "targets", field),
       data::output_named(symbol_from_json(member_of(record, "output"))),
       number_from_json(member_of(record, "meanweight"))};
+  if (record.contains("rows")) encoding.training_rows = integer_from_json(record["rows"]);
+  if (record.contains("groups")) encoding.groups = field(record["groups"]);
+  if (record.contains("quantiles")) encoding.quantiles = lists.numbers(record, "quantiles");
   encoding.check();
+  encoding.name_results();
   return encoding;
 }
 

@@ -62,7 +62,9 @@ Json record_progress(const train::Progress& progress, TensorRecorder& tensors) {
       at::empty({std::ssize(progress.history), std::ssize(progress.columns)}, at::kDouble);
   double* figures = history.mutable_data_ptr<double>();
   for (const auto& row : progress.history) figures = std::ranges::copy(row, figures).out;
-  return {{"options", record_options(train::fit_signature(), progress.settings)},
+  if (progress.settings.validation_start()) tensors.need_version(2);
+  return {{"options", record_later_options_if_set(train::fit_signature(), progress.settings,
+                                                  "split", tensors)},
           {"ownloss", progress.has_own_loss},
           {"columns", progress.columns},
           {"history", tensors.add("fit.history", history)},

@@ -15,6 +15,19 @@ Json record_options(const args::Signature& signature, const args::Options& optio
   return args::options_to_json(signature, options, shown);
 }
 
+Json record_later_options_if_set(const args::Signature& signature, const args::Options& options,
+                                 std::string_view first_later, TensorRecorder& tensors) {
+  Json record = record_options(signature, options);
+  const Json defaults = record_options(signature, signature.example());
+  const std::vector<args::Field>& fields = signature.fields();
+  for (const args::Field& field :
+       std::span(std::ranges::find(fields, first_later, &args::Field::name), fields.end())) {
+    record[field.name] == defaults[field.name] ? void(record.erase(field.name))
+                                               : tensors.need_version(2);
+  }
+  return record;
+}
+
 args::Options load_options(const args::Signature& signature, const Json& record,
                            const NamedTensors& tensor_options) {
   std::vector<std::pair<std::string, std::any>> tensors;

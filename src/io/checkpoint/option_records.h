@@ -8,6 +8,10 @@ namespace kiln::io {
 
 // Options that are tensors are left out: a module holds those among its parameters or buffers.
 Json record_options(const args::Signature& signature, const args::Options& options);
+// The options from `first_later` on are unknown to format 1, so they are left out while they have
+// their defaults.
+Json record_later_options_if_set(const args::Signature& signature, const args::Options& options,
+                                 std::string_view first_later, TensorRecorder& tensors);
 args::Options load_options(const args::Signature& signature, const Json& record,
                            const NamedTensors& tensor_options = {});
 

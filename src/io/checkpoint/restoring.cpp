@@ -143,10 +143,9 @@ void resume_from_path(train::World& world, const Path& path, train::Model& model
   });
 }
 
-}  // namespace
-
-void resume_from_file(train::World& world, const std::optional<Path>& checkpoint,
-                      train::Model& model) {
+// Gives `read` a path to rank 0's file on every rank, if it has that file.
+void read_leaders_file(train::World& world, const std::optional<Path>& checkpoint,
+                       c10::function_ref<void(const Path&)> read) {
   const bool has_file = world.leads() && checkpoint && std::filesystem::exists(*checkpoint);
   std::string bytes;
   if (has_file && !world.is_alone()) {
@@ -155,7 +154,7 @@ void resume_from_file(train::World& world, const std::optional<Path>& checkpoint
     file.read(0, bytes.data(), bytes.size());
   }
   bytes = world.leaders("the checkpoint", std::move(bytes));
-  if (has_file) return resume_from_path(world, *checkpoint, model);
+  if (has_file) return read(*checkpoint);
   if (bytes.empty()) return;
   // A file in memory, which needs no disk and cannot be left behind.
   const Descriptor copy(memfd_create("checkpoint", MFD_CLOEXEC));
@@ -163,7 +162,29 @@ void resume_from_file(train::World& world, const std::optional<Path>& checkpoint
   if (!copy.is_open() || !(std::ofstream(path, std::ios::binary) << bytes << std::flush)) {
     fail_system("hold", "rank 0's checkpoint");
   }
-  resume_from_path(world, path, model);
+  read(path);
+}
+
+}  // namespace
+
+train::ModelPointer fitted_model_in(train::World& world, const Path& checkpoint) {
+  train::ModelPointer model;
+  read_leaders_file(world, checkpoint, [&](const Path& path) {
+    const Callbacks none;
+    const Saved object = load_checkpoint(path, &none).object;
+    const auto* saved = std::get_if<train::ModelPointer>(&object);
+    if (!saved || !(*saved)->encoding) {
+      fail("cannot resume from ", checkpoint.string(), ": it is not a fitted model");
+    }
+    model = *saved;
+  });
+  return model;
+}
+
+void resume_from_file(train::World& world, const std::optional<Path>& checkpoint,
+                      train::Model& model) {
+  read_leaders_file(world, checkpoint,
+                    [&](const Path& path) { resume_from_path(world, path, model); });
 }
 
 }  // namespace kiln::io

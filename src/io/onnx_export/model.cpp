@@ -42,17 +42,17 @@ class ModelWriter {
   explicit ModelWriter(const data::Encoding& encoding)
       : encoding_(encoding),
         steps_(encoding.roles.window.value_or(1)),
-        rows_(steps_ +
-              (std::ranges::count(encoding.features, Method::change, &Field::method) > 0)) {
+        rows_(steps_ + std::ranges::any_of(encoding.features, &Field::takes_change)) {
     const std::string& nulls = encoding.roles.nulls;
     if (nulls == "fill" || (nulls == "mean" && rows_ > steps_)) {
-      fail("nulls of `", nulls, nulls == "fill" ? "" : " with the encoding change",
+      fail("nulls of `", nulls, nulls == "fill" ? "" : " with the encoding change or logreturn",
            " looks back without limit, which ONNX cannot express");
     }
   }
 
   std::string write(const graph::Graph& network) {
     for (const Field& field : encoding_.features) add_column(field);
+    if (encoding_.groups) add_column(*encoding_.groups);
     std::vector<Name> floats, indices;
     for (int64_t offset = 0; const Field& field : encoding_.features) {
       if (field.method == Method::index) {
@@ -70,10 +70,19 @@ class ModelWriter {
       if (!parts->empty()) inputs.push_back(onnx_.reshaped(onnx_.joined(*parts, 2), {0, -1}));
     }
     const Name outputs = onnx_.cast(write_network(onnx_, network, inputs), OnnxWriter::float64);
+    if (encoding_.output == data::Output::free) {
+      decode_numbers(encoding_.results.front(), outputs);
+      return onnx_.finish();
+    }
+    auto result = encoding_.results.begin();
     for (int64_t first = 0; const Field& target : encoding_.targets) {
       const int64_t start = std::exchange(first, first + encoding_.outputs(target));
       const Name own = onnx_.sliced(outputs, 1, start, first);
-      target.is_category() ? decode_class(target, own) : decode_numbers(target, own);
+      if (encoding_.gives_spread()) {
+        decode_spread(target, own, result);
+      } else {
+        target.is_category() ? decode_class(target, own) : decode_numbers(target, own);
+      }
     }
     return onnx_.finish();
   }
@@ -148,19 +157,74 @@ class ModelWriter {
     return as_number(onnx_.op("Equal", {day, onnx_.longs({2, 3, 4, 5, 6, 0, 1})}));
   }
 
+  // x is batch x steps x items. An unknown group gives NaN.
+  Name within_groups(const Field& field, const Name& x, const Field& groups) {
+    const Tensor known = at::tensor(field.group_scales, at::kDouble).view({-1, field.numbers(), 2});
+    const Tensor scales = at::constant_pad_nd(known, {0, 0, 0, 0, 1, 0}, NAN);
+    const Name group = onnx_.reshaped(codes(groups), {0, steps_});
+    const auto part = [&](int64_t which) {
+      return onnx_.op("Gather", {onnx_.constant(scales.select(2, which)), group});
+    };
+    return onnx_.op("Mul", {onnx_.op("Sub", {x, part(0)}), part(1)});
+  }
+
+  // Each step between two percentiles adds the share of it that lies below x, or a half if it has
+  // no length and x is there.
+  Name rank(const Field& field, const Name& x) {
+    const Tensor all = at::tensor(field.percentiles, at::kDouble).view({field.numbers(), -1});
+    const Tensor lengths = all.diff();
+    const Name past = onnx_.op("Sub", {onnx_.op("Unsqueeze", {x, onnx_.longs({3})}),
+                                       onnx_.constant(all.narrow(1, 0, lengths.size(1)))});
+    const Name share = onnx_.op("Div", {past, onnx_.constant(at::where(lengths > 0, lengths, 1))});
+    const Name of_tie =
+        onnx_.op("Mul", {onnx_.op("Add", {onnx_.op("Sign", {past}), number(1)}), number(0.5)});
+    const Name shares =
+        onnx_.op("Where", {onnx_.op("Greater", {onnx_.constant(lengths), number(0)}),
+                           onnx_.op("Clip", {share, number(0), number(1)}), of_tie});
+    return onnx_.op("ReduceMean", {shares},
+                    {{"axes", OnnxWriter::Longs{3}}, {"keepdims", int64_t{0}}});
+  }
+
+  // As Field::encoded.
+  Name encoded(const Field& field, Name x) {
+    if (field.method == Method::quantile) return rank(field, x);
+    std::vector<double> centres(field.mean.size());
+    for (size_t i = 0; i < centres.size(); ++i) centres[i] = field.centre(i);
+    x = onnx_.op("Div", {onnx_.op("Sub", {x, numbers(centres)}), numbers(field.deviation)});
+    if (field.method != Method::robust) return x;
+    x = onnx_.op("Clip", {x, number(-1e100), number(1e100)});
+    const Name near = onnx_.op("Div", {x, number(Field::robust_limit)});
+    return onnx_.op(
+        "Div",
+        {x, onnx_.op("Sqrt", {onnx_.op("Add", {number(1), onnx_.op("Mul", {near, near})})})});
+  }
+
   Name scaled(const Field& field) {
     const Name given = column(field);
-    const Name is_unknown = is_null_or_infinite(field, given);
-    Name x = has_fractions(field.type) ? as_number(given) : given;
-    if (field.is_calendar()) {
+    Name is_unknown = is_null_or_infinite(field, given);
+    Name x = has_fractions(field.type) || field.takes_log() ? as_number(given) : given;
+    if (field.takes_log()) {
+      is_unknown = onnx_.op("Or", {is_unknown, onnx_.op("LessOrEqual", {x, number(0)})});
+      x = onnx_.op("Log", {x});
+    }
+    if (field.method == Method::isnull) {
+      x = as_number(is_unknown);
+    } else if (field.is_calendar()) {
       x = calendar(field, x);
-    } else if (field.method == Method::change) {
+    } else if (field.takes_change()) {
       x = as_number(onnx_.op("Sub", {in_window(x), onnx_.sliced(x, 1, 0, steps_)}));
-    } else if (!has_fractions(field.type)) {
+    } else if (!has_fractions(field.type) && !field.takes_log()) {
       x = as_number(onnx_.op("Sub", {x, whole(field.origin)}));
     }
-    if (field.method != Method::change) x = in_window(x);
-    if (encoding_.roles.nulls == "mean") {
+    if (!field.takes_change()) x = in_window(x);
+    if (const auto& groups = encoding_.groups; groups && field.method == Method::withingroup) {
+      x = within_groups(field, x, *groups);
+      is_unknown =
+          onnx_.op("Or", {in_window(is_unknown), onnx_.op("Not", {onnx_.op("Equal", {x, x})})});
+    }
+    if (field.method == Method::isnull) {
+      // It is never null itself.
+    } else if (encoding_.roles.nulls == "mean") {
       x = onnx_.op("Where", {is_unknown, numbers(field.mean), x});
     } else {
       flaws_.push_back(onnx_.reshaped(onnx_.cast(is_unknown, OnnxWriter::real), {0, -1}));
@@ -169,9 +233,7 @@ class ModelWriter {
       const Name held = numbers(field.constants);
       x = onnx_.op("Where", {onnx_.op("Equal", {held, held}), held, x});
     }
-    std::vector<double> centres(field.mean.size());
-    for (size_t i = 0; i < centres.size(); ++i) centres[i] = field.centre(i);
-    return onnx_.op("Div", {onnx_.op("Sub", {x, numbers(centres)}), numbers(field.deviation)});
+    return encoded(field, x);
   }
 
   // `x` is batch x items. A row that has a null feature gives this instead.
@@ -199,6 +261,7 @@ class ModelWriter {
     if (target.is_scaled()) {
       x = onnx_.op("Add", {onnx_.op("Mul", {x, numbers(target.deviation)}), numbers(target.mean)});
     }
+    if (target.takes_log()) x = onnx_.op("Exp", {x});
     if (!data::is_temporal(target.type) || has_fractions(target.type)) {
       x = onnx_.op("Add", {x, number(static_cast<double>(target.origin))});
       return add_output(target.column, unless_null(x, number(NAN)), OnnxWriter::float64,
@@ -207,6 +270,25 @@ class ModelWriter {
     x = onnx_.op("Add",
                  {onnx_.cast(onnx_.op("Round", {x}), OnnxWriter::int64), whole(target.origin)});
     add_output(target.column, unless_null(x, whole(INT64_MIN)), OnnxWriter::int64, target.width);
+  }
+
+  // `result` is the first of the target's columns among the encoding's results, and moves on.
+  void decode_spread(const Field& target, const Name& outputs,
+                     std::vector<Field>::const_iterator& result) {
+    const int64_t each = encoding_.outputs_per_number();
+    const bool is_gaussian = encoding_.output == data::Output::gaussian;
+    Name all = onnx_.reshaped(outputs, {-1, target.numbers(), each});
+    if (!is_gaussian) {
+      // TopK sorts. The outputs were reals, which every runtime takes.
+      all = as_number(onnx_.op("TopK", {onnx_.cast(all, OnnxWriter::real), onnx_.longs({each})},
+                               {{"largest", int64_t{0}}}));
+    }
+    for (int64_t i = 0; i < each; ++i) {
+      Name x = onnx_.reshaped(onnx_.sliced(all, 2, i, i + 1), {-1, target.numbers()});
+      if (is_gaussian && i == 1)
+        x = onnx_.op("Mul", {onnx_.op("Exp", {x}), numbers(target.deviation)});
+      decode_numbers(*result++, x);
+    }
   }
 
   void decode_class(const Field& target, const Name& scores) {

@@ -73,13 +73,14 @@ OnnxWriter::Name OnnxWriter::constant(const Strings& values) {
 OnnxWriter::Name OnnxWriter::op(const char* type, const std::vector<Name>& inputs,
                                 const std::vector<Attribute>& attributes, size_t result) {
   std::vector<Name> results;
-  while (results.size() <= result) results.push_back(internal_name());
+  const size_t last = type == std::string_view("TopK") ? 1 : result;  // it has no optional result
+  while (results.size() <= last) results.push_back(internal_name());
   Fields node;
   node.add(1, inputs).add(2, results).add(4, std::string(type));
   for (const Attribute& attribute : attributes) node.add(5, attribute_fields(attribute));
   if (type == std::string_view("LabelEncoder")) node.add(7, std::string("ai.onnx.ml"));
   graph_ += Fields().add(1, node).bytes;
-  return results.back();
+  return results[result];
 }
 
 std::string OnnxWriter::finish() const {

@@ -11,7 +11,8 @@ namespace {
 uint64_t fingerprint_of(const data::Field& field) {
   Hasher hasher;
   hasher.add(data::method_name(field.method)).add(field.origin);
-  for (const auto* numbers : {&field.mean, &field.deviation, &field.constants}) {
+  for (const auto* numbers :
+       {&field.mean, &field.deviation, &field.constants, &field.percentiles, &field.group_scales}) {
     hasher.add(numbers->data(), numbers->size() * sizeof(double));
   }
   for (const std::string& category : field.categories) hasher.add(category);

@@ -1,5 +1,7 @@
 #include "train/distributed/division.h"
 
+#include <c10/util/flat_hash_map.h>
+
 #include <numeric>
 
 namespace kiln::train {
@@ -26,19 +28,31 @@ data::Rows part_of(data::Rows rows, Share share) { return rows.subspan(share.fir
 
 }  // namespace
 
+std::vector<std::vector<int32_t>> rows_by_key(const data::Examples& examples, data::Rows rows) {
+  std::vector<std::vector<int32_t>> all;
+  ska::flat_hash_map<int64_t, size_t, DataHash> places;
+  for (const int32_t row : rows) {
+    const auto [entry, is_new] =
+        places.emplace(examples.batch_keys.const_data_ptr<int64_t>()[row], all.size());
+    (is_new ? all.emplace_back() : all[entry->second]).push_back(row);
+  }
+  return all;
+}
+
 int64_t Division::rounds() const {
   return data::batches_in(source_.chunk_count(data::Use::training), world_.size());
 }
 
 void Division::each_round(Replica& replica, bool shuffles,
-                          c10::function_ref<void(int64_t, const Portion&)> visit) const {
+                          c10::function_ref<bool(int64_t, const Portion&)> visit) const {
   // What all ranks must draw alike is drawn before their generators diverge.
   adopt_leaders_random_state(world_);
   if (!source_.is_chunked()) {
     const auto examples = source_.load(data::Use::training, 0);
     const std::vector<int32_t> order = shuffles ? shuffled(examples->rows) : examples->rows;
     replica.diverge();
-    return visit(0, {*examples, order, world_.leads()});
+    visit(0, {*examples, order, world_.leads()});
+    return;
   }
   std::vector<int32_t> chunks(source_.chunk_count(data::Use::training));
   std::iota(chunks.begin(), chunks.end(), 0);
@@ -50,7 +64,7 @@ void Division::each_round(Replica& replica, bool shuffles,
                               ? source_.load(data::Use::training, chunks[place])
                               : std::make_shared<const data::Examples>();
     const std::vector<int32_t> order = shuffles ? shuffled(examples->rows) : examples->rows;
-    visit(round, {*examples, order, true});
+    if (!visit(round, {*examples, order, true})) return;
   }
 }
 
@@ -73,9 +87,32 @@ std::vector<data::Rows> Division::batches_of(data::Rows rows, int64_t size, bool
   return parts;
 }
 
+std::vector<data::Rows> Division::whole_batches_of(
+    const std::vector<std::vector<int32_t>>& all) const {
+  std::vector<data::Rows> own;
+  if (source_.is_chunked()) {
+    own.assign(all.begin(), all.end());
+    for (const auto& numbers : world_.meet("a chunk", {static_cast<double>(all.size())})) {
+      own.resize(std::max(own.size(), static_cast<size_t>(numbers[0])));
+    }
+    return own;
+  }
+  for (size_t i = world_.rank(); i < all.size(); i += world_.size()) own.emplace_back(all[i]);
+  own.resize(data::batches_in(std::ssize(all), world_.size()));
+  return own;
+}
+
 void Division::each_portion(data::Use use, c10::function_ref<void(const Portion&)> visit) const {
   if (source_.keeps(use)) {
     const auto examples = source_.load(use, 0);
+    if (examples->batch_keys.defined()) {
+      std::vector<int32_t> own;
+      std::ranges::copy_if(examples->rows, std::back_inserter(own), [&](int32_t row) {
+        const auto key = static_cast<uint64_t>(examples->batch_keys.const_data_ptr<int64_t>()[row]);
+        return std::cmp_equal(key % world_.size(), world_.rank());
+      });
+      return visit({*examples, own, world_.leads()});
+    }
     const Share share = share_of(std::ssize(examples->rows), world_.rank(), world_.size());
     return visit({*examples, part_of(examples->rows, share), world_.leads()});
   }

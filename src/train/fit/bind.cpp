@@ -115,8 +115,7 @@ nn::Loss loss_for(data::Output output) {
                      : output == data::Output::logit       ? "bcelogits"
                      : output == data::Output::probability ? "bce"
                                                            : "mse";
-  const nn::Kind& kind = find_named(nn::loss_kinds(), "loss", name);
-  return {nn::Module::create(kind, kind.signature.example())};
+  return loss_named(name);
 }
 
 Model untrained_model(const nn::ModulePointer& module, data::Encoding encoding) {

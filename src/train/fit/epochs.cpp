@@ -3,36 +3,40 @@
 #include "train/fit/lone_row.h"
 
 namespace kiln::train {
-namespace {
 
-data::Batch batch_of_rows(const data::Examples& examples, data::Rows rows) {
-  if (rows.empty()) return {};
-  return {examples.inputs->gather(rows),
-          {examples.targets->values(rows), examples.targets->weights(rows)},
-          std::ssize(rows)};
+std::vector<std::vector<int32_t>> evaluation_batches(const data::Examples& examples,
+                                                     data::Rows rows, int64_t size) {
+  if (examples.batch_keys.defined()) return rows_by_key(examples, rows);
+  std::vector<std::vector<int32_t>> batches;
+  for (; !rows.empty(); rows = rows.subspan(batches.back().size())) {
+    batches.emplace_back(rows.begin(), rows.begin() + std::min(std::ssize(rows), size));
+  }
+  return batches;
 }
 
-}  // namespace
-
 Epochs::Epochs(const Model& model, const data::Source& source, const data::Encoding& encoding,
-               const Objective& objective, const FitSettings& settings, World& world,
-               AfterBatch after_batch)
+               const Objective& objective, const FitSettings& settings, const MetricList& metrics,
+               World& world, Clock::time_point start, AfterBatch after_batch)
     : model_(model),
       encoding_(encoding),
       objective_(objective),
       settings_(settings),
       world_(world),
       division_(source, world),
+      start_(start),
       after_batch_(std::move(after_batch)),
-      empty_pass_(objective, {settings.metrics, encoding}) {}
+      empty_pass_(objective, {metrics, encoding}) {}
 
 Step::Job Epochs::step_job(int64_t epoch, Pass& pass) const {
   return {.forward =
               [this](const data::Batch& batch) {
-                return Tensors{outputs_for(*model_.module, encoding_, batch.inputs)};
+                return training_outputs_for(*model_.module, encoding_, batch.inputs);
               },
-          .loss = [this](const data::Batch& batch,
-                         const Tensors& outputs) { return objective_(batch, outputs[0]); },
+          .loss =
+              [this](const data::Batch& batch, const Tensors& outputs) {
+                return outputs.size() > 1 ? objective_.of_members(batch, outputs[1])
+                                          : objective_(batch, outputs[0]);
+              },
           .observe =
               [&pass](const data::Batch& batch, const BatchResult& result) {
                 pass.add(batch, result.outputs[0], {result.loss, result.weight});
@@ -44,6 +48,13 @@ Step::Job Epochs::step_job(int64_t epoch, Pass& pass) const {
                              "A lower learning rate may help")};
 }
 
+double Epochs::time_spent() const {
+  const std::optional<double> budget = settings_.budget_seconds();
+  if (!budget) return 0;
+  const std::chrono::duration<double> taken = Clock::now() - start_;
+  return world_.meet("a look at the clock", {taken.count() / *budget})[0][0];
+}
+
 Pass Epochs::train(int64_t epoch, const Schedule& schedule) const {
   const nn::ForcedMode mode(true, true);
   Pass pass = empty_pass_;
@@ -52,32 +63,50 @@ Pass Epochs::train(int64_t epoch, const Schedule& schedule) const {
   Step step(model_, replica.shared(job));
   LoneRow lone_row(*model_.module);
 
-  division_.each_round(
-      replica, settings_.shuffle, [&](int64_t round, const Division::Portion& own) {
-        if (own.is_counted) pass.count(own.examples);
-        const bool waits =
-            own.rows.size() == 1 && lone_row.holds_back(batch_of_rows(own.examples, own.rows));
-        const std::vector<data::Rows> batches =
-            division_.batches_of(waits ? data::Rows() : own.rows,
-                                 settings_.batchsize.value_or(model_.train.settings.batchsize),
-                                 normalizes_by_batch(*model_.module));
-        // Each round has an equal share of a schedule, since their sizes are not known in advance.
-        const int64_t steps = data::batches_in(std::ssize(batches), step.batches_in_step());
-        for (int64_t i = 0; i < std::ssize(batches); ++i) {
-          const Position position{epoch, round * steps + i / step.batches_in_step(),
-                                  division_.rounds() * steps};
-          const double factor = schedule.rate_factor(position);
-          const data::Batch batch = lone_row.joined_to(batch_of_rows(own.examples, batches[i]));
-          step(batch, {.is_last = i + 1 == std::ssize(batches),
-                       .rate_factor = factor,
-                       .avoids_graph =
-                           job.options.graph == true && objective_.has_weightless_part(batch)});
-          pass.rate = factor * model_.optimizer->rule().learning_rate(
-                                   model_.optimizer->groups.at(0).options);
-          after_batch_(static_cast<double>(position.step + 1) / static_cast<double>(position.steps),
-                       pass.mean_loss());
-        }
-      });
+  const bool avoids_one = normalizes_by_batch(*model_.module);
+
+  const auto train_on = [&](int64_t round, const Division::Portion& own) {
+    if (own.is_counted) pass.count(own.examples);
+    std::vector<std::vector<int32_t>> keyed;
+    std::vector<data::Rows> batches;
+    if (settings_.batchby.empty()) {
+      const bool waits = own.rows.size() == 1 && lone_row.holds_back(own.examples.batch(own.rows));
+      batches = division_.batches_of(waits ? data::Rows() : own.rows,
+                                     settings_.batchsize.value_or(model_.train.settings.batchsize),
+                                     avoids_one);
+    } else {
+      keyed = rows_by_key(own.examples, own.rows);
+      const auto alone = static_cast<int64_t>(std::erase_if(keyed, [&](const auto& rows) {
+        return rows.size() == 1 && (avoids_one || objective_.compares_rows());
+      }));
+      if (own.is_counted) pass.rows += {.used = -alone, .skipped = alone};
+      batches = division_.whole_batches_of(keyed);
+    }
+    // Each round has an equal share of a schedule, since their sizes are not known in advance.
+    const int64_t steps = data::batches_in(std::ssize(batches), step.batches_in_step());
+    for (int64_t i = 0; i < std::ssize(batches); ++i) {
+      if (pass.ran_out_of_time) {
+        pass.rows.used -= std::ssize(batches[i]);
+        continue;
+      }
+      const Position position{epoch, round * steps + i / step.batches_in_step(),
+                              division_.rounds() * steps, time_spent()};
+      pass.ran_out_of_time = position.time_spent >= 1;
+      const double factor = schedule.rate_factor(position);
+      const data::Batch batch =
+          lone_row.joined_to(own.examples.batch(batches[i], settings_.unseen_probability()));
+      step(batch,
+           {.is_last = i + 1 == std::ssize(batches) || pass.ran_out_of_time,
+            .rate_factor = factor,
+            .avoids_graph = job.options.graph == true && objective_.has_weightless_part(batch)});
+      pass.rate =
+          factor * model_.optimizer->rule().learning_rate(model_.optimizer->groups.at(0).options);
+      after_batch_(static_cast<double>(position.step + 1) / static_cast<double>(position.steps),
+                   pass.mean_loss());
+    }
+    return !pass.ran_out_of_time;
+  };
+  division_.each_round(replica, settings_.shuffle, train_on);
   step.finish();
   replica.finish();
   if (lone_row.is_waiting()) pass.rows += {.used = -1, .skipped = 1};
@@ -85,8 +114,15 @@ Pass Epochs::train(int64_t epoch, const Schedule& schedule) const {
   pass.pool(world_);
 
   if (was_left && pass.rows.used == 0) fail("batch normalisation cannot train on a single row");
+  const bool is_weightless =
+      std::ranges::all_of(pass.losses, [](const LossSum& sum) { return sum.weight == 0; });
+  if (is_weightless && pass.rows.used + pass.rows.skipped > 0 &&
+      (objective_.compares_rows() || (avoids_one && !settings_.batchby.empty()))) {
+    fail("no batch has the two rows that ",
+         objective_.compares_rows() ? "the loss" : "batch normalisation", " needs");
+  }
   check_has_rows(pass.rows, "train");
-  if (std::ranges::all_of(pass.losses, [](const LossSum& sum) { return sum.weight == 0; })) {
+  if (is_weightless) {
     fail("no row is left to train on: the class of each has weight 0, or is ignored by the loss");
   }
   return pass;
@@ -97,11 +133,10 @@ Pass Epochs::validate() const {
   Pass pass = empty_pass_;
   division_.each_portion(data::Use::validation, [&](const Division::Portion& own) {
     if (own.is_counted) pass.count(own.examples);
-    for (data::Rows left = own.rows; !left.empty();) {
-      const data::Rows rows =
-          left.first(std::min(std::ssize(left), own.examples.inputs->evaluation_batch()));
-      left = left.subspan(rows.size());
-      const data::Batch batch = batch_of_rows(own.examples, rows);
+    if (own.rows.empty()) return;
+    for (const std::vector<int32_t>& rows :
+         evaluation_batches(own.examples, own.rows, own.examples.inputs->evaluation_batch())) {
+      const data::Batch batch = own.examples.batch(rows);
       const Tensor outputs = outputs_for(*model_.module, encoding_, batch.inputs);
       pass.add(batch, outputs, objective_(batch, outputs));
       after_batch_(1, pass.mean_loss());

@@ -7,15 +7,20 @@
 
 namespace kiln::train {
 
+// The batches in which rows are evaluated: those of `batchby`, or else runs of `size` rows.
+std::vector<std::vector<int32_t>> evaluation_batches(const data::Examples& examples,
+                                                     data::Rows rows, int64_t size);
+
 class Epochs {
  public:
+  using Clock = std::chrono::steady_clock;
   // Called between batches, and may throw. `fraction` is of the epoch's training.
   using AfterBatch = std::function<void(double fraction, double mean_loss)>;
 
-  // The source must have been given the encoding.
+  // The source must have been given the encoding. A budget counts from `start`.
   Epochs(const Model& model, const data::Source& source, const data::Encoding& encoding,
-         const Objective& objective, const FitSettings& settings, World& world,
-         AfterBatch after_batch);
+         const Objective& objective, const FitSettings& settings, const MetricList& metrics,
+         World& world, Clock::time_point start, AfterBatch after_batch);
 
   // Both give the totals of all the ranks. `epoch` counts from 0.
   Pass train(int64_t epoch, const Schedule& schedule) const;
@@ -27,6 +32,8 @@ class Epochs {
 
  private:
   Step::Job step_job(int64_t epoch, Pass& pass) const;
+  // The share of the budget that has gone, by the clock of rank 0.
+  double time_spent() const;
 
   const Model& model_;
   const data::Encoding& encoding_;
@@ -34,6 +41,7 @@ class Epochs {
   const FitSettings& settings_;
   World& world_;
   const Division division_;
+  const Clock::time_point start_;
   const AfterBatch after_batch_;
   const Pass empty_pass_;
 };

@@ -12,7 +12,7 @@ namespace kiln::train {
 namespace {
 
 Progress starting_progress(const Model& model, const FitJob& job, bool validates) {
-  std::vector<std::string> columns = history_columns(job.settings, job.roles, validates);
+  std::vector<std::string> columns = history_columns(job.metrics(), job.roles, validates);
   if (job.resumes && model.progress) {
     return continued(*model.progress, job.settings, std::move(columns));
   }
@@ -63,30 +63,28 @@ class Training {
 
  private:
   bool is_done() const {
-    return progress_.epochs() >= progress_.settings.epochs || early_stopping_.is_out_of_patience();
+    return is_out_of_time_ || progress_.epochs() >= progress_.settings.epochs ||
+           early_stopping_.is_out_of_patience();
   }
 
   // Trains, validates, and adds a row to the history.
   data::RowCounts run_epoch() {
     const auto began = std::chrono::steady_clock::now();
     std::optional<Pass> training, validation;
+    std::vector<double> row{static_cast<double>(progress_.epochs() + 1)};
     progress_.is_within_epoch = true;
     try {
-      training.emplace(epochs_.train(progress_.epochs(), schedule_));
-      if (progress_.validates()) validation.emplace(epochs_.validate());
+      training.emplace(epochs_.train(progress_.epochs(), schedule_)).report(row);
+      if (progress_.validates()) validation.emplace(epochs_.validate()).report(row);
     } catch (...) {
       note_model(progress_, model_);  // what training has changed is no change by the user
       throw;
     }
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
+    is_out_of_time_ = training->ran_out_of_time;
 
-    std::vector<double> row{static_cast<double>(progress_.epochs() + 1)};
     data::RowCounts all = training->rows;
-    training->report(row);
-    if (validation) {
-      all += validation->rows;
-      validation->report(row);
-    }
+    if (validation) all += validation->rows;
     row.push_back(training->rate);
     row.insert(row.end(), {static_cast<double>(training->rows.used),
                            static_cast<double>(all.skipped), static_cast<double>(all.dropped)});
@@ -119,24 +117,27 @@ class Training {
   FitObserver& observer_;
   Schedule schedule_;
   EarlyStopping early_stopping_;
+  bool is_out_of_time_ = false;
 };
 
 }  // namespace
 
-std::vector<std::string> history_columns(const FitSettings& settings, const data::Roles& roles,
+std::vector<std::string> history_columns(const MetricList& metrics, const data::Roles& roles,
                                          bool validates) {
   std::vector<std::string> columns{"epoch"};
   for (const std::string prefix : {"", "val"}) {
     if (!prefix.empty() && !validates) break;
     columns.push_back(prefix + "loss");
-    for (const std::string& metric : settings.metrics) columns.push_back(prefix + metric);
+    for (const std::string& metric : metrics.all_names()) columns.push_back(prefix + metric);
   }
   columns.insert(columns.end(), {"lr", "rows", "skipped", "dropped", "seconds"});
   if (roles.looks_back()) columns.emplace_back("short");
   return columns;
 }
 
-std::shared_ptr<const Progress> fit(Model& model, FitJob job, World& world, FitObserver& observer) {
+std::shared_ptr<const Progress> fit(Model& model, const FitJob& job, World& world,
+                                    FitObserver& observer) {
+  const auto start = Epochs::Clock::now();
   const Model own = model;  // a copy: see model.h
   const bool has_own_loss = job.own_loss.has_value();
   agree_on_fit(world, own, job.roles, job.settings, has_own_loss);
@@ -144,8 +145,7 @@ std::shared_ptr<const Progress> fit(Model& model, FitJob job, World& world, FitO
     check_needs_no_own_loss(own);
   }
 
-  data::Source source(std::move(job.data), job.roles,
-                      {job.settings.validate.value_or(0), job.validation_table, job.settings.gap});
+  data::Source source = job.source();
   const data::EncodingPointer encoding = encoding_for(own, has_own_loss, source, world);
   own.check();
   const auto progress = std::make_shared<Progress>(starting_progress(own, job, source.validates()));
@@ -154,8 +154,8 @@ std::shared_ptr<const Progress> fit(Model& model, FitJob job, World& world, FitO
   agree_on_data(world, source, *encoding, *progress);
 
   const Objective objective(*encoding, own.loss.module, job.own_loss);
-  const Epochs epochs(own, source, *encoding, objective, progress->settings, world,
-                      [&](double fraction, double loss) {
+  const Epochs epochs(own, source, *encoding, objective, progress->settings, job.metrics(), world,
+                      start, [&](double fraction, double loss) {
                         observer.after_batch(progress->epochs() + 1, fraction, loss);
                       });
   prepare_network(*own.module, source, *encoding);

@@ -5,15 +5,22 @@
 #include "train/distributed/world.h"
 #include "train/fit/objective.h"
 #include "train/fit/progress.h"
+#include "train/fit/scores.h"
 
 namespace kiln::train {
 
 struct FitJob {
+  MetricList metrics() const { return {settings.metrics, own_metrics}; }
+  data::Source source() const {
+    return {data, roles, settings.holdout(validation_table), {settings.batchby, settings.icby}};
+  }
+
   std::variant<data::TablePointer, data::Chunks> data;
   data::TablePointer validation_table;  // in place of the fraction in `settings`
   data::Roles roles;
   FitSettings settings;
   std::optional<OwnLoss> own_loss;
+  std::vector<OwnMetric> own_metrics;
   // Whether the model's loss was asked for, as it must be after training on a caller's.
   bool chooses_models_loss = false;
   bool resumes = false;
@@ -34,12 +41,13 @@ class FitObserver {
 };
 
 // The names of the history's columns.
-std::vector<std::string> history_columns(const FitSettings& settings, const data::Roles& roles,
+std::vector<std::string> history_columns(const MetricList& metrics, const data::Roles& roles,
                                          bool validates);
 
 // Learns the encoding if the model has none. The model is given it, and a fresh or resumed
 // progress, only once the data and the network have been found to agree. All the ranks of the world
 // must make the same call, and then have the same model and progress.
-std::shared_ptr<const Progress> fit(Model& model, FitJob job, World& world, FitObserver& observer);
+std::shared_ptr<const Progress> fit(Model& model, const FitJob& job, World& world,
+                                    FitObserver& observer);
 
 }  // namespace kiln::train

@@ -11,7 +11,11 @@ Monitor::Monitor(const Progress& progress) : progress_(progress) {
   name_ = progress.settings.monitor.value_or(progress.validates() ? "valloss" : "loss");
   if (!std::ranges::count(figures, name_)) fail_unknown("figure to monitor", name_, figures);
   column_ = std::ranges::find(columns, name_) - columns.begin();
-  sign_ = higher_is_better(name_) ? -1 : 1;
+  const std::optional<bool> maximize = progress.settings.maximize;
+  if (!maximize && is_watched() && !is_built_in_figure(name_)) {
+    fail("to monitor `", name_, ", set the option maximize: 1b if higher is better, or else 0b");
+  }
+  sign_ = maximize.value_or(higher_is_better(name_)) ? -1 : 1;
 }
 
 bool Monitor::is_watched() const {

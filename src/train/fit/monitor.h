@@ -14,7 +14,7 @@ class Monitor {
   // Whether anything acts on the figure.
   bool is_watched() const;
   bool watches_validation() const { return name_.starts_with("val"); }
-  bool watches_loss() const { return name_.ends_with("loss"); }
+  bool watches_loss() const { return name_ == "loss" || name_ == "valloss"; }
 
   // Whether an epoch beats the best by more than the tolerance. A best of 0 is none.
   bool gains(int64_t epoch, int64_t best) const;

@@ -1,17 +1,24 @@
 #include "train/fit/objective.h"
 
 #include "args/option_text.h"
-#include "args/option_values.h"
 #include "nn/kind.h"
 #include "tensor/dtype.h"
 #include "train/fit/progress.h"
 
 namespace kiln::train {
+namespace {
+
+// See data::Targets::is_known.
+Tensor known_targets(const Tensor& target) {
+  return target.is_floating_point() ? target.isnan().logical_not() : target >= 0;
+}
+
+}  // namespace
 
 Objective::Objective(const data::Encoding& encoding, nn::ModulePointer module,
                      std::optional<OwnLoss> own)
     : encoding_(encoding), module_(own ? nullptr : std::move(module)), own_(std::move(own)) {
-  if (!module_ || !encoding.roles.weight) return;
+  if (!module_ || !(encoding.roles.weight || encoding.roles.partial) || compares_rows()) return;
   const nn::Kind& kind = module_->kind();
   unreduced_ = module_->clone();
   kind.unreduce(*unreduced_);
@@ -19,22 +26,56 @@ Objective::Objective(const data::Encoding& encoding, nn::ModulePointer module,
       args::OptionValues(kind.signature, module_->options()).symbol("reduce") == "batchmean";
 }
 
+bool Objective::compares_rows() const { return module_ && module_->kind().compares_rows; }
+
 Tensor Objective::target_weights(const Tensor& target) const {
   const auto weigh = module_ ? module_->kind().target_weights : nullptr;
   return weigh ? weigh(*module_, target) : Tensor();
 }
 
-BatchLoss Objective::of_part(const Tensor& output, const Tensor& target,
-                             const Tensor& weights) const {
-  const Tensors inputs{output, target};
-  const Tensor value = own_ ? own_->function(output, target)
-                            : (unreduced_ ? unreduced_ : module_)->forward(inputs).front();
+Tensor Objective::value_of(const Tensors& inputs) const {
+  Tensor value = own_ ? own_->function(inputs[0], inputs[1])
+                      : (unreduced_ ? unreduced_ : module_)->forward(inputs).front();
   if (!value.is_floating_point() || value.is_sparse() || value.numel() == 0) {
     fail("the loss must give reals or floats");
   }
+  return value;
+}
+
+// With the option partial. The loss is given zeros for the nulls, and what it gives there is left
+// out of the mean.
+BatchLoss Objective::of_known(const Tensor& output, const Tensor& target,
+                              const Tensor& weights) const {
+  const int64_t rows = output.size(0);
+  const Tensor is_known = known_targets(target);
+  const Tensor filled = at::where(is_known, target, 0);
+  Tensor shares = is_known.reshape({rows, -1}).to(output.scalar_type());
+  const Tensor classes = target_weights(filled);
+  const Tensor counts = classes.defined() ? shares * classes.reshape({rows, -1}) : shares;
+  if (weights.defined()) shares = shares * weights.to(shares.options()).unsqueeze(1);
+  if (compares_rows()) {
+    return BatchLoss::mean_by(*module_, value_of({output, filled, shares}), {output}, rows);
+  }
+  const Tensor value = value_of({output, filled});
+  if (value.dim() == 0 || value.size(0) != rows || value.numel() % shares.numel() != 0) {
+    fail("with the option partial, the loss must give a value for each target of each row");
+  }
+  const Tensor total = (value.reshape({rows, shares.size(1), -1}).mean(2) * shares).sum();
+  if (module_ && module_->kind().sums && module_->kind().sums(*module_))
+    return {total, std::nullopt};
+  const double known = counts.sum().item<double>();
+  return {total / known, known / static_cast<double>(shares.size(1))};
+}
+
+BatchLoss Objective::of_part(const Tensor& output, const Tensor& target,
+                             const Tensor& weights) const {
+  if (encoding_.roles.partial) return of_known(output, target, weights);
+  Tensors inputs{output, target};
+  if (compares_rows() && weights.defined()) inputs.push_back(weights);
+  const Tensor value = value_of(inputs);
   const bool sums = module_ && module_->kind().sums && module_->kind().sums(*module_);
   const int64_t rows = output.size(0);
-  if (!weights.defined()) {
+  if (!weights.defined() || compares_rows()) {
     if (sums) return {value, std::nullopt};
     const Tensor mean = value.dim() > 0 ? value.mean() : value;
     return module_ ? BatchLoss::mean_by(*module_, mean, inputs, rows) : BatchLoss{mean, rows};
@@ -55,11 +96,13 @@ BatchLoss Objective::of_part(const Tensor& output, const Tensor& target,
 // Each class target has its own stretch of the outputs. Any other targets are one part together.
 std::vector<Objective::Part> Objective::parts_of(const Tensor& outputs,
                                                  const Tensor& targets) const {
-  if (encoding_.output != data::Output::class_scores) {
-    return {{outputs, targets.to(outputs.device(), outputs.scalar_type())}};
+  if (!encoding_.has_only_classes()) {
+    return {{encoding_.gives_spread() ? outputs.unflatten(1, {targets.size(1), -1}) : outputs,
+             targets.to(outputs.device(), outputs.scalar_type())}};
   }
   const Tensor classes = targets.to(outputs.device());
   if (classes.size(1) == 1) return {{outputs, classes.squeeze(1)}};
+  if (encoding_.output == data::Output::free) return {{outputs, classes}};
   std::vector<Part> parts;
   for (int64_t first = 0; const data::Field& target : encoding_.targets) {
     const Tensor scores = outputs.narrow(1, first, encoding_.outputs(target));
@@ -85,7 +128,36 @@ BatchLoss Objective::operator()(const data::Batch& batch, const Tensor& outputs)
   return whole;
 }
 
+BatchLoss Objective::of_members(const data::Batch& batch, const Tensor& outputs) const {
+  const int64_t members = outputs.size(1);
+  // A loss that treats each row alone takes all the members in one call, which is quicker.
+  if (module_ && !compares_rows()) {
+    data::Batch repeated{.targets = {batch.targets[0], batch.targets[1]}};
+    for (Tensor& part : repeated.targets) {
+      if (!part.defined()) continue;
+      at::DimVector sizes(part.sizes());
+      sizes.insert(sizes.begin() + 1, members);
+      part = part.unsqueeze(1).expand(sizes).flatten(0, 1);
+    }
+    BatchLoss all = (*this)(repeated, outputs.flatten(0, 1));
+    if (!all.weight) return {all.value / members};
+    if (!all.unread_weight.defined())
+      return {all.value, *all.weight / static_cast<double>(members)};
+    return {all.value, all.weight, all.unread_weight / members};
+  }
+  BatchLoss whole;
+  Tensors values;
+  for (const Tensor& own : outputs.unbind(1)) {
+    whole = (*this)(batch, own);
+    values.push_back(whole.value);
+  }
+  whole.value = at::stack(values).mean();
+  return whole;
+}
+
 bool Objective::has_weightless_part(const data::Batch& batch) const {
+  // The count of known targets is read on the host, which a graph would not do again.
+  if (encoding_.roles.partial) return true;
   if (batch.targets.empty() || encoding_.output != data::Output::class_scores) return false;
   const Tensor shares = target_weights(batch.targets[0]);
   return shares.defined() && !shares.any(0).all().item<bool>();
@@ -97,11 +169,16 @@ void Objective::add_to(std::vector<LossSum>& sums, const data::Batch& batch, con
   const auto add = [&](LossSum& sum, const BatchLoss& part, const Tensor& target) {
     if (part.weight == 0) return;
     sum.total += part.value.item<double>() * part.weight.value_or(1);
-    if (!weights.defined()) {
+    if (!weights.defined() || compares_rows()) {
       sum.weight += part.weight.value_or(static_cast<double>(batch.rows));
       return;
     }
-    const Tensor shares = target_weights(target);
+    Tensor shares = target_weights(encoding_.roles.partial ? target.clamp_min(0) : target);
+    if (encoding_.roles.partial && part.weight) {
+      const Tensor is_known = known_targets(target);
+      const Tensor known = is_known.reshape({batch.rows, -1}).to(at::kDouble).mean(1);
+      shares = shares.defined() ? shares.flatten() * known : known;
+    }
     sum.weight +=
         (shares.defined() ? weights * shares.cpu().flatten() : weights).sum().item<double>();
   };
@@ -113,7 +190,8 @@ void Objective::add_to(std::vector<LossSum>& sums, const data::Batch& batch, con
 }
 
 size_t Objective::sum_count() const {
-  return module_ && module_->kind().target_weights ? encoding_.targets.size() : 1;
+  const bool has_parts = encoding_.output == data::Output::class_scores && encoding_.roles.partial;
+  return has_parts || (module_ && module_->kind().target_weights) ? encoding_.targets.size() : 1;
 }
 
 uint64_t Objective::fingerprint() const {
@@ -126,6 +204,22 @@ uint64_t Objective::fingerprint() const {
   return Hasher(fingerprint_of_tensors(*module_)).add(joined(lines, ";")).result();
 }
 
+nn::Loss loss_named(std::string_view name, const args::NamedValues& options) {
+  const nn::Kind& kind = find_named(nn::loss_kinds(), "loss", name);
+  return {nn::Module::create(kind, args::options_from(kind.signature, options))};
+}
+
+std::vector<double> quantiles_of_loss(const nn::Module& loss) {
+  if (loss.kind().name != "quantileloss") return {};
+  std::vector<double> quantiles =
+      args::OptionValues(loss.kind().signature, loss.options()).numbers("quantiles");
+  if (std::ranges::adjacent_find(quantiles, std::greater_equal()) != quantiles.end()) {
+    fail("the quantiles must ascend");
+  }
+  if (quantiles.size() == 1) quantiles.clear();
+  return quantiles;
+}
+
 data::Output output_of_loss(const nn::Module& loss) {
   using data::Output;
   constexpr std::pair<std::string_view, Output> outputs[] = {
@@ -135,15 +229,10 @@ data::Output output_of_loss(const nn::Module& loss) {
       {"nll", Output::class_scores},   {"multimargin", Output::class_scores},
       {"bcelogits", Output::logit},    {"multisoft", Output::logit},
       {"bce", Output::probability},    {"kl", Output::log_value},
+      {"gaussian", Output::gaussian},
   };
   const nn::Kind& kind = loss.kind();
-  if (kind.name == "quantileloss") {
-    const args::Value quantiles = kind.signature.field("quantiles").write(loss.options());
-    if (quantiles.view().count() > 1) {
-      fail("quantileloss must have one quantile here, got ", quantiles.view().count(),
-           ": fit a model for each");
-    }
-  }
+  if (!quantiles_of_loss(loss).empty()) return Output::quantiles;
   for (const auto& [name, output] : outputs) {
     if (name == kind.name) return output;
   }
@@ -165,13 +254,24 @@ Tensor outputs_for(nn::Module& module, const data::Encoding& encoding, Tensors i
   }
   const bool fits = output.dim() > 0 && output.size(0) == rows && output.numel() == rows * width;
   // A window that is as long as the targets are many is not to be taken for them.
-  if (fits && (output.dim() <= 2 || output.size(-1) == width || !encoding.roles.window)) {
+  const bool is_by_target = encoding.gives_spread() && output.dim() == 3 &&
+                            output.size(2) == encoding.outputs_per_number();
+  if (fits &&
+      (output.dim() <= 2 || output.size(-1) == width || is_by_target || !encoding.roles.window)) {
     return output.dim() == 2 ? output : output.reshape({rows, width});
   }
   const bool has_steps = output.dim() == 3 && output.size(1) == encoding.roles.window;
   fail("the targets need ", counted(width, "output"), " a row, and for ", counted(rows, "row"),
        " the network gives ", tensor::shape_text(output.sizes()),
        has_steps ? ": flatten the window, or take its last step with `laststep" : "");
+}
+
+Tensors training_outputs_for(nn::Module& module, const data::Encoding& encoding, Tensors inputs) {
+  const nn::Kind& kind = module.kind();
+  if (!kind.member_outputs) return {outputs_for(module, encoding, std::move(inputs))};
+  const Tensor all = kind.member_outputs(module, nn::inputs_for(module, std::move(inputs)));
+  const Tensor members = all.reshape({all.size(0), all.size(1), encoding.output_width()});
+  return {kind.average(module, members.detach()), members};
 }
 
 at::ScalarType input_dtype(const nn::Module& module) {

@@ -14,7 +14,7 @@ void Pass::count(const data::Examples& examples) {
 
 void Pass::add(const data::Batch& batch, const Tensor& outputs, const BatchLoss& loss) {
   objective.add_to(losses, batch, outputs, loss);
-  scores.add(outputs, batch.targets[0], batch.targets[1]);
+  scores.add(outputs, batch.targets);
 }
 
 void Pass::pool(World& world) {

@@ -27,6 +27,7 @@ struct Pass {
   data::RowCounts rows;
   uint64_t fingerprint = 0;  // of the rows
   double rate = 0;           // the first group's, at the last step
+  bool ran_out_of_time = false;
 };
 
 // `purpose` is "train" or "validate".

@@ -81,16 +81,24 @@ void check_needs_no_own_loss(const Model& model) {
        "it does not keep. To train on the model's own loss instead, give loss as ::");
 }
 
+data::EncodingPointer learnt_encoding(const nn::Module* loss, data::Source& source, World& world) {
+  const auto output = loss ? std::optional(output_of_loss(*loss)) : std::nullopt;
+  data::Encoding encoding = source.learn(output, peers_in(world, "learning the encoding"));
+  if (loss) encoding.quantiles = quantiles_of_loss(*loss);
+  encoding.name_results();
+  return std::make_shared<data::Encoding>(std::move(encoding));
+}
+
 data::EncodingPointer encoding_for(const Model& model, bool has_own_loss, data::Source& source,
                                    World& world) {
-  std::optional<data::Output> output;
-  if (!has_own_loss) output = output_of_loss(*model.loss.module);
-  if (!model.encoding) {
-    return std::make_shared<data::Encoding>(
-        source.learn(output, peers_in(world, "learning the encoding")));
-  }
-  if (output && output != model.encoding->output) {
+  if (!model.encoding)
+    return learnt_encoding(has_own_loss ? nullptr : model.loss.module.get(), source, world);
+  const nn::Module& loss = *model.loss.module;
+  if (!has_own_loss && output_of_loss(loss) != model.encoding->output) {
     fail("the model was fitted with another sort of loss: make a new model to change that");
+  }
+  if (!has_own_loss && quantiles_of_loss(loss) != model.encoding->quantiles) {
+    fail("the model was fitted for other quantiles: make a new model to change them");
   }
   return model.encoding;
 }

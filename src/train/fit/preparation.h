@@ -10,6 +10,9 @@ namespace kiln::train {
 // Fails if the model was last trained on a caller's loss, which it does not keep.
 void check_needs_no_own_loss(const Model& model);
 
+// `loss` is null for a caller's.
+data::EncodingPointer learnt_encoding(const nn::Module* loss, data::Source& source, World& world);
+
 // The model's encoding or, if it has none, one that is learnt from the source.
 data::EncodingPointer encoding_for(const Model& model, bool has_own_loss, data::Source& source,
                                    World& world);

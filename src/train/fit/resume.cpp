@@ -117,6 +117,9 @@ Progress continued(const Progress& earlier, FitSettings settings,
     fail("resume needs the same metrics and validation as before, whose history has `",
          joined(earlier.columns, "`"));
   }
+  if (progress.epochs() > 0 && settings.icby != earlier.settings.icby) {
+    fail("resume needs the same icby as before, since the history's figures depend on it");
+  }
   if (!earlier.settings.patience) progress.waits_since = progress.epochs();
   progress.settings = std::move(settings);
   progress.columns = std::move(columns);

@@ -11,6 +11,8 @@ struct Position {
   int64_t epoch;
   int64_t step;
   int64_t steps;  // in the epoch
+  // The share of the time budget that has gone.
+  double time_spent = 0;
 };
 
 class Schedule {

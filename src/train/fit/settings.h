@@ -2,7 +2,7 @@
 #pragma once
 
 #include "args/signature.h"
-#include "data/purge.h"
+#include "data/source.h"
 #include "train/settings.h"
 
 namespace kiln::train {
@@ -11,7 +11,7 @@ struct FitSettings {
   int64_t epochs = 10;
   std::optional<int64_t> batchsize;
   bool shuffle = true;
-  std::optional<double> validate;
+  std::optional<std::variant<double, args::Instant>> validate;
   data::Gap gap;
   std::vector<std::string> metrics;
   std::optional<std::string> monitor;
@@ -24,7 +24,18 @@ struct FitSettings {
   std::optional<std::string> precision;
   std::optional<int64_t> accumulate;
   std::optional<bool> graph;
+  std::string split = "last";
+  std::vector<std::string> batchby;
+  std::vector<std::string> icby;
+  std::optional<bool> maximize;
+  std::variant<bool, double> unseen = false;
+  std::optional<std::variant<double, std::chrono::nanoseconds>> budget;
 
+  std::optional<args::Instant> validation_start() const;
+  // `table` may be null.
+  data::Holdout holdout(data::TablePointer table) const;
+  double unseen_probability() const;
+  std::optional<double> budget_seconds() const;
   StepOptions step() const { return {precision, accumulate, graph}; }
   void finish() const;
 };

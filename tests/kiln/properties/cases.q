@@ -29,18 +29,24 @@ drawTable:{[clock;nullShare]
   t:update sym:`lone from t where id=rand n;
   t:update px:-2+n?4f,size:n?6,side:withNulls[.05;n?`buy`sell`cross],stamp:2024.01.01D+n?14D,book:(n,2)#(2*n)?1f from t;
   t:update ret:px+n?1f,vol:100+size*n?1f,curve:book+px,label:n?`down`flat`up,up:px>-2+n?4f,w:.25+n?3f from t;
-  t:update ret:withNulls[.05;ret],label:withNulls[.05;label],parity:id mod 2 from t;
+  t:update ret:withNulls[.05;ret],label:withNulls[.05;label],parity:id mod 2,half:id mod 2 from t;
   update px:withNulls[nullShare;px],size:withNulls[nullShare;size],stamp:withNulls[nullShare;stamp] from t}
 
 / The encodings that each feature may take.
 encodings:`px`size`side`stamp`book!(
-  `standard`raw`change;`standard`raw`change`onehot`index;`onehot`index;`standard`timeofday`dayofweek;`standard`raw`change)
+  `standard`raw`change`robust`quantile`withingroup`isnull;
+  `standard`raw`change`onehot`index`robust`isnull;
+  `onehot`index;
+  `standard`timeofday`dayofweek`robust;
+  `standard`raw`change`log`logreturn`quantile)
 
 drawColumns:{[case]
   features:shuffled`px,someOf`size`side`stamp`book;
   case[`options;`x]:features;
   case[`options;`encode]:features!{neg[pick 1 1 2]?encodings x}each features;
   case[`options;`by]:neg[rand 4]?`sym`venue`day;
+  case[`options;`scaleby]:`half;
+  if[chance .2;case[`options;`mincount]:12];
   if[chance .7;case[`options;`time]:`time];
   if[chance .4;case[`options;`window]:1+rand 3];
   if[chance .4;case[`options;`weight]:`w];
@@ -54,11 +60,12 @@ crossEntropy:{[output;target] .kiln.ce(output;target;`reduce`none)}
 numberLosses:(`mse;`huber;(`mse;`reduce`sum);squaredError)
 classLosses:(`ce;(`ce;1 2 5f);(`ce;0 1 3f);(`ce;`ignore,1);(`ce;3 1 2f;2;.1);(`multimargin;2;1f;1 2 5f);crossEntropy)
 tasks:flip`y`outputs`losses`metrics!flip(
-  (`ret;1;numberLosses;`mae`rmse`r2);
+  (`ret;1;numberLosses;`mae`rmse`r2`ic`rankic);
+  (`ret`vol;4;(`gaussian;(`quantileloss;.2 .5));`mae`ic);
   (`ret`vol;2;numberLosses;`mae`rmse`r2);
   (`curve;2;numberLosses;`mae`rmse`r2);
   (`label;3;classLosses;enlist`accuracy);
-  (`label;3;classLosses;enlist`accuracy);
+  (`label;3;classLosses;`accuracy`logloss);
   (`label`parity;5;(`ce;(`ce;`ignore,1));enlist`accuracy);
   (`up;1;(`bcelogits;(`bcelogits;enlist 2f));`accuracy`auc))
 
@@ -67,6 +74,7 @@ drawModel:{[case]
   loss:pick task`losses;
   if[100h=type loss;case[`options;`loss]:loss;loss:`l1];
   case[`options;`y]:task`y;
+  case[`options],:`partial`icby`members!(chance .3;(rand 2)#`half;pick 1 1 1 2);
   case[`options;`metrics]:someOf task`metrics;
   case,`loss`outputs`layers`optimizer`rate!(loss;task`outputs;`batchnorm`drop`lstm where .3>3?1f;pick`sgd`adamw;.003)}
 
@@ -102,6 +110,7 @@ drawTraining:{[case]
   options,:`epochs`batchsize`shuffle!(2+rand 3;pick 7 16 32 1000;chance .7);
   options,:`schedule`period`factor!(pick`constant`step`cosine`onecycle`plateau;1+rand 2;.5);
   if[chance .3;options[`warmup]:pick .5 1.5];
+  if[chance .2;options[`unseen]:.2];
   if[chance .3;options[`accumulate]:2+rand 2];
   if[chance .4;options,:`patience`tolerance!(1+rand 2;pick 0 .01)];
   figures:string`loss,options`metrics;
@@ -135,12 +144,12 @@ withFeature:{[case;name;encoding]
 / Whether a row's input depends on the rows before it.
 looksBack:{[case]
   options:case`options;
-  hasOption[case;`window]|(`fill=options`nulls)|`change in raze value options`encode}
+  hasOption[case;`window]|(`fill=options`nulls)|any`change`logreturn in raze value options`encode}
 
 withoutLookingBack:{[case]
   case:withoutOptions[case;`window];
   if[`fill=case[`options;`nulls];case[`options;`nulls]:`mean];
-  .[case;`options`encode;{{distinct?[x=`change;`standard;x]}each x}]}
+  .[case;`options`encode;{{distinct?[x in`change`logreturn;`standard;x]}each x}]}
 
 / The positions of the rows of each group.
 groupRows:{[case;t] $[count groups:case[`options;`by];value group groups#t;enlist til count t]}

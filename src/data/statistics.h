@@ -1,0 +1,56 @@
+// Summaries of a column's numbers, which can be gathered in parts and merged.
+#pragma once
+
+#include <span>
+
+#include "data/peers.h"
+
+namespace kiln::data {
+
+// A running mean and variance that lose no digits to a large mean.
+struct Moments {
+  double count = 0, mean = 0, squares = 0;
+
+  void add(std::span<const double> numbers);
+  void merge(const Moments& other);
+  double deviation() const;
+  // False if the deviation is only rounding, which dividing by it would magnify.
+  bool varies() const;
+};
+
+// All the numbers that it is given, up to `most_kept`, and past that a random sample of at least
+// about half as many. The same numbers in the same order give the same sample.
+class Sample {
+ public:
+  static constexpr size_t most_kept = 1 << 17;
+
+  // After so many numbers. A vector may hold twice the room that it uses.
+  static double most_bytes(int64_t numbers) {
+    return 2.0 * sizeof(Kept) * std::min<double>(numbers, most_kept);
+  }
+
+  void add(std::span<const double> numbers);
+  void pack(Packer& packer) const;
+  // `shift` is added to the other's numbers.
+  void merge(Unpacker& other, double shift);
+  std::vector<double> sorted() const;
+
+ private:
+  struct Kept {
+    double number;
+    uint64_t lot;  // a random draw, by which it stays or goes
+  };
+
+  void keep(Kept item);
+
+  std::vector<Kept> kept_;
+  uint64_t seen_ = 0, highest_lot_ = UINT64_MAX;
+};
+
+// By linear interpolation, as NumPy's default is. There must be at least one number.
+double quantile_of(std::span<const double> sorted, double share);
+
+// The interquartile range or, if that is 0, the first range of the middle 3/4, 7/8, .. that is not.
+double robust_range(std::span<const double> sorted);
+
+}  // namespace kiln::data

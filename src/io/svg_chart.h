@@ -1,0 +1,11 @@
+// The charts of chart.h as SVG documents. Whatever a name holds, it stays text.
+#pragma once
+
+#include "io/chart.h"
+
+namespace kiln::io {
+
+std::string svg_of_curves(const Series& x, const std::vector<Series>& curves);
+std::string svg_of_bars(const BarChart& chart);
+
+}  // namespace kiln::io

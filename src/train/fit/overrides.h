@@ -1,0 +1,48 @@
+// The options of `fit` that change the model, or the random state, before the training begins.
+#pragma once
+
+#include "train/model.h"
+
+namespace kiln::train {
+
+struct Overrides {
+  std::optional<int64_t> seed;
+  std::optional<double> lr;
+  std::optional<int64_t> members;
+  std::vector<double> quantiles;
+};
+
+const args::Signature& overrides_signature();
+
+// While it lives, random numbers follow from the seed, if there is one. Afterwards they go on as if
+// none had been drawn.
+class SeededDraws {
+ public:
+  explicit SeededDraws(std::optional<int64_t> seed, at::Device device = at::kCPU);
+  ~SeededDraws();  // NOLINT(bugprone-exception-escape): a generator takes back the state it gave
+  SeededDraws(const SeededDraws&) = delete;
+  SeededDraws& operator=(const SeededDraws&) = delete;
+
+ private:
+  at::Device device_;
+  Tensor on_cpu_, on_device_;
+};
+
+// Applies the overrides other than the seed, and undoes them unless the model has been given a new
+// progress by then: a fit that is refused changes nothing.
+class OverriddenModel {
+ public:
+  OverriddenModel(Model& model, const Overrides& overrides, bool has_own_loss);
+  ~OverriddenModel();
+  OverriddenModel(const OverriddenModel&) = delete;
+  OverriddenModel& operator=(const OverriddenModel&) = delete;
+
+ private:
+  Model& model_;
+  const Model before_;
+  std::vector<double> rates_;
+};
+
+void set_learning_rate(optim::Optimizer& optimizer, double rate);
+
+}  // namespace kiln::train

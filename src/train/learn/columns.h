@@ -1,0 +1,21 @@
+// How `learn` treats each column, and which loss it takes, judged from a table or a first chunk.
+#pragma once
+
+#include "data/roles.h"
+#include "nn/module.h"
+
+namespace kiln::train {
+
+struct ColumnChoice {
+  data::Roles roles;
+  std::vector<std::string> left_out;  // features that hold nothing to learn from
+};
+
+// What `roles` already say of a column stays. `chooses_nulls` is false if the user has set that.
+ColumnChoice choose_columns(const data::Roles& roles, const data::Table& sample, bool is_whole,
+                            bool chooses_nulls);
+
+// The roles are complete. A target with wild values is given the encoding robust in them.
+nn::Loss choose_loss(data::Roles& roles, const data::Table& sample);
+
+}  // namespace kiln::train
