@@ -8,7 +8,7 @@ import sys
 
 BENCHMARKS = [
     *("calls", "tables", "scoring", "streams", "imported", "precision"),
-    *("training", "distributed", "gpu"),
+    *("training", "accuracy", "distributed", "gpu"),
 ]
 
 if __name__ == "__main__":
