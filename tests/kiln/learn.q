@@ -21,7 +21,7 @@ awkward:{[n]
   t:([]id:n?0Ng;empty:0n;at:2024.01.01D+n?28D;px:n?4f;size:n?1000;venue:n?`a`b`c;name:n?`$string til 400);
   t:update y:sin[3*px]+(size>500)+(venue=`b)+(12:00<"u"$at)+.05*normal n from t;
   t:update px:0n,y:2f from t where .05>n?1f;
-  update size:1000000000000 from t where size>995}
+  update size:1000000000000 from t where i in 5 6 7}
 t:awkward 3000
 later:awkward 500
 m:learn[t;option[`epochs;12]]
@@ -54,7 +54,7 @@ small:400#`px`size`venue`y#t
 
 lossFor:{[target] lossOf brief[update y:target from small;none]}
 .check.match["lossFor each(400?1f;400?0b;400?2;400?5;400?`p`q`r)";`mse`bcelogits`bcelogits`mse`ce]
-.check.match["lossOf brief[update y:normal[3000]%sqrt .1+3000?1f from t;option[`x;`px]]";`huber]
+.check.match["lossOf brief[update y:{x,neg x}normal[1500]*exp .5*normal 1500 from t;option[`x;`px]]";`huber]
 .check.match["lossOf brief[update y:exp 2*normal 3000 from t;option[`x;`px]]";`mse]
 / One bad print among the targets does not drown the others.
 m:learn[update y:?[i=77;1e9;2f*size]from([]size:til 1000);option[`epochs;20]]
@@ -96,7 +96,7 @@ m:learn[walk;`x`y`by`time`window`epochs!(`px`side`sym;`y;`sym;`time;4;12)]
 
 m:brief[small;`members`validate`metrics`nulls`encode!(3;small;`rankic;`drop;enlist[`size]!enlist`quantile)]
 .check.match["(encodingsOf[m]`size;`valrankic in cols .kiln.history m)";(1#`quantile;1b)]
-.check.match["null .kiln.predict[m;small]";null small`px]
+.check.match["(encodingsOf[m]`px;null .kiln.predict[m;small])";(1#`robust;null small`px)]
 m:brief[small;`members`validate!(3;0)]
 .check.match["first first exec shape from .kiln.summary[m]where kind=`memberlinear";3]
 / A budget that is used up at once leaves one step of the first network.

@@ -102,7 +102,8 @@ std::vector<std::string> encodings_for(const Table& table, const Column& column,
     const Distribution values(table, column);
     if (values.varies() && values.has_long_tail()) methods.emplace_back("standard");
   }
-  if (known_rows(table, column) < table.rows()) methods.emplace_back("isnull");
+  const bool keeps_nulls = roles.nulls != "drop" && known_rows(table, column) < table.rows();
+  if (keeps_nulls) methods.emplace_back("isnull");
   return methods;
 }
 
@@ -147,6 +148,7 @@ ColumnChoice choose_columns(const data::Roles& given, const Table& sample, bool 
                             bool chooses_nulls) {
   ColumnChoice choice{given.completed(sample)};
   data::Roles& roles = choice.roles;
+  if (chooses_nulls) roles.nulls = "mean";
   bool has_nulls = false;
   std::vector<std::string> numbers;
   for (const std::string& name : std::exchange(roles.x, {})) {
@@ -166,7 +168,6 @@ ColumnChoice choose_columns(const data::Roles& given, const Table& sample, bool 
     roles.x.push_back(name);
   }
   if (roles.x.empty()) fail("no feature has a value to learn from");
-  if (chooses_nulls) roles.nulls = "mean";
   // ONNX cannot take a change over a null that stands for the mean, so such rows are dropped.
   if (roles.window > 1 && (chooses_nulls ? !has_nulls : roles.nulls != "mean")) {
     const data::Groups groups(sample, roles);
