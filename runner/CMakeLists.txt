@@ -10,7 +10,7 @@ configure_file(prelude/prelude.h.in prelude.h @ONLY)
 # Everything but main(), for tests and fuzzers to link. Each folder is one unity batch.
 add_library(interpreter OBJECT)
 set_target_properties(interpreter PROPERTIES UNITY_BUILD_MODE GROUP)
-foreach(folder core text parse eval verbs host)
+foreach(folder core text parse eval verbs host ipc)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   target_sources(interpreter PRIVATE ${sources})
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
@@ -22,7 +22,7 @@ target_compile_options(interpreter PUBLIC -fno-strict-aliasing)
 find_package(Threads REQUIRED)
 target_link_libraries(interpreter PUBLIC Threads::Threads ${CMAKE_DL_LIBS} PRIVATE warnings)
 
-add_executable(runner main.cpp)
+add_executable(runner main.cpp prompt.cpp)
 set_target_properties(runner PROPERTIES OUTPUT_NAME kiln SKIP_BUILD_RPATH ON UNITY_BUILD OFF
                       LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_compile_definitions(runner PRIVATE KILN_VERSION="${PROJECT_VERSION}")

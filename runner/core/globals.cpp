@@ -66,6 +66,11 @@ Count GlobalName::locate(const Value& dictionary, const Step& step) {
   return position;
 }
 
+bool GlobalName::names_callback() const {
+  return absolute_ && path_.size() == 2 && path_[0].key == std::string_view("z") &&
+         is_callback(path_[1].key);
+}
+
 Value GlobalName::find() const {
   const Value* place = &top_dictionary(absolute_);
   Value held;
@@ -86,7 +91,8 @@ Value GlobalName::find() const {
 
 Value GlobalName::get() const {
   Value value = find();
-  if (!value) fail(absolute_ && is_kx_namespace(path_[0].key) ? "nyi" : spelling_);
+  if (!value)
+    fail(absolute_ && is_kx_namespace(path_[0].key) && !names_callback() ? "nyi" : spelling_);
   return value;
 }
 
@@ -134,7 +140,10 @@ void GlobalName::set(Value value) const {
     top_dictionary(false) = make_dictionary(keys(value), to_general(values(value)));
     return;
   }
-  if (absolute_ && path_[0].key == std::string_view("z") && spelling_ != ".z.exit") fail("nyi");
+  if (absolute_ && path_[0].key == std::string_view("z")) {
+    if (!names_callback()) fail("nyi");
+    if (path_[1].key == std::string_view("exit")) session.defers_termination = true;
+  }
   store(top_dictionary(absolute_), path_, std::move(value));
 }
 
@@ -153,6 +162,10 @@ bool is_reserved(Symbol name) {
   constexpr std::array<std::string_view, 7> syntax = {"select", "exec", "update", "delete",
                                                       "if",     "do",   "while"};
   return std::ranges::find(syntax, name) != syntax.end() || find_keyword(name);
+}
+
+bool is_callback(std::string_view name) {
+  return name == "exit" || name == "pc" || name == "pg" || name == "ps" || name == "ts";
 }
 
 Value namespace_names() {

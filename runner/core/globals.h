@@ -30,6 +30,7 @@ class GlobalName {
     Symbol key;
     mutable Count hint = 0;  // where the key was last found
   };
+  bool names_callback() const;
   static Count locate(const Value& dictionary, const Step& step);
   static void store(Value& dictionary, std::span<const Step> path, Value value);
 
@@ -49,6 +50,9 @@ Symbol& current_context();
 // The value of a name in `.q`, or nothing.
 Value find_keyword(Symbol name);
 bool is_reserved(Symbol name);
+
+// Whether a name within `.z` is one that a script may define.
+bool is_callback(std::string_view name);
 
 // The names of the top-level namespaces.
 Value namespace_names();

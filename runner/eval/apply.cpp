@@ -68,7 +68,9 @@ Value amended(Arguments arguments, Arguments path) {
   if (!target.is(-type::symbol)) {
     amend(target, path, arguments[2], operand);
   } else if (*target->s == ':') {
-    fail("nyi");
+    // Only .[file;();:;x], with which a tickerplant starts its log.
+    if (!path.empty() || !operand || !is_primitive(arguments[2], assign_right)) fail("nyi");
+    write_data_file(target, operand);
   } else {
     amend_global(GlobalName(target->s), path, arguments[2], operand);
   }

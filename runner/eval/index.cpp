@@ -2,6 +2,7 @@
 #include "core/list.h"
 #include "eval/apply.h"
 #include "host/host.h"
+#include "ipc/ipc.h"
 #include "verbs/verbs.h"
 
 namespace q {
@@ -56,7 +57,7 @@ Value index_at_depth(const Value& data, Arguments path) {
   }
   if (data.is_list()) return index_list(data, index, rest);
   if (data.is(-type::symbol)) {
-    if (*data->s == ':') fail("nyi");
+    if (*data->s == ':') return one_shot_request(data, path);
     return q::apply(get_global(data->s), path);
   }
   if (!rest.empty()) fail("rank");

@@ -5,6 +5,7 @@
 #include "eval/apply.h"
 #include "eval/evaluate.h"
 #include "host/host.h"
+#include "ipc/ipc.h"
 #include "text/text.h"
 #include "verbs/atomic.h"
 
@@ -39,7 +40,7 @@ constexpr Entry unary_entries[] = {
     {6, {"reverse", "|:", reverse}},
     {7, {"null", "^:", nulls}},
     {8, {"group", "=:", group}},
-    {10, {"hclose", ">:", not_implemented}},
+    {10, {"hclose", ">:", close_handle}},
     {11, {"string", "$:", to_text}},
     {13, {"count", "#:", [](const Value& x) { return int64(count(x)); }}},
     {14, {"floor", "_:", round_down}},
@@ -71,7 +72,7 @@ constexpr Entry unary_entries[] = {
     {41, {"enlist", "", enlist, nullptr, list_of}},
     {42, {"var", "", variance}},
     {43, {"dev", "", deviation}},
-    {44, {"hopen", "", not_implemented}},
+    {44, {"hopen", "", open_handle}},
     {64, {"til", "", til}},
     {65, {"ceiling", "", round_up}},
     {66, {"signum", "", signum}},

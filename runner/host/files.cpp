@@ -1,12 +1,13 @@
 // The standard handles, and files of text, bytes and q data.
 #include <cerrno>
 #include <cstdio>
-#include <iostream>
 #include <memory>
 
 #include "core/join.h"
 #include "eval/evaluate.h"
 #include "host/host.h"
+#include "ipc/descriptor.h"
+#include "ipc/ipc.h"
 #include "text/text.h"
 #include "verbs/verbs.h"
 
@@ -94,21 +95,25 @@ Value show(const Value& x) {
   return identity();
 }
 
-Value write_handle(const Value& handle, const Value& x) {
-  const int64_t number = to_integer(handle);
-  if (number == 0) return value_of(x);
-  if (number < -2 || number > 2) fail("nyi");
+std::string text_for_handle(const Value& x, bool as_lines) {
   std::string text;
-  if (x.is(type::list) && number < 0) {
+  if (x.is(type::list) && as_lines) {
     for (const Value& line : x.items<Value>()) {
       if (line.item_type() != type::character) fail("type");
       text.append(line.text()).append("\n");
     }
   } else {
     if (x.item_type() != type::character && !x.is(type::byte)) fail("type");
-    text.append(x.text()).append(number < 0 ? "\n" : "");
+    text.append(x.text()).append(as_lines ? "\n" : "");
   }
-  write_stream(std::abs(number) == 1 ? stdout : stderr, text);
+  return text;
+}
+
+Value write_handle(const Value& handle, const Value& x) {
+  const int64_t number = to_integer(handle);
+  if (number == 0) return evaluate_async(x);
+  if (number < -2 || number > 2) return apply_open_handle(handle, x);
+  write_stream(std::abs(number) == 1 ? stdout : stderr, text_for_handle(x, number < 0));
   return handle;
 }
 
@@ -157,8 +162,9 @@ Value read_lines(const Value& source) {
     return string_list(split_lines(read_bytes(source).text()));
   if (to_integer(source) != 0) fail("nyi");
   check_unsealed();
-  std::string line;
-  std::getline(std::cin, line);
+  const auto wait = [] { return wait_for(fileno(stdin), POLLIN, never) != 0; };
+  const std::string line = read_input_line(wait).value_or("");
+  check_interrupt();
   return string(line);
 }
 
@@ -167,6 +173,10 @@ Value file_binary(const Value& x, const Value& y) {
   if (!y.is_vector() || is_symbolic(y.type())) fail("nyi");
   write_file(file_path(x), vector_bytes(y));
   return x;
+}
+
+bool is_data_file(std::string_view first_bytes) {
+  return first_bytes.starts_with(general_magic) || first_bytes.starts_with(vector_magic);
 }
 
 Value read_data_file(const Value& name) {

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <vector>
 
 #include "core/value.h"
+#include "ipc/message.h"
 
 namespace q {
 
@@ -14,7 +16,11 @@ struct Session {
   std::vector<std::string> command_line;  // .z.X
   bool quiet = false;                     // .z.q
 
-  // For fuzzing: files, the environment, the shell, extensions and exit all signal 'access.
+  // Whether SIGTERM waits for the current task. It kills a start-up script that has no .z.exit.
+  std::atomic<bool> defers_termination = false;
+
+  // For fuzzing: files, handles, the timer, the environment, the shell, extensions and exit all
+  // signal 'access.
   bool sealed = false;
 };
 inline Session session;
@@ -43,6 +49,9 @@ void print_error(const Error& error);
 Value show(const Value& x);
 Value write_handle(const Value& handle, const Value& x);
 
+// What applying a handle to `x` writes to a file. A negative handle writes lines.
+std::string text_for_handle(const Value& x, bool as_lines);
+
 // Signals what the operating system said about the last call on a path.
 [[noreturn]] void fail_with_errno(const std::string& path);
 std::string file_path(const Value& name);
@@ -50,20 +59,38 @@ void write_file(const std::string& path, std::string_view bytes);
 Value read_bytes(const Value& source);
 Value read_lines(const Value& source);
 Value file_binary(const Value& x, const Value& y);
+bool is_data_file(std::string_view first_bytes);
 Value read_data_file(const Value& name);
 void write_data_file(const Value& name, const Value& x);
 Value list_directory(const Value& name);
 Value delete_file(const Value& name);
 Value file_size(const Value& name);
 
+// input.cpp
+
+// The next line of standard input, or nothing at its end. `wait` returns true when there is input,
+// or false to give up, and the line is then empty.
+std::optional<std::string> read_input_line(bool (*wait)());
+
 // serialise.cpp
 
 Value serialise(const Value& x);
 Value deserialise(const Value& bytes);
 
-// The same without the message header. Enumerations are not converted here, but signal 'nyi.
+// Signals 'limit if the message would be larger than `most_bytes`. An error leaves `out` as it was.
+void append_message(std::string& out, MessageKind kind, const Value& x, size_t most_bytes);
+
+// A value with no message header. Enumerations are not converted here, but signal 'nyi.
 std::string encode_for_file(const Value& x);
 Value decode_from_file(std::string_view bytes);
+
+// The first of several values, and its size. If the bytes end too soon, no value and a size that it
+// has at least.
+struct Decoded {
+  Value value;
+  size_t size = 0;
+};
+Decoded decode_first(std::string_view bytes);
 
 // system.cpp
 

@@ -1,4 +1,4 @@
-// kdb+'s wire format, little-endian and uncompressed.
+// kdb+'s wire format, little-endian. Compressed messages are read but not written.
 #include "core/function.h"
 #include "core/join.h"
 #include "host/host.h"
@@ -7,15 +7,13 @@
 namespace q {
 namespace {
 
-constexpr size_t message_header_bytes = 8;
 constexpr int sorted_dictionary = 127;
 
 class Encoder {
  public:
-  explicit Encoder(bool for_file)
-      : for_file_(for_file), out_(for_file ? 0 : message_header_bytes, '\0') {}
-
-  std::string& bytes() { return out_; }
+  // Appends to `out`, and signals 'limit rather than let it pass `most_bytes`.
+  Encoder(std::string& out, bool for_file, size_t most_bytes)
+      : out_(out), for_file_(for_file), most_bytes_(most_bytes) {}
 
   void write(const Value& x) {
     check_stack();
@@ -33,9 +31,9 @@ class Encoder {
     if (x.is(type::table)) {
       write(column_dictionary(x));
     } else if (x.item_type() == type::symbol) {
-      for (const Symbol name : x.items<Symbol>()) out_.append(name) += '\0';
+      for (const Symbol name : x.items<Symbol>()) write_bytes({name, std::strlen(name) + 1});
     } else if (x.is_flat()) {
-      out_.append(x.data<char>(), x.size() * item_width(x.item_type()));
+      write_bytes({x.data<char>(), static_cast<size_t>(x.size() * item_width(x.item_type()))});
     } else if (x.is(type::lambda)) {
       out_.append(lambda_of(x).context) += '\0';
       write(string(lambda_of(x).source));
@@ -45,35 +43,53 @@ class Encoder {
     } else {
       for (const Value& part : x.items<Value>()) write(part);
     }
+    if (out_.size() > most_bytes_) fail("limit");
   }
 
  private:
+  void write_bytes(std::string_view bytes) {
+    if (out_.size() + bytes.size() > most_bytes_) fail("limit");
+    out_.append(bytes);
+  }
+
   void write_count(Count count) {
     if (count > infinity_of<int32_t>) fail("limit");
     out_.append(reinterpret_cast<const char*>(&count), sizeof(int32_t));
   }
 
+  std::string& out_;
   bool for_file_;
-  std::string out_;
+  size_t most_bytes_;
 };
 
 class Decoder {
  public:
-  explicit Decoder(std::string_view bytes) : rest_(bytes) {}
+  explicit Decoder(std::string_view bytes) : rest_(bytes), size_(bytes.size()) {}
 
-  Value read_whole() {
-    Value x = read();
-    require(rest_.empty());
-    return x;
+  Decoded read_first() {
+    try {
+      Value x = read();
+      return {std::move(x), size_ - rest_.size()};
+    } catch (const Shortfall& shortfall) {
+      return {{}, size_ + shortfall.bytes};
+    }
   }
 
  private:
+  struct Shortfall {
+    size_t bytes;
+  };
+
+  void require_bytes(size_t size) const {
+    if (size > rest_.size()) throw Shortfall{size - rest_.size()};
+  }
+
   static void require(bool sound) {
     if (!sound) fail("badmsg");
   }
 
   std::string_view take_bytes(size_t size) {
-    require(size <= rest_.size());
+    require_bytes(size);
     return std::exchange(rest_, rest_.substr(size)).substr(0, size);
   }
 
@@ -84,13 +100,12 @@ class Decoder {
   Count read_count() {
     uint32_t count = 0;
     std::memcpy(&count, take_bytes(sizeof count).data(), sizeof count);
-    require(count + awaited_ <= rest_.size());
+    require_bytes(count + awaited_);
     return count;
   }
 
   Symbol read_symbol() {
-    const size_t end = rest_.find('\0');
-    require(end != std::string_view::npos);
+    const size_t end = std::min(rest_.find('\0'), rest_.size());
     return intern(take_bytes(end + 1));
   }
 
@@ -172,19 +187,28 @@ class Decoder {
   }
 
   std::string_view rest_;
+  size_t size_;
   size_t awaited_ = 0;
 };
 
 }  // namespace
 
+void append_message(std::string& out, MessageKind kind, const Value& x, size_t most_bytes) {
+  const size_t start = out.size();
+  try {
+    out.append({1, static_cast<char>(kind), 0, 0, 0, 0, 0, 0});
+    Encoder(out, false, start + most_bytes).write(x);
+  } catch (...) {
+    out.resize(start);
+    throw;
+  }
+  const auto size = static_cast<uint32_t>(out.size() - start);
+  std::memcpy(&out[start + 4], &size, sizeof size);
+}
+
 Value serialise(const Value& x) {
-  Encoder encoder(false);
-  encoder.write(x);
-  std::string& bytes = encoder.bytes();
-  const size_t size = bytes.size();
-  if (size > infinity_of<int32_t>) fail("limit");
-  bytes[0] = 1;
-  std::memcpy(&bytes[4], &size, sizeof(int32_t));
+  std::string bytes;
+  append_message(bytes, MessageKind::async, x, infinity_of<int32_t>);
   return string(bytes, type::byte);
 }
 
@@ -192,19 +216,24 @@ Value deserialise(const Value& bytes) {
   if (!bytes.is(type::byte)) fail("type");
   const std::string_view message = bytes.text();
   if (message.size() <= message_header_bytes) fail("badmsg");
-  if (message[0] == 0 || message[2] == 1) fail("nyi");  // big-endian or compressed
-  uint32_t size = 0;
-  std::memcpy(&size, &message[4], sizeof size);
-  if (message[0] != 1 || message[2] != 0 || size != message.size()) fail("badmsg");
-  return Decoder(message.substr(message_header_bytes)).read_whole();
+  const MessageHeader header = read_message_header(message);
+  if (header.size != message.size()) fail("badmsg");
+  const std::string_view body = message.substr(message_header_bytes);
+  return header.compressed ? decode_from_file(decompress(body).text()) : decode_from_file(body);
 }
 
 std::string encode_for_file(const Value& x) {
-  Encoder encoder(true);
-  encoder.write(x);
-  return std::move(encoder.bytes());
+  std::string bytes;
+  Encoder(bytes, true, SIZE_MAX).write(x);
+  return bytes;
 }
 
-Value decode_from_file(std::string_view bytes) { return Decoder(bytes).read_whole(); }
+Value decode_from_file(std::string_view bytes) {
+  Decoded decoded = decode_first(bytes);
+  if (!decoded.value || decoded.size != bytes.size()) fail("badmsg");
+  return std::move(decoded.value);
+}
+
+Decoded decode_first(std::string_view bytes) { return Decoder(bytes).read_first(); }
 
 }  // namespace q

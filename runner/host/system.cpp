@@ -11,6 +11,8 @@
 #include "eval/apply.h"
 #include "eval/evaluate.h"
 #include "host/host.h"
+#include "ipc/descriptor.h"
+#include "ipc/ipc.h"
 #include "text/calendar.h"
 #include "text/text.h"
 #include "verbs/verbs.h"
@@ -38,7 +40,7 @@ int32_t setting_value(std::string_view text) {
 // \t and \ts, with an optional count after a colon.
 Value time_code(std::string_view word, std::string_view code) {
   const size_t colon = word.find(':');
-  if (code.empty() || (all_digits(code) && word == "t")) fail("nyi");  // the timer
+  if (code.empty()) fail("nyi");
   const int32_t times = colon == std::string_view::npos ? 1 : setting_value(word.substr(colon + 1));
   const Node parsed = code.starts_with('\\') ? Node() : parse(code, current_context());
   reset_workspace_peak();
@@ -51,6 +53,21 @@ Value time_code(std::string_view word, std::string_view code) {
                                   .count());
   return word.starts_with("ts") ? list_of({elapsed, int64(workspace().peak_used_bytes - before)})
                                 : elapsed;
+}
+
+Value timer_setting(std::string_view milliseconds) {
+  if (milliseconds.empty()) return int32(timer_interval());
+  set_timer_interval(setting_value(milliseconds));
+  return identity();
+}
+
+// \x, which gives a callback its default behaviour again.
+Value expunge(std::string_view name) {
+  constexpr std::string_view space = ".z.";
+  if (!name.starts_with(space) || !is_callback(name.substr(space.size()))) fail("nyi");
+  if (Value* all = GlobalName(".z").slot())
+    *all = drop(enlist(symbol(name.substr(space.size()))), *all);
+  return identity();
 }
 
 Value change_context(std::string_view name) {
@@ -144,6 +161,11 @@ Value system_command(std::string_view command) {
   const size_t space = std::min(command.find_first_of(" \t\n"), command.size());
   const std::string_view word = command.substr(0, space),
                          rest = trimmed(command.substr(std::min(space + 1, command.size())));
+  if (word == "t") {
+    const std::string_view number =
+        rest.starts_with('/') ? "" : trimmed(rest.substr(0, rest.find(" /")));
+    if (number.empty() || all_digits(number)) return timer_setting(number);
+  }
   if (word == "t" || word == "ts" || word.starts_with("t:") || word.starts_with("ts:"))
     return time_code(word, rest);
   const std::string argument(trimmed(word == "l" || word == "cd" ? rest.substr(0, rest.find(" /"))
@@ -163,6 +185,8 @@ Value system_command(std::string_view command) {
     case 'w':
       if (!argument.empty()) fail("nyi");
       return memory_figures();
+    case 'x':
+      return expunge(argument);
     case 'a':
     case 'f':
     case 'v':
@@ -198,6 +222,14 @@ Value system_variable(std::string_view name) {
       return boolean(session.quiet);
     case 'i':
       return int32(getpid());
+    case 'u':
+      return symbol(user_name());
+    case 'w':
+      return int32(calling_handle());
+    case 'W':
+      return queued_bytes_by_handle();
+    case 'H':
+      return with_attribute(keys(queued_bytes_by_handle()), Attribute::sorted);
     case 'o':
       return symbol("l64");
     case 'h':

@@ -6,6 +6,7 @@
 #include "eval/apply.h"
 #include "eval/evaluate.h"
 #include "host/host.h"
+#include "ipc/ipc.h"
 #include "text/text.h"
 #include "verbs/verbs.h"
 
@@ -51,6 +52,8 @@ Value internal_function(int64_t number, const Value& x) {
       return serialise(x);
     case -9:
       return deserialise(x);
+    case -11:
+      return replay_log(x);
     case -22:
       return int64(serialise(x).size());
     case -27:

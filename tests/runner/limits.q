@@ -3,9 +3,9 @@
 is:.check.match;near:.check.close;true:.check.true;fails:.check.fails
 
 fails[;"nyi"]each(
-  "parse\"1\"";"eval 1";"hopen 5000";"md5\"a\"";"([]a:1 2)uj([]a:1 2)";"([]a:1 2)ij([a:1 2]b:1 2)";
-  "wj[1;2;3;4]";"views[]";"aView::1";"k)!3";"\\p 5000";"\\t 100";"\\w 0";".Q.dpft";".j.j 1";".h.hu\"a\"";
-  ".z.w";".z.ts:{}";"-11!`:log";"`:splayed/ set([]a:1 2)";"(a;b):1 2";"([a:1])";"value{x}";"5\"1\"");
+  "parse\"1\"";"eval 1";"hopen`:unix://5000";"md5\"a\"";"([]a:1 2)uj([]a:1 2)";"([]a:1 2)ij([a:1 2]b:1 2)";
+  "wj[1;2;3;4]";"views[]";"aView::1";"k)!3";"\\p 5000";"\\x .z.po";"\\w 0";".Q.dpft";".j.j 1";".h.hu\"a\"";
+  ".z.a";".z.po:{}";"-18!1";"`:splayed/ set([]a:1 2)";"(a;b):1 2";"([a:1])";"value{x}";"`:file 1");
 fails["parse:1";"assign"]
 
 fails["{.z.s x}0";"stack"]

@@ -1,0 +1,21 @@
+// Running q for what happens on a connection. An error in that q is printed, not signalled.
+#pragma once
+
+#include "core/globals.h"
+#include "ipc/connection.h"
+
+namespace q {
+
+// Evaluates an asynchronous message, or a synchronous one whose response it then queues.
+void dispatch(Connection& connection, const Message& message);
+
+// Calls .z.pc or .z.ts, if it is defined.
+void run_callback(const GlobalName& name, const Value& argument);
+
+// Closes a connection and forgets it. The caller must hold a share of it.
+void forget_connection(Connection& connection);
+
+// The same for a connection that q did not ask to close, so .z.pc is called.
+void lose_connection(Connection& connection);
+
+}  // namespace q
