@@ -48,6 +48,7 @@ if(NOT GTest_FOUND)
                      COMMAND false)
 endif()
 
+add_subdirectory(tickerplant)
 add_subdirectory(runner)
 add_q_tests(library fns api)
 add_q_tests(kiln)
