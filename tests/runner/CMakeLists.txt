@@ -9,7 +9,7 @@ add_dependencies(test_programs runner_extension)
 set_property(TEST runner/extension APPEND PROPERTY
              ENVIRONMENT KILN_TEST_EXTENSION=${PROJECT_BINARY_DIR}/tests/runner_extension)
 
-add_googletest(runner_capi capi_test.cpp)
+add_googletest(runner_capi capi_test.cpp sealed_test.cpp)
 target_link_libraries(runner_capi PRIVATE interpreter warnings)
 
 add_googletest(runner_serialise serialise_test.cpp)
@@ -24,3 +24,8 @@ target_compile_definitions(runner_command PRIVATE RUNNER="$<TARGET_FILE:runner>"
                            CAPI_HEADER="${PROJECT_SOURCE_DIR}/src/k/capi.h"
                            KILN_VERSION="${PROJECT_VERSION}")
 add_dependencies(runner_command runner runner_extension)
+
+add_test(NAME runner/client WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests
+         COMMAND ${KILN_PYTHON} runner/test_client.py $<TARGET_FILE:runner>)
+set_tests_properties(runner/client PROPERTIES TIMEOUT ${timeout} SKIP_RETURN_CODE 77
+                     ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/tickerplant)
