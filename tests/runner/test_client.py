@@ -3,6 +3,7 @@
 Usage: test_client.py RUNNER. The scripts in client/ make most checks; those here need a process.
 """
 
+import contextlib
 import os
 import pty
 import select
@@ -262,8 +263,14 @@ class Terminal(Case):
         self.exchange("100+count .z.H\n", "\n100\r")
 
     def test_ctrl_d_leaves_though_a_handle_is_open(self):
-        os.write(self.keyboard, b"\x04")
-        self.assertEqual(self.process.wait(PATIENCE), 0)
+        # libedit prompts before it changes the terminal's mode, and takes a Ctrl-D that comes in
+        # between as text. Ctrl-U clears that for the next try.
+        for _ in range(PATIENCE):
+            os.write(self.keyboard, b"\x15\x04")
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self.process.wait(1)
+                break
+        self.assertEqual(self.process.returncode, 0)
 
 
 if __name__ == "__main__":
