@@ -9,7 +9,7 @@ source "$root/scripts/environment.sh"
 
 build=$(cd "$1" && pwd) jobs=$2 seconds=$3
 shift 3
-(($#)) || set -- q_source deserialise csv binder safetensors pytorch onnx torch_export
+(($#)) || set -- q_source deserialise decompress csv binder safetensors pytorch onnx torch_export
 for target; do
   [[ -f $root/tests/fuzz/$target.cpp ]] || fail "tests/fuzz has no target named $target"
 done

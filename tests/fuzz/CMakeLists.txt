@@ -1,5 +1,5 @@
 # scripts/fuzz.sh builds the programs, with clang. Any other build only compiles their sources.
-set(targets q_source deserialise csv binder safetensors pytorch onnx torch_export)
+set(targets q_source deserialise decompress csv binder safetensors pytorch onnx torch_export)
 set(source ${PROJECT_SOURCE_DIR}/src)
 
 find_package(ZLIB REQUIRED)

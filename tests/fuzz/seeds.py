@@ -61,6 +61,29 @@ def deserialise():
     return [*bodies, struct.pack("<II", 1, 8 + len(bodies[0])) + bodies[0]], []
 
 
+def decompress():
+    """Each odd value as literal bytes alone, and vectors that are mostly repeats."""
+
+    def stream(size, steps):
+        """A step is one literal byte, or the key and length of a repeat."""
+        groups = [steps[start : start + 8] for start in range(0, len(steps), 8)]
+        return struct.pack("<I", 8 + size) + b"".join(
+            bytes([sum((len(step) == 2) << bit for bit, step in enumerate(group))])
+            + b"".join(group)
+            for group in groups
+        )
+
+    def literals(data):
+        return [bytes([byte]) for byte in data]
+
+    seeds = [stream(len(body), literals(body)) for body in odd_values()]
+    for repeats in (1, 9, 100):
+        start = struct.pack("<BBI", 4, 0, 2 + 256 * repeats) + b"ab"
+        steps = literals(start) + [bytes([ord("a") ^ ord("b"), 254])] * repeats
+        seeds.append(stream(len(start) + 256 * repeats, steps))
+    return seeds, []
+
+
 def csv():
     """Each type reads the text that the runner's tests give to casts and to `0:`."""
     loads = [code.decode("latin-1") for code in checked_code() if re.search(rb'0:|"\$', code)]
