@@ -3,6 +3,7 @@ project(Kiln VERSION 0.1.0 LANGUAGES CXX)
 
 set(KILN_LIBTORCH "" CACHE PATH "A folder that holds libtorch's include/ and lib/")
 set(KILN_PYTHON "" CACHE FILEPATH "A Python with PyTorch, which the tests compare against")
+option(KILN_SCORE_ONLY "Build only what scores saved plans, which needs no PyTorch" OFF)
 option(BUILD_TESTING "Register the tests" ON)
 option(KILN_WARNINGS_AS_ERRORS "Fail on a compiler warning in Kiln's source" OFF)
 
@@ -37,10 +38,16 @@ target_compile_options(warnings INTERFACE -Wall -Wextra -Wno-missing-field-initi
                        $<$<BOOL:${KILN_WARNINGS_AS_ERRORS}>:-Werror>)
 
 include(cmake/sanitizers.cmake)
-include(cmake/libtorch.cmake)
+if(NOT KILN_SCORE_ONLY)
+  include(cmake/libtorch.cmake)
+endif()
 include(cmake/optional.cmake)
 add_subdirectory(runner)
 add_subdirectory(src)
+include(cmake/install_score.cmake)
+if(KILN_SCORE_ONLY)
+  return()
+endif()
 include(cmake/install.cmake)
 
 if(BUILD_TESTING)

@@ -7,7 +7,7 @@ export TORCH CMAKE_OPTIONS REPLACE_KTORCH
 
 in_environment = source $(BUILD)/environment.sh &&
 
-.PHONY: all setup demo test sanitize fuzz install package bench reference lint format clean
+.PHONY: all setup score install-score demo test sanitize fuzz install package bench reference lint format clean
 .NOTPARALLEL:
 
 all: setup
@@ -15,6 +15,10 @@ all: setup
 
 setup:
 	@scripts/setup.sh $(BUILD)
+
+# kilnscore.so, the C library and the runner, in $(BUILD)/score. They need no PyTorch.
+score:
+	@scripts/score.sh $(BUILD)/score $(JOBS)
 
 demo: all
 	@$(BUILD)/bin/kiln examples/digits.q
@@ -32,12 +36,16 @@ sanitize: setup
 	@$(in_environment) scripts/sanitize.sh $(BUILD) $(JOBS) '$(ONLY)'
 
 # With QHOME, also into that kdb+ or KDB-X. REPLACE_KTORCH=1 replaces another ktorch.so.
-install: export KILN_PREFIX = $(PREFIX)
+install install-score: export KILN_PREFIX = $(PREFIX)
 install: setup
 	@$(in_environment) scripts/install.sh $(BUILD) $(JOBS)
 
+install-score:
+	@scripts/score.sh $(BUILD)/score $(JOBS)
+
+# `make package ONLY=kilnscore` builds that one alone.
 package:
-	@scripts/package.sh $(BUILD)
+	@scripts/package.sh $(BUILD) $(ONLY)
 
 # `make bench ONLY=tables` runs one. KTORCH_SO=/path/to/ktorch.so adds ktorch as a peer.
 # `make bench ONLY=scoring CASES=lstm` runs the scoring cases whose names match.

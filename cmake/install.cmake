@@ -1,10 +1,7 @@
-# `make install`. The runner looks for scripts and libraries in the lib/ beside its bin/.
-install(TARGETS runner RUNTIME DESTINATION bin)
-install(PROGRAMS packaging/kiln-attach DESTINATION bin)
+# The component `kiln` of `make install`, which adds to `score`.
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME kiln)
 install(TARGETS kiln LIBRARY DESTINATION lib)
 install(FILES q/kiln.q q/kilncheck.q DESTINATION lib)
-install(DIRECTORY examples docs DESTINATION share/kiln)
-install(FILES README.md LICENSE DESTINATION share/kiln)
 
 # The path to libraries is absolute, since kdb+ opens kiln.so through a link. Those inside the
 # checkout are copied to lib/kiln/, in the same arrangement, by which they find one another.

@@ -1,5 +1,8 @@
 # libxsmm is linked statically, with its stand-ins for BLAS, and exports.map keeps both private. The
 # shared library would bring in a BLAS of its own, which then takes over libtorch's calls to MKL.
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  return() # version 1 generates code for no other processor
+endif()
 find_library(KILN_XSMM_ARCHIVE libxsmm.a)
 find_library(KILN_XSMM_NO_BLAS libxsmmnoblas.a)
 # Only version 1 has this header. Version 2 has another interface.

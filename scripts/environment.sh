@@ -6,6 +6,12 @@ fail() {
   exit 1
 }
 
+need_compiler() {
+  echo '#include <span>
+std::span<int> s;' | "${CXX:-c++}" -std=c++20 -fsyntax-only -x c++ - 2>/dev/null ||
+    fail "no C++20 compiler found: install g++ 12 or later, or set CXX"
+}
+
 environment_root() {
   echo "${KILN_ENV:-$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)/.env}"
 }

@@ -19,4 +19,8 @@ if [[ -n $home && -z ${DESTDIR:-} ]]; then
   if [[ ${REPLACE_KTORCH:-} == 1 ]]; then options=(--replace-ktorch); fi
   "$prefix/bin/kiln-attach" "${options[@]}" "$home"
 fi
-echo "Kiln is installed. Try: $prefix/bin/kiln $prefix/share/kiln/examples/digits.q"
+if [[ -f $1/lib/kiln.so ]]; then
+  echo "Kiln is installed. Try: $prefix/bin/kiln $prefix/share/kiln/examples/digits.q"
+else
+  echo "kilnscore is installed. See $prefix/share/kiln/docs/serving.md"
+fi

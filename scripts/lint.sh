@@ -14,12 +14,12 @@ each_file() {
 }
 
 if [[ $1 == --format ]]; then
-  each_file "clang-format -i" '*.cpp' '*.h'
+  each_file "clang-format -i" '*.cpp' '*.h' '*.c'
   ruff format --quiet
   exit
 fi
 
-each_file "clang-format --dry-run --Werror" '*.cpp' '*.h'
+each_file "clang-format --dry-run --Werror" '*.cpp' '*.h' '*.c'
 each_file "shellcheck --external-sources" '*.sh' .ci/run packaging/kiln-attach
 ruff check --quiet
 ruff format --quiet --check

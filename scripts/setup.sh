@@ -17,11 +17,6 @@ build=$(cd "$1" && pwd)
 torch_version=2.14.1
 tools=""
 
-has_compiler() {
-  echo '#include <span>
-std::span<int> s;' | "${CXX:-c++}" -std=c++20 -fsyntax-only -x c++ - 2>/dev/null
-}
-
 # conda-forge keeps libtorch in the prefix; a wheel keeps it inside the package.
 libtorch_of() {
   "$1" - <<'PYTHON'
@@ -34,7 +29,7 @@ print(prefix if (prefix / "lib/libtorch_cpu.so").exists() else pathlib.Path(pack
 PYTHON
 }
 
-has_compiler || fail "no C++20 compiler found: install g++ 12 or later, or set CXX"
+need_compiler
 
 if [[ -z ${TORCH:-} && -f $build/environment.sh ]]; then
   # shellcheck source=/dev/null

@@ -1,6 +1,6 @@
 # Each layer may include only those before it.
-set(layers_without_torch base runtime k args)
-set(layers_with_torch tensor ops nn optim data train graph compile plan io api)
+set(layers_without_torch base os runtime encoding plan k args score_api)
+set(layers_with_torch tensor ops nn optim data train graph compile io api)
 
 # A small call crosses into libtorch and the host dozens of times.
 add_compile_options(-fno-plt)
@@ -8,18 +8,42 @@ add_compile_options(-fno-plt)
 # Lets the loops that are marked for it be vectorised. It brings in no run-time library.
 add_compile_options(-fopenmp-simd)
 
+function(add_layer layer)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/tensor/cuda/|/io/protobuf|/(base|args)/(json|option_values)")
+  add_library(kiln_${layer} OBJECT ${sources})
+  target_include_directories(kiln_${layer} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(kiln_${layer} PRIVATE warnings)
+endfunction()
+
+# The runner looks for scripts in lib/.
+function(add_script name)
+  configure_file(${PROJECT_SOURCE_DIR}/q/${name} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${name} COPYONLY)
+endfunction()
+
+foreach(layer IN LISTS layers_without_torch)
+  add_layer(${layer})
+  # In one batch, a tick's small functions are inlined across its files.
+  set_target_properties(kiln_${layer} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+endforeach()
+include(${PROJECT_SOURCE_DIR}/cmake/kernels.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/libxsmm.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/score.cmake)
+add_script(kilnscore.q)
+if(KILN_SCORE_ONLY)
+  return()
+endif()
+
 add_library(kiln MODULE)
 set_target_properties(kiln PROPERTIES PREFIX "" LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(kiln PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 # libtorch keeps a pointer to Kiln's allocator, so the library must never be unloaded.
 target_link_options(kiln PRIVATE LINKER:-z,nodelete)
 
+foreach(layer IN LISTS layers_with_torch)
+  add_layer(${layer})
+endforeach()
 foreach(layer IN LISTS layers_without_torch layers_with_torch)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/tensor/cuda/|/io/protobuf")
-  add_library(kiln_${layer} OBJECT ${sources})
-  target_include_directories(kiln_${layer} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-  target_link_libraries(kiln_${layer} PRIVATE warnings)
   target_link_libraries(kiln PRIVATE kiln_${layer})
 endforeach()
 
@@ -38,18 +62,19 @@ endforeach()
 include(${PROJECT_SOURCE_DIR}/cmake/cuda.cmake)
 target_link_libraries(kiln PRIVATE kiln_cuda)
 
-include(${PROJECT_SOURCE_DIR}/cmake/kernels.cmake)
-target_link_libraries(kiln PRIVATE kiln_kernels)
-
-include(${PROJECT_SOURCE_DIR}/cmake/libxsmm.cmake)
-target_link_libraries(kiln PRIVATE libtorch)
+target_link_libraries(kiln PRIVATE kiln_kernels libtorch)
 
 # Its wheel has the headers alone, beside the torch package.
 find_path(KILN_JSON_HEADERS nlohmann/json_fwd.hpp HINTS ${KILN_LIBTORCH}/../nlohmann_json/include)
 if(NOT KILN_JSON_HEADERS)
   message(FATAL_ERROR "nlohmann's JSON library was not found: install nlohmann-json3-dev")
 endif()
-foreach(layer base args io api)
+# The parts of `base` and `args` that need it, which kilnscore.so does without.
+add_library(kiln_json OBJECT base/json.cpp args/json_options.cpp args/option_values.cpp)
+target_include_directories(kiln_json PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(kiln_json PRIVATE warnings)
+target_link_libraries(kiln PRIVATE kiln_json)
+foreach(layer json io api)
   target_include_directories(kiln_${layer} SYSTEM PRIVATE ${KILN_JSON_HEADERS})
 endforeach()
 
@@ -96,9 +121,6 @@ else()
   leave_out(libcrc32c "TensorBoard logs are left out; for those, install libcrc32c")
 endif()
 
-# The runner looks for these in lib/.
-file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+add_script(kiln.q)
+add_script(kilncheck.q)
 file(CREATE_LINK kiln.so ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ktorch.so SYMBOLIC)
-foreach(script kiln.q kilncheck.q)
-  configure_file(${PROJECT_SOURCE_DIR}/q/${script} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY} COPYONLY)
-endforeach()

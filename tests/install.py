@@ -3,8 +3,10 @@
 Usage: install.py CMAKE BUILD
 """
 
+import math
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -76,6 +78,30 @@ class Installed(unittest.TestCase):
             script = f'`add`use`Use in key((`$getenv[`QHOME],"/{file}")2:(`{entry};1))[]'
             self.assertEqual(self.kiln(script=script, QHOME=str(self.home)), f"{expected}\n")
         self.assertEqual((self.home / "kiln.q").read_text(), (ROOT / "q/kiln.q").read_text())
+
+    def test_each_host_finds_kilnscore(self):
+        self.attach()
+        for file, entry in ("l64/kilnscore", "api"), ("mod/kilnscore.li64", "kexport"):
+            script = f'`score`fit in key((`$getenv[`QHOME],"/{file}")2:(`{entry};1))[]'
+            self.assertEqual(self.kiln(script=script, QHOME=str(self.home)), "10b\n")
+        self.assertTrue((self.home / "kilnscore.q").samefile(self.prefix / "lib/kilnscore.q"))
+
+    @unittest.skipIf(os.environ.get("KILN_SANITIZER"), "the example is not built with a sanitizer")
+    def test_the_feed_handler_builds_and_scores_as_q_does(self):
+        build = self.home.parent / self.home.name.replace(" $q", "-feed")
+        self.addCleanup(shutil.rmtree, build)
+        example = self.prefix / "share/kiln/examples/feed"
+        for step in ("-S", example, "-B", build), ("--build", build):
+            result = run(CMAKE, *step, CMAKE_PREFIX_PATH=str(self.prefix))
+            self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+        rows = self.kiln(ROOT / "tests/feed_plan.q", build / "trade.plan").splitlines()
+        trades = "".join(row.rsplit(" ", 1)[0] + "\r\n" for row in rows)
+        result = run(build / "feed", build / "trade.plan", script=trades + "\n1 A\n")
+        self.assertEqual(result.stderr, "feed: line 42 is not: time symbol price size\n")
+        self.assertEqual(len(rows), 40)
+        for row, line in zip(rows, result.stdout.splitlines(), strict=True):
+            expected, score = row.split(" ")[-1], float(line.split()[1])
+            self.assertTrue(abs(score - float(expected)) < 1e-4 if expected else math.isnan(score))
 
     def test_another_ktorch_is_replaced_only_when_asked(self):
         theirs = self.home / "l64/ktorch.so"

@@ -1,8 +1,9 @@
 """Checks the rules of the source tree, and what the built library imports and exports.
 
-Usage: structure.py LIBRARY
+Usage: structure.py LIBRARY, which is kiln.so. The libraries of kilnscore lie beside it.
 """
 
+import os
 import re
 import subprocess
 import sys
@@ -10,8 +11,11 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-WITHOUT_TORCH = ["base", "kernels", "runtime", "k", "args"]
-WITH_TORCH = "tensor ops nn optim data train graph compile plan io api"
+KILN = Path(sys.argv[1])
+FOR_Q, FOR_C = KILN.with_name("kilnscore.so"), KILN.with_name("libkilnscore.so")
+WITHOUT_Q = ["base", "os", "kernels", "runtime", "encoding", "plan"]
+WITHOUT_TORCH = [*WITHOUT_Q, "k", "args", "score_api", "score_library"]
+WITH_TORCH = "tensor ops nn optim data train graph compile io api"
 LAYERS = WITHOUT_TORCH + WITH_TORCH.split()
 
 # From KX's C API reference, less what older hosts lack (vi, vk) and what only clients have.
@@ -29,9 +33,19 @@ def includes(path):
     return re.findall(r'#include ["<](\w+)/([^">]+)', path.read_text())
 
 
-def symbols(flag):
-    listing = subprocess.check_output(["nm", "-D", flag, sys.argv[1]], text=True)
+def symbols(flag, library=KILN):
+    listing = subprocess.check_output(["nm", "-D", flag, library], text=True)
     return {line.split()[-1] for line in listing.splitlines()}
+
+
+def needed_by(library):
+    listing = subprocess.check_output(["readelf", "--dynamic", library], text=True)
+    return re.findall(r"\(NEEDED\).*\[(.*)\]", listing)
+
+
+def left_to_the_host(library):
+    report = subprocess.run(["ldd", "-r", library], capture_output=True, text=True)
+    return set(re.findall(r"undefined symbol: (\S+)", report.stdout + report.stderr))
 
 
 class Structure(unittest.TestCase):
@@ -49,7 +63,7 @@ class Structure(unittest.TestCase):
                     self.assertNotIn(folder, forbidden, path)
 
     def test_the_middle_layers_never_touch_a_k(self):
-        for layer in LAYERS[LAYERS.index("nn") : -1]:
+        for layer in WITHOUT_Q + LAYERS[LAYERS.index("nn") : -1]:
             for path in sources(f"src/{layer}"):
                 self.assertNotRegex(path.read_text(), r"\b(kdb|k)::", path)
 
@@ -64,17 +78,29 @@ class Structure(unittest.TestCase):
 
     def test_the_library_brings_no_blas_of_its_own(self):
         """A second one would take over libtorch's calls to the one that it was built for."""
-        listing = subprocess.check_output(["readelf", "--dynamic", sys.argv[1]], text=True)
-        needed = re.findall(r"\(NEEDED\).*\[(.*)\]", listing)
+        needed = needed_by(KILN)
         self.assertIn("libtorch_cpu.so", needed)
         self.assertNotRegex(" ".join(needed), "blas|lapack|mkl|xsmm")
         self.assertNotRegex(" ".join(symbols("--undefined-only")), r"\b(libxsmm_|[sd]gem[mv]_)")
 
     def test_the_library_leaves_the_c_api_to_its_host(self):
-        report = subprocess.run(["ldd", "-r", sys.argv[1]], capture_output=True, text=True)
-        imported = set(re.findall(r"undefined symbol: (\S+)", report.stdout + report.stderr))
-        self.assertLessEqual({"r0", "r1", "krr", "dl"}, imported)
-        self.assertLessEqual(imported, set(C_API.split()))
+        for library in KILN, FOR_Q:
+            imported = left_to_the_host(library)
+            self.assertLessEqual({"r0", "r1", "krr", "dl"}, imported)
+            self.assertLessEqual(imported, set(C_API.split()))
+        self.assertEqual(left_to_the_host(FOR_C), set())
+
+    def test_kilnscore_exports_only_its_entry_points(self):
+        header = (ROOT / "src/score_library/kilnscore.h").read_text()
+        self.assertEqual(symbols("--defined-only", FOR_Q), {"api", "kexport"})
+        self.assertEqual(symbols("--defined-only", FOR_C), set(re.findall(r"(kiln_\w+)\(", header)))
+
+    @unittest.skipIf(os.environ.get("KILN_SANITIZER"), "a sanitizer has libraries of its own")
+    def test_kilnscore_is_small_and_needs_only_the_c_library(self):
+        for library in FOR_Q, FOR_C:
+            self.assertLess(library.stat().st_size, 10e6)
+            for name in needed_by(library):
+                self.assertRegex(name, r"^(lib(c|m|dl|pthread)\.so|ld-linux)")
 
 
 if __name__ == "__main__":

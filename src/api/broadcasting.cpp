@@ -85,7 +85,7 @@ Value broadcast_views(Call& call, View x) {
   for (const Tensor& tensor : tensors) {
     bytes += ops::extent(size) * static_cast<double>(tensor.element_size());
   }
-  tensor::check_fits_in_memory(bytes, "the result");
+  check_fits_in_memory(bytes, "the result");
   const tensor::Names names = ops::result_names({"broadcast_tensors"}, tensors);
   for (Tensor& view : tensors) view = tensor::with_names(view.expand(size), names);
   return call.answer(std::move(tensors));

@@ -3,28 +3,21 @@
 #pragma once
 
 #include "api/handles.h"
-#include "args/reader.h"
 #include "k/build.h"
+#include "score_api/plan_call.h"
 #include "tensor/codecs.h"
 #include "tensor/convert.h"
 
 namespace kiln::api {
 
-using args::Reader;
-using k::Value;
-using k::View;
-using k::Views;
-
-class Call final : public args::Objects {
+class Call final : public PlanCall {
  public:
-  Call(Ownership ownership, Views arguments) : ownership_(ownership), arguments_(arguments) {}
+  Call(Ownership ownership, Views arguments) : PlanCall(arguments), ownership_(ownership) {}
   ~Call() override;
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
 
   Ownership ownership() const { return ownership_; }
-  // For a function of higher rank.
-  View argument(size_t index) const { return arguments_[index]; }
 
   // The object behind a handle, kept alive until the call ends. Null for any other value.
   // A stale handle is an error.
@@ -42,6 +35,10 @@ class Call final : public args::Objects {
   T& need(View value, std::string_view name) {
     if (T* found = find<T>(value)) return *found;
     mismatch(name, with_article(class_name(Object(std::in_place_type<T>))), value);
+  }
+
+  plan::Plan& need_plan(View value, std::string_view name) override {
+    return *need<PlanPointer>(value, name);
   }
 
   [[noreturn]] void mismatch(std::string_view name, std::string_view expected, View value);
@@ -70,7 +67,6 @@ class Call final : public args::Objects {
   void add_inputs(View value, std::string_view name, size_t depth, Tensors& tensors);
 
   Ownership ownership_;
-  Views arguments_;
   bool met_handle_ = false;
   c10::SmallVector<std::shared_ptr<Object>, 4> held_;
   c10::SmallVector<int64_t, 2> made_;

@@ -21,14 +21,6 @@ CallbackTurn::~CallbackTurn() {
   --callback_depth;
 }
 
-Value result_from_q(kdb::K result, std::string_view who) {
-  if (!result) result = kdb::ee(result);
-  if (!result) fail(who, ": q gave no result");
-  Value owned = Value::adopt(result);
-  if (result->t == k::type::error) fail(who, ": ", result->s ? result->s : "q failed");
-  return owned;
-}
-
 Value QFunction::operator()(k::List arguments, std::string_view who) const {
   const Value list = std::move(arguments).general();
   const CallbackTurn turn;

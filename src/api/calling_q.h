@@ -3,6 +3,7 @@
 
 #include "api/call.h"
 #include "api/lock.h"
+#include "score_api/q_results.h"
 
 namespace kiln::api {
 
@@ -17,9 +18,6 @@ class CallbackTurn {
  private:
   std::optional<Access> held_;
 };
-
-// Owns what `k` or `dot` gave, or fails with q's error after `who`.
-Value result_from_q(kdb::K result, std::string_view who);
 
 // Applies a short function, written in q, that calls nothing of Kiln's or the user's.
 template <class... Arguments>

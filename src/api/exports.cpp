@@ -2,9 +2,9 @@
 #include <mutex>
 
 #include "api/boundary.h"
-#include "api/list_form.h"
 #include "k/mapped.h"
 #include "k/workspace.h"
+#include "score_api/list_form.h"
 #include "tensor/allocator.h"
 #include "tensor/linked.h"
 #include "tensor/threads.h"
@@ -21,9 +21,7 @@ struct Export {
 };
 
 [[gnu::always_inline]] inline Value run_export(const Export& target, Views arguments) {
-  // Checked first, so that a call with a small result is never refused after it has done its work.
-  constexpr double small_result_bytes = 1 << 18;
-  k::check_workspace_has_room(small_result_bytes);
+  k::check_workspace_has_room(k::small_result_bytes);
   tensor::release_dropped_links();
   const ObjectLock lock(target.function->access);
   tensor::follow_thread_count();
@@ -37,7 +35,8 @@ struct Export {
   return guard(*target.function, [&] {
     const k::MappedItemScope mapped_items;
     if (!target.fixed_rank_entry) return run_export(target, {arguments.begin(), arguments.size()});
-    return apply_in_either_form(*target.function, target.fixed_rank_entry, *arguments.begin(),
+    const FixedRank fixed{target.fixed_rank_entry, target.function->rank, tensor::is_array};
+    return apply_in_either_form(fixed, *arguments.begin(),
                                 [&](Views all) { return run_export(target, all); });
   });
 }
@@ -76,7 +75,7 @@ void* trampoline_for(Export target) {
   using kdb::K;
   using Unary = Trampolines<1024, K>;
   if (target.function->rank == 1) return Unary::assign(target);
-  void* const entry = target.function->rank == 2 ? Trampolines<16, K, K>::assign(target)
+  void* const entry = target.function->rank == 2 ? Trampolines<32, K, K>::assign(target)
                                                  : Trampolines<8, K, K, K>::assign(target);
   if (!has_list_form(*target.function, target.ownership)) return entry;
   target.fixed_rank_entry = entry;

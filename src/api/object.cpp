@@ -11,7 +11,7 @@ io::Saved savable(const Object& object) {
                                  fail("an exported model is code; keep its .pt2 file");
                                },
                                [](const PlanPointer&) -> io::Saved {
-                                 fail("a plan is for this process: save its model");
+                                 fail("a plan can only be run, or saved by itself");
                                },
                                [](const auto& held) -> io::Saved { return held; }},
                     object);

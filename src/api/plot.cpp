@@ -2,11 +2,11 @@
 
 #include "api/function.h"
 #include "args/path.h"
-#include "data/cells.h"
-#include "io/files.h"
+#include "encoding/cells.h"
 #include "io/progress.h"
 #include "io/svg_chart.h"
 #include "k/items.h"
+#include "os/files.h"
 
 namespace kiln::api {
 namespace {
@@ -140,8 +140,8 @@ Value plot_table(Call& call, View argument) {
   }
   const auto path = args::read<std::filesystem::path>(argument.child(count - 1), "the file", call);
   if (path.extension() != ".svg") fail("the file's name must end in .svg, got ", path.string());
-  io::check_size_limit(path, chart.size());
-  io::Replacement file(path);
+  check_size_limit(path, chart.size());
+  Replacement file(path);
   file.write(0, chart);
   file.commit();
   return k::null();

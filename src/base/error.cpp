@@ -34,6 +34,12 @@ std::string counted(int64_t count, std::string_view noun) {
   return text(count, " ", noun, count == 1 ? "" : "s");
 }
 
+std::string sizes_text(std::span<const int64_t> sizes) {
+  std::vector<std::string> parts;
+  for (const int64_t size : sizes) parts.push_back(std::to_string(size));
+  return parts.empty() ? "a scalar" : joined(parts, " x ");
+}
+
 void fail_unknown(std::string_view what, std::string_view name,
                   const std::vector<std::string>& known) {
   constexpr size_t longest_name = 80;

@@ -1,6 +1,8 @@
 // Errors meant for the user. They become q errors at the library's one boundary.
 #pragma once
 
+#include <cstdint>
+#include <span>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -36,6 +38,9 @@ std::string joined(const std::vector<std::string>& parts, std::string_view separ
 
 // "1 input", "2 inputs"
 std::string counted(int64_t count, std::string_view noun);
+
+// "2 x 3", or "a scalar"
+std::string sizes_text(std::span<const int64_t> sizes);
 
 // Reports a name that is not among the known ones, with the nearest of them as a suggestion.
 [[noreturn]] void fail_unknown(std::string_view what, std::string_view name,

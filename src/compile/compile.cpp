@@ -11,8 +11,8 @@
 #include "compile/splitting.h"
 #include "compile/streaming.h"
 #include "runtime/engine.h"
+#include "runtime/validation.h"  // TEMPORARY
 #include "tensor/graph.h"
-#include "tensor/memory.h"
 #include "tensor/options.h"
 #include "tensor/random_state.h"
 
@@ -104,7 +104,9 @@ Graph graph_of_tick(const Graph& of_window, Splitting splitting) {
 
 }  // namespace
 
-Compiled compile(nn::Module& module, const data::Encoding* encoding, const Settings& settings) {
+plan::Compiled compile(nn::Module& module, const data::EncodingPointer& shared_encoding,
+                       const Settings& settings) {
+  const data::Encoding* encoding = shared_encoding.get();
   Interface interface = interface_of(module, encoding, settings);
   const runtime::Precisions precisions = precisions_of(settings);
   const std::optional<at::Device> device = graph_device(settings);
@@ -151,14 +153,18 @@ Compiled compile(nn::Module& module, const data::Encoding* encoding, const Setti
   }
   if (!encoding && !device && interface.window > 0) drop_lone_steps(*snapshot, interface, settings);
   Lowered lowered = lower(graph, precisions);
+  if (lowered.externals.empty()) runtime::check_program(lowered.program);  // TEMPORARY
   runtime::Executable executable(std::move(lowered.program), lowered.externals);
-  tensor::check_fits_in_memory(
-      4.0 * (executable.buffer_floats() + executable.scratch_floats() + executable.state_floats()),
-      "the plan's buffers");
   if (!runtime::is_built_with_libxsmm() && !device) {
     TORCH_WARN("this Kiln was built without libxsmm, so some batches and sequences are slower");
   }
-  return {std::move(interface), std::move(executable), std::move(centres), lowered.runs_alone};
+  return {.interface = std::move(interface),
+          .executable = std::move(executable),
+          .encoding = shared_encoding,
+          .centres = std::move(centres),
+          .gives_probabilities = settings.probabilities,
+          .carries = settings.carry,
+          .runs_alone = lowered.runs_alone};
 }
 
 Graph exportable_graph(nn::Module& module, const data::Encoding& encoding) {

@@ -1,24 +1,14 @@
-// What a plan takes and gives.
+// Finds what a plan is to take and give.
 #pragma once
 
 #include "compile/settings.h"
-#include "data/encoding.h"
 #include "nn/module.h"
+#include "plan/compiled.h"
 
 namespace kiln::compile {
 
-struct Port {
-  std::string name;           // if it has one, as in an imported file
-  std::vector<int64_t> size;  // for one input, or for one tick of a stream
-  bool is_index = false;
-  bool has_zeros = false;  // many, as one-hot codes have
-};
-
-struct Interface {
-  std::vector<Port> inputs, outputs;
-  // The steps that an input has when it is fed a row at a time, or 0.
-  int64_t window = 0;
-};
+using plan::Interface;
+using plan::Port;
 
 // The outputs are named, and are yet to be given their sizes. `encoding` may be null.
 Interface interface_of(nn::Module& module, const data::Encoding* encoding,

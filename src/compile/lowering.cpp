@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "compile/access.h"
 #include "nn/module.h"
+#include "runtime/placement.h"
 
 namespace kiln::compile {
 namespace {
@@ -73,7 +74,7 @@ class Lowering {
     }
     phase_ = Phase::answer;
     for (const Operand& output : graph_.outputs) program().outputs.push_back(gathered(output));
-    place_buffers(program());
+    runtime::place_buffers(program());
     return std::move(result_);
   }
 

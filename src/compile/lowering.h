@@ -15,7 +15,4 @@ struct Lowered {
 
 Lowered lower(const graph::Graph& graph, runtime::Precisions precisions);
 
-// Sets the offsets of the buffers, and the size of their block.
-void place_buffers(runtime::Program& program);
-
 }  // namespace kiln::compile

@@ -2,6 +2,18 @@
 
 namespace kiln::compile {
 
+plan::Options Settings::plan_options() const {
+  plan::Options options{.max_groups = maxgroups, .measures_drift = drift};
+  if (columns) options.columns = columns->names;
+  if (bad) options.skips_bad_rows = *bad == "skip";
+  if (leap) {
+    const auto* span = std::get_if<std::chrono::nanoseconds>(&*leap);
+    options.leap = {span ? static_cast<double>(span->count()) : std::get<double>(*leap),
+                    span != nullptr};
+  }
+  return options;
+}
+
 const args::Signature& settings_signature() {
   using args::option;
   static const args::Signature signature = args::describe<Settings>({
@@ -22,6 +34,18 @@ const args::Signature& settings_signature() {
       option("trace", &Settings::trace, "record callback modules, so that the plan runs no q"),
       option("arithmetic", &Settings::arithmetic, "the type in which to multiply by weights")
           .one_of({"float", "bfloat16", "int8"}),
+      option("columns", &Settings::columns,
+             "a table's column names in order, or its schema: score then reads a list as a row of "
+             "that table, or as its columns"),
+      option("bad", &Settings::bad,
+             "for a row with a null or a time out of order: signal an error, as by default, or "
+             "skip it")
+          .one_of({"error", "skip"}),
+      option("leap", &Settings::leap, "a row whose time is further ahead than this is bad")
+          .above(0),
+      option("maxgroups", &Settings::maxgroups, "past so many groups, forget the idlest")
+          .at_least(1),
+      option("drift", &Settings::drift, "have health compare the features with those of training"),
   });
   return signature;
 }

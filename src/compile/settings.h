@@ -1,7 +1,10 @@
 // The options of `compile`.
 #pragma once
 
+#include "args/column_names.h"
+#include "args/duration.h"
 #include "args/signature.h"
+#include "plan/options.h"
 
 namespace kiln::compile {
 
@@ -14,6 +17,14 @@ struct Settings {
   std::optional<std::string> device;
   bool trace = false;
   std::string arithmetic = "float";
+
+  // These are for the plan, and do not change what is compiled.
+  plan::Options plan_options() const;
+  std::optional<args::ColumnNames> columns;
+  std::optional<std::string> bad;
+  std::optional<std::variant<double, std::chrono::nanoseconds>> leap;
+  std::optional<int64_t> maxgroups;
+  std::optional<bool> drift;
 };
 
 const args::Signature& settings_signature();

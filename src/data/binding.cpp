@@ -5,7 +5,7 @@
 #include <span>
 #include <unordered_set>
 
-#include "data/categories.h"
+#include "encoding/categories.h"
 
 namespace kiln::data {
 namespace {

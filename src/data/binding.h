@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "data/encoding.h"
+#include "encoding/encoding.h"
 
 namespace kiln::data {
 

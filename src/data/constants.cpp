@@ -1,7 +1,7 @@
 #include "data/constants.h"
 
-#include "data/categories.h"
 #include "data/feature_reader.h"
+#include "encoding/categories.h"
 
 namespace kiln::data {
 namespace {

@@ -1,9 +1,9 @@
 // Finds the features that do not vary in the training rows, or vary only by rounding.
 #pragma once
 
-#include "data/encoding.h"
 #include "data/peers.h"
 #include "data/split.h"
+#include "encoding/encoding.h"
 
 namespace kiln::data {
 

@@ -94,7 +94,7 @@ int64_t batches_in(int64_t length, int64_t batch_size) {
 }
 
 Tensor permutation(int64_t length, const std::optional<at::Generator>& generator) {
-  tensor::check_fits_in_memory(static_cast<double>(length) * sizeof(int64_t), "the permutation");
+  check_fits_in_memory(static_cast<double>(length) * sizeof(int64_t), "the permutation");
   const at::Device device = generator ? generator->device() : at::Device(at::kCPU);
   return at::randperm(length, generator, at::dtype(at::kLong).device(device));
 }
@@ -103,7 +103,7 @@ Tensor picked(const Tensor& tensor, int64_t dimension, const Tensor& indices) {
   if (!tensor.is_sparse() && tensor.numel() > 0) {
     const int64_t slice = tensor.numel() / tensor.size(dimension);
     const auto elements = static_cast<double>(slice * indices.numel());
-    tensor::check_fits_in_memory(elements * static_cast<double>(tensor.itemsize()), "the copy");
+    check_fits_in_memory(elements * static_cast<double>(tensor.itemsize()), "the copy");
   }
   return tensor.index_select(dimension, indices.to(tensor.device()));
 }

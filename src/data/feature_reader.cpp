@@ -1,57 +1,9 @@
 #include "data/feature_reader.h"
 
-#include <numbers>
-
-#include "data/cells.h"
+#include "encoding/cells.h"
 #include "tensor/memory.h"
 
 namespace kiln::data {
-
-bool read_field(const Field& field, const Column& column, int64_t first_row, int64_t rows,
-                double* numbers, int64_t stride) {
-  bool all_known = true;
-  if (field.method == Method::timeofday) {
-    for (int64_t i = 0; i < rows; ++i) {
-      const double angle = 2 * std::numbers::pi * time_of_day(column, first_row + i);
-      all_known &= !std::isnan(angle);
-      numbers[i] = std::sin(angle);
-      numbers[stride + i] = std::cos(angle);
-    }
-  } else if (field.method == Method::dayofweek) {
-    for (int64_t i = 0; i < rows; ++i) {
-      const double day = day_of_week(column, first_row + i);
-      all_known &= !std::isnan(day);
-      for (int place = 0; place < 7; ++place) {
-        numbers[place * stride + i] = std::isnan(day) ? day : day == place;
-      }
-    }
-  } else {
-    for (int64_t place = 0; place < field.numbers(); ++place) {
-      const std::span own(numbers + place * stride, rows);
-      const bool is_known = read_numbers(column, place, field.origin, first_row, own);
-      all_known &= is_known || field.method == Method::isnull;
-      if (field.reads_values()) continue;
-      for (double& number : own) {
-        number = !field.takes_log() ? std::isnan(number) : number > 0 ? std::log(number) : NAN;
-        all_known &= !std::isnan(number);
-      }
-    }
-  }
-  return all_known;
-}
-
-const char* flaw_for(const Field& field, const Column& column, int64_t row, int64_t place) {
-  double number = NAN;
-  if (!field.is_calendar()) read_numbers(column, place, 0, row, {&number, 1});
-  if (std::isnan(number)) return flaw_at(column, row, field.is_calendar() ? 0 : place);
-  return field.takes_log() ? "a value of 0 or less, with no logarithm,"
-                           : "a value in a group that had none in training,";
-}
-
-void refuse_null(const std::string& column, const char* flaw, int64_t row) {
-  fail(column, " has ", flaw, " at row ", row,
-       ": to allow that, fit with the option nulls set to `drop, `mean or `fill");
-}
 
 FeatureReader::FeatureReader(const Encoding& encoding, const Table& table, const Groups& groups)
     : encoding_(encoding),
@@ -69,7 +21,7 @@ FeatureReader::FeatureReader(const Encoding& encoding, const Table& table, const
     scaled_groups_.emplace(*scaled, table);
   }
   const int64_t remembered = remembers ? groups.count() : 0;
-  tensor::check_fits_in_memory(8.0 * places_ * (block_rows + remembered), "the features");
+  check_fits_in_memory(8.0 * places_ * (block_rows + remembered), "the features");
   numbers_.resize(places_ * block_rows);
   latest_.assign(places_ * remembered, NAN);
 }

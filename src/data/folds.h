@@ -3,6 +3,7 @@
 
 #include <c10/util/FunctionRef.h>
 
+#include "args/signature.h"
 #include "data/purge.h"
 
 namespace kiln::data {

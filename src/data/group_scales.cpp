@@ -1,6 +1,6 @@
 #include "data/group_scales.h"
 
-#include "data/categories.h"
+#include "data/category_reader.h"
 
 namespace kiln::data {
 

@@ -3,9 +3,9 @@
 
 #include <map>
 
-#include "data/encoding.h"
 #include "data/split.h"
 #include "data/statistics.h"
+#include "encoding/encoding.h"
 
 namespace kiln::data {
 

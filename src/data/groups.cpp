@@ -3,7 +3,7 @@
 #include <c10/util/flat_hash_map.h>
 
 #include "base/hash.h"
-#include "data/cells.h"
+#include "encoding/cells.h"
 #include "tensor/memory.h"
 
 namespace kiln::data {
@@ -46,23 +46,6 @@ void Groups::check_order(const Table& table, const Column& time, bool has_by) co
   }
 }
 
-void add_to_key(GroupKey& key, const Column& column, int64_t row) {
-  if (column.type == Type::guid) {
-    key.append({key_at(column, 2 * row), key_at(column, 2 * row + 1)});
-    return;
-  }
-  key.push_back(with_items(column, [&]<class Item>(const Item* items) -> int64_t {
-    const Item item = items[row];
-    if constexpr (std::is_floating_point_v<Item>) {
-      if (std::isnan(item)) return INT64_MIN;
-      if (item != std::trunc(item) || std::abs(item) > 1e18) return key_at(column, row);
-    } else if (std::is_signed_v<Item> && item == std::numeric_limits<Item>::min()) {
-      return INT64_MIN;
-    }
-    return static_cast<int64_t>(item);
-  }));
-}
-
 std::vector<int64_t> row_keys(const Table& table, const std::vector<std::string>& columns) {
   std::vector<int64_t> keys = tensor::large_vector<int64_t>(columns.empty() ? 0 : table.rows());
   for (const std::string& name : columns) {
@@ -88,11 +71,6 @@ const Column& time_column(const Table& table, const std::string& name) {
     fail("time needs temporal or numeric atoms, and ", table.name_of(name), " has none");
   }
   return column;
-}
-
-bool are_comparable_times(Type left, Type right) {
-  return left == right ||
-         (is_number(left) && is_number(right) && is_floating(left) == is_floating(right));
 }
 
 int64_t time_at(const Table& table, const Column& time, int64_t row) {

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "data/categories.h"
+#include "data/category_reader.h"
 #include "kernels/kernels.h"
 #include "tensor/memory.h"
 
@@ -37,7 +37,7 @@ Inputs::Inputs(EncodingPointer encoding, const Table& table, const Groups& group
   FeatureReader reader(*encoding_, table, groups);
   tensor::check_dense_fits({table.rows(), reader.places()}, dtype);
   numbers_ = at::empty({table.rows(), reader.places()}, dtype);
-  tensor::prefer_huge_pages(numbers_.mutable_data_ptr(), numbers_.nbytes());
+  prefer_huge_pages(numbers_.mutable_data_ptr(), numbers_.nbytes());
   dtype == at::kDouble ? encode_numbers<double>(reader) : encode_numbers<float>(reader);
   encode_categories(table);
   if (encoding_->roles.window) line_up(groups);

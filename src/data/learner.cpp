@@ -1,6 +1,6 @@
 #include "data/learner.h"
 
-#include "data/categories.h"
+#include "data/category_reader.h"
 #include "data/feature_reader.h"
 #include "tensor/memory.h"
 
@@ -142,8 +142,7 @@ void Learner::add(const Table& table, const Groups& groups, const Split& split) 
   training_rows_ += split.count(Use::training);
   double samples = 0;
   for (const Tally& tally : tallies_) samples += static_cast<double>(tally.samples.size());
-  tensor::check_fits_in_memory(samples * Sample::most_bytes(training_rows_),
-                               "the columns' samples");
+  check_fits_in_memory(samples * Sample::most_bytes(training_rows_), "the columns' samples");
   for (size_t i = 0; i < tallies_.size(); ++i) {
     Tally& tally = tallies_[i];
     Field& field = *tally.field;
@@ -291,7 +290,13 @@ Encoding Learner::finish() && {
   for (size_t i = 0; const Tally& tally : tallies_) {
     Field& field = *tally.field;
     finish_numbers(field, tally.moments, tally.samples);
-    const int64_t least = i++ < encoding_.features.size() ? encoding_.roles.mincount : 1;
+    const bool is_feature = i++ < encoding_.features.size();
+    if (is_feature && !field.is_standardised()) {
+      for (const Moments& own : tally.moments) {
+        field.moments.insert(field.moments.end(), {own.mean, own.deviation()});
+      }
+    }
+    const int64_t least = is_feature ? encoding_.roles.mincount : 1;
     for (const auto& [category, count] : tally.categories) {
       if (count >= least) field.categories.push_back(category);
     }

@@ -1,6 +1,6 @@
 #include "data/picked_rows.h"
 
-#include "data/cells.h"
+#include "encoding/cells.h"
 #include "tensor/memory.h"
 
 namespace kiln::data {
@@ -10,7 +10,7 @@ const Column& PickedRows::column(const std::string& name) const {
   const Column& whole = whole_.column(name);
   const size_t item = with_items(whole, [](const auto* items) { return sizeof *items; });
   const size_t cell = item * (whole.type == Type::guid ? 2 : std::max<int64_t>(whole.width, 1));
-  tensor::check_fits_in_memory(static_cast<double>(cell) * static_cast<double>(rows()), "a column");
+  check_fits_in_memory(static_cast<double>(cell) * static_cast<double>(rows()), "a column");
   Copy copy{whole, tensor::large_vector<int64_t>(cell * rows_.size() / sizeof(int64_t) + 1)};
   copy.column.items = copy.storage.data();
   auto* target = reinterpret_cast<char*>(copy.storage.data());

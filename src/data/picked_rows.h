@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "data/table.h"
+#include "encoding/table.h"
 
 namespace kiln::data {
 

@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "data/categories.h"
+#include "data/category_reader.h"
 #include "tensor/memory.h"
 
 namespace kiln::data {

@@ -1,7 +1,7 @@
 // The derivatives of the encoded features with respect to their columns.
 #pragma once
 
-#include "data/encoding.h"
+#include "encoding/encoding.h"
 #include "tensor/aten.h"
 
 namespace kiln::data {

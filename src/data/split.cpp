@@ -1,7 +1,7 @@
 #include "data/split.h"
 
 #include "base/hash.h"
-#include "data/cells.h"
+#include "encoding/cells.h"
 #include "tensor/memory.h"
 
 namespace kiln::data {

@@ -1,6 +1,6 @@
 #include "data/targets.h"
 
-#include "data/categories.h"
+#include "data/category_reader.h"
 #include "tensor/memory.h"
 
 namespace kiln::data {
@@ -22,29 +22,6 @@ void check_target(const Encoding& encoding, const Field& field, const Table& tab
   }
 }
 
-double unscaled(const Field& target, size_t place, double value) {
-  const double number = value * target.deviation[place] + target.centre(place);
-  return target.takes_log() ? std::exp(number) : number;
-}
-
-void activate_spreads(const Encoding& encoding, double* values) {
-  for (const Field& target : encoding.targets) {
-    for (size_t place = 0; place < target.mean.size(); ++place) {
-      const std::span own(values, encoding.outputs_per_number());
-      values += own.size();
-      if (encoding.output == Output::gaussian) {
-        own[0] = unscaled(target, place, own[0]);
-        own[1] = std::exp(own[1]) * target.deviation[place];
-      } else if (std::ranges::any_of(own, [](double value) { return std::isnan(value); })) {
-        std::ranges::fill(own, NAN);
-      } else {
-        std::ranges::sort(own);
-        for (double& value : own) value = unscaled(target, place, value);
-      }
-    }
-  }
-}
-
 }  // namespace
 
 Targets::Targets(const Encoding& encoding, const Table& table, const Split& split,
@@ -54,7 +31,7 @@ Targets::Targets(const Encoding& encoding, const Table& table, const Split& spli
   const std::array sizes{table.rows(), encoding.target_width()};
   tensor::check_dense_fits(sizes, at::kLong);
   values_ = at::empty(sizes, has_classes ? at::kLong : dtype);
-  tensor::prefer_huge_pages(values_.mutable_data_ptr(), values_.nbytes());
+  prefer_huge_pages(values_.mutable_data_ptr(), values_.nbytes());
   if (has_classes) {
     encode<int64_t>(encoding, table, split);
   } else {
@@ -144,58 +121,6 @@ Tensor picked_rows(const Tensor& all, Rows rows) {
   const Tensor indices =
       at::from_blob(const_cast<int32_t*>(rows.data()), {std::ssize(rows)}, at::kInt);
   return all.index_select(0, indices);
-}
-
-void unscale_row(const Encoding& encoding, double* values) {
-  for (const Field& target : encoding.targets) {
-    if (target.is_category() && *values < 0) *values = NAN;
-    values += target.is_category();
-    for (size_t place = 0; place < target.mean.size(); ++place, ++values) {
-      *values = unscaled(target, place, *values);
-    }
-  }
-}
-
-void activate_row(const Encoding& encoding, double* values) {
-  if (encoding.output == Output::value) return unscale_row(encoding, values);
-  if (encoding.gives_spread()) return activate_spreads(encoding, values);
-  if (encoding.output == Output::free) return;
-  for (const Field& target : encoding.targets) {
-    const std::span own(values, encoding.outputs(target));
-    values += own.size();
-    for (double& value : own) {
-      if (encoding.output == Output::log_value) value = std::exp(value);
-      if (encoding.output == Output::logit) value = 1 / (1 + std::exp(-value));
-    }
-    if (encoding.output != Output::class_scores) continue;
-    const double highest = std::ranges::max(own);
-    double total = 0;
-    for (double& value : own) total += value = std::exp(value - highest);
-    for (double& value : own) value /= total;
-  }
-}
-
-void decide_row(const Encoding& encoding, const double* values, double* prediction) {
-  if (encoding.output == Output::free) {
-    std::copy_n(values, encoding.output_width(), prediction);
-    return;
-  }
-  for (const Field& target : encoding.targets) {
-    const std::span own(values, encoding.outputs(target));
-    values += own.size();
-    if (encoding.gives_spread()) {
-      // Each quantile is a column of the prediction, which has all of a vector's numbers.
-      const size_t numbers = target.mean.size(), each = own.size() / numbers;
-      for (size_t i = 0; i < own.size(); ++i) *prediction++ = own[i % numbers * each + i / numbers];
-    } else if (!target.is_category()) {
-      prediction = std::ranges::copy(own, prediction).out;
-    } else if (std::isnan(own[0])) {
-      *prediction++ = NAN;
-    } else {
-      *prediction++ =
-          encoding.is_binary() ? own[0] > 0.5 : std::ranges::max_element(own) - own.begin();
-    }
-  }
 }
 
 Tensor rows_after(void (*change)(const Encoding&, double*), const Encoding& encoding,

@@ -1,8 +1,9 @@
-// A table's targets and weights as a loss takes them, and a network's outputs as predictions.
+// A table's targets and weights as a loss takes them.
 #pragma once
 
 #include "data/inputs.h"
 #include "data/split.h"
+#include "encoding/outputs.h"
 
 namespace kiln::data {
 
@@ -31,19 +32,8 @@ class Targets {
   std::vector<uint8_t> unknown_;
 };
 
-// These work on one row.
-
-// Puts encoded targets in their own units, less their origins. An unknown class becomes NaN.
-void unscale_row(const Encoding& encoding, double* values);
-// The same for outputs, where logits and class scores become probabilities, and quantiles are
-// sorted so that they never cross.
-void activate_row(const Encoding& encoding, double* values);
-// From those, Encoding::prediction_width numbers: for classes, the likeliest one's position, or
-// NaN.
-void decide_row(const Encoding& encoding, const double* values, double* prediction);
-
-// A copy of a batch of targets or outputs as doubles on the CPU, with one of those done to each
-// row.
+// A copy of a batch of targets or outputs as doubles on the CPU, with a function of
+// encoding/outputs.h done to each row.
 Tensor rows_after(void (*change)(const Encoding&, double*), const Encoding& encoding,
                   const Tensor& batch);
 

@@ -43,7 +43,7 @@ Operand Builder::operand(const Tensor& places) {
   check_can_list(places.sizes());
   // The tracer keeps as many again.
   addresses_ += static_cast<double>(places.numel());
-  tensor::check_fits_in_memory(2 * sizeof(Address) * addresses_, "the network's graph");
+  check_fits_in_memory(2 * sizeof(Address) * addresses_, "the network's graph");
   const Tensor flat = places.contiguous();
   return {flat.const_data_ptr<Address>(), flat.const_data_ptr<Address>() + flat.numel()};
 }

@@ -6,7 +6,7 @@
 
 #include <functional>
 
-#include "io/files.h"
+#include "os/files.h"
 
 namespace kiln::io {
 

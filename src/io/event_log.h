@@ -4,8 +4,8 @@
 #include <cstdio>
 #include <memory>
 
-#include "io/files.h"
 #include "io/progress.h"
+#include "os/files.h"
 
 namespace kiln::io {
 

@@ -4,6 +4,7 @@
 #include "io/pytorch.h"
 #include "io/pytorch_zip.h"
 #include "io/shards.h"
+#include "plan/file.h"
 
 namespace kiln::io {
 namespace {
@@ -20,6 +21,7 @@ constexpr ForeignFormat foreign_formats[] = {
     {0, "tree\r\nversion=", "a LightGBM model, and Kiln runs only neural networks"},
     {0, "{\"learner\"", "an XGBoost model, and Kiln runs only neural networks"},
     {9, "\7learner", "an XGBoost model, and Kiln runs only neural networks"},
+    {0, plan::plan_file_mark, "a compiled plan, which only load reads"},
     {0, "CBM1", "a CatBoost model, and Kiln runs only neural networks"},
     {0, "\211HDF", "an HDF5 file, as Keras writes; export the network to ONNX"},
     {4, "TFL3", "a TensorFlow Lite model; convert it to ONNX"},

@@ -1,7 +1,7 @@
 // Tells the files that hold weights or networks apart by their content, whatever they are named.
 #pragma once
 
-#include "io/files.h"
+#include "os/files.h"
 
 namespace kiln::io {
 

@@ -309,7 +309,7 @@ nn::imported::Network read_onnx(const Path& file) {
     fail("it is past ONNX's limit of ", max_protobuf_bytes, " bytes; save it with external data");
   }
   // The file and its tensors are in memory together.
-  tensor::check_fits_in_memory(2 * static_cast<double>(input.size()), "reading it");
+  check_fits_in_memory(2 * static_cast<double>(input.size()), "reading it");
   std::string bytes(input.size(), '\0');
   input.read(0, bytes.data(), bytes.size());
   return parse_onnx(bytes, file);

@@ -1,8 +1,8 @@
 // Reads ONNX models. Nothing in a file is run.
 #pragma once
 
-#include "io/files.h"
 #include "nn/imported/program.h"
+#include "os/files.h"
 
 namespace kiln::io {
 

@@ -109,7 +109,7 @@ Tensor OnnxTensors::external_bytes(const ProtobufMessage& message, size_t size) 
   if (file_sizes_.emplace(path, file.size()).second) external_size_ += file.size();
   external_bytes_read_ += static_cast<double>(size);
   check_expansion(external_bytes_read_, "bytes", external_size_);
-  tensor::check_fits_in_memory(external_bytes_read_, "the weights");
+  check_fits_in_memory(external_bytes_read_, "the weights");
   Tensor bytes = at::empty({static_cast<int64_t>(size)}, at::kByte);
   file.read(offset, bytes.data_ptr(), size);
   return bytes;

@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "io/files.h"
 #include "io/protobuf.h"
+#include "os/files.h"
 #include "tensor/aten.h"
 
 namespace kiln::io {

@@ -3,8 +3,8 @@
 
 #include <istream>
 
-#include "io/files.h"
 #include "io/pickled_tensors.h"
+#include "os/files.h"
 
 namespace kiln::io {
 

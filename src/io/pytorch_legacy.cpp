@@ -95,7 +95,7 @@ bool starts_as_legacy_pytorch(std::string_view start) {
 
 PickledTensors read_legacy_pytorch(std::istream& stream) {
   const uint64_t file_size = stream_size(stream);
-  tensor::check_fits_in_memory(static_cast<double>(file_size), "its content");
+  check_fits_in_memory(static_cast<double>(file_size), "its content");
   // A pickle's length is known only once it has been read.
   const std::string start = first_bytes(stream, std::min<uint64_t>(file_size, max_zip_description));
   size_t position = 0;

@@ -71,7 +71,7 @@ class PytorchZip::Source final : public caffe2::serialize::ReadAdapterInterface 
     if (is_opening) {
       const double total = unpacked_total({bytes, got});
       check_expansion(total, "bytes", size_);
-      tensor::check_fits_in_memory(total, "its content");
+      check_fits_in_memory(total, "its content");
     }
     return got;
   } catch (const Error& error) {

@@ -1,7 +1,7 @@
 // The zip files that PyTorch writes: torch.save files, TorchScript archives and .pt2 packages.
 #pragma once
 
-#include "io/files.h"
+#include "os/files.h"
 #include "tensor/aten.h"
 
 namespace caffe2::serialize {

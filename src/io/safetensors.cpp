@@ -192,14 +192,14 @@ Archive read_archive(uint64_t size, const ReadBytesAt& read) {
     }
   }
   const std::vector<TensorExtent*> ordered = in_file_order(extents, size - data_start);
-  tensor::check_fits_in_memory(static_cast<double>(size), "its tensors");
+  check_fits_in_memory(static_cast<double>(size), "its tensors");
 
   const std::optional<std::string> expected = take_checksum(archive.metadata, header);
   FileChecksum checksum;
   checksum.add(with_length(header));
   for (TensorExtent* extent : ordered) {
     const Tensor& values = extent->tensor = at::empty(extent->shape, extent->type);
-    tensor::prefer_huge_pages(values.data_ptr(), values.nbytes());
+    prefer_huge_pages(values.data_ptr(), values.nbytes());
     read(data_start + extent->begin, values.data_ptr(), values.nbytes());
     if (expected) checksum.add(bytes_in_tensor(values));
   }

@@ -7,7 +7,7 @@
 
 #include <map>
 
-#include "io/files.h"
+#include "os/files.h"
 #include "tensor/named_tensors.h"
 
 namespace kiln::io {

@@ -2,7 +2,7 @@
 // JSON, has a "weight_map" from each tensor's name to the name of its file.
 #pragma once
 
-#include "io/files.h"
+#include "os/files.h"
 #include "tensor/named_tensors.h"
 
 namespace kiln::io {

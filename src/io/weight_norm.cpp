@@ -31,8 +31,8 @@ bool is_weight_norm(const Tensor& magnitude, const Tensor& direction) {
 
 Tensor normalised_weight(const Tensor& magnitude, const Tensor& direction) {
   const at::NoGradGuard no_gradients;
-  tensor::check_fits_in_memory(2.0 * sizeof(double) * static_cast<double>(direction.numel()),
-                               "a normalised weight");
+  check_fits_in_memory(2.0 * sizeof(double) * static_cast<double>(direction.numel()),
+                       "a normalised weight");
   const Tensor wide = direction.to(at::kDouble);
   const Tensor norms = wide.square().sum_to_size(magnitude.sizes()).sqrt();
   const Tensor weight = wide * (magnitude / norms);

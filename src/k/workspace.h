@@ -9,6 +9,10 @@ namespace kiln::k {
 // The power of two that q sets aside for an object with this many bytes of items.
 double block_bytes(double item_bytes);
 
+// Each call checks for so much first, so that one with a small result is never refused after it has
+// done its work.
+inline constexpr double small_result_bytes = 1 << 18;
+
 // Fails unless -w leaves room for blocks of this many bytes in all, none above `largest_block`.
 void check_workspace_has_room(double bytes, double largest_block = 0);
 

@@ -61,7 +61,7 @@ void Module::check_tree_fits(int64_t copies) {
   for (const auto& [name, tensor] : all_parameters()) {
     if (!tensor.is_sparse()) bytes += static_cast<double>(tensor.nbytes());
   }
-  tensor::check_fits_in_memory(bytes * static_cast<double>(copies), "the parameters");
+  check_fits_in_memory(bytes * static_cast<double>(copies), "the parameters");
 }
 
 struct Module::Copies {
@@ -148,7 +148,7 @@ bool Module::training() const { return forced_training.value_or(training_); }
 void Module::add_parameter(std::string name, at::IntArrayRef sizes, bool present) {
   double bytes = present ? sizeof(float) : 0;
   for (const int64_t size : sizes) bytes *= static_cast<double>(size);
-  tensor::check_fits_in_memory(bytes, name);
+  check_fits_in_memory(bytes, name);
   parameters.add(std::move(name), present ? at::empty(sizes).set_requires_grad(true) : Tensor());
 }
 

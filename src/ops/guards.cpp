@@ -58,13 +58,12 @@ double extent(at::IntArrayRef sizes) {
 
 void check_operand_fits(const Tensor& operand, std::string_view name) {
   if (!operand.is_cpu() || operand.is_sparse()) return;
-  tensor::check_fits_in_memory(
-      extent(operand.sizes()) * static_cast<double>(operand.element_size()), name);
+  check_fits_in_memory(extent(operand.sizes()) * static_cast<double>(operand.element_size()), name);
 }
 
 void check_result_fits(double items, const Tensor& like) {
   if (!like.is_cpu()) return;  // a device's allocator refuses for itself
-  tensor::check_fits_in_memory(items * static_cast<double>(like.element_size()), "the result");
+  check_fits_in_memory(items * static_cast<double>(like.element_size()), "the result");
 }
 
 void check_broadcast_fits(Stack& stack) {

@@ -15,9 +15,7 @@ void check_comparable(const Tensor& x) {
   if (x.is_floating_point() && x.isnan().any().item<bool>()) fail("x must not hold nulls");
 }
 
-void check_longs_fit(double count) {
-  tensor::check_fits_in_memory(count * sizeof(int64_t), "the result");
-}
+void check_longs_fit(double count) { check_fits_in_memory(count * sizeof(int64_t), "the result"); }
 
 // ATen would cut an atom down to the width of the other argument.
 void widen_integers(Stack& stack) {

@@ -3,70 +3,53 @@
 #pragma once
 
 #include <deque>
-#include <memory>
 
 #include "base/hash.h"
-#include "data/groups.h"
+#include "plan/group.h"
 
 namespace kiln::plan {
 
-// Values keep their addresses until they are erased.
-template <class Value>
 class GroupTable {
  public:
   size_t size() const { return size_; }
 
-  Value* find(const data::GroupKey& key) {
-    const Link& link = link_to(key);
-    return link ? &link->value : nullptr;
-  }
+  Group* find(const GroupKey& key) { return link_to(key).get(); }
 
-  // The key must be new.
-  Value& insert(const data::GroupKey& key, Value value) {
+  // Its key must be new.
+  Group& insert(std::unique_ptr<Group> group) {
     if (size_ >= buckets_.size()) split_next_bucket();
-    Link& link = link_to(key);
-    link = std::make_unique<Entry>(Entry{key, std::move(value), nullptr});
+    Link& link = link_to(group->key);
+    link = std::move(group);
     ++size_;
-    return link->value;
+    return *link;
   }
 
-  void erase(const data::GroupKey& key) {
-    Link& link = link_to(key);
-    if (!link) return;
-    link = std::move(link->next);
+  std::unique_ptr<Group> extract(Group& group) {
     --size_;
+    Link& link = link_to(group.key);
+    return std::exchange(link, std::move(group.next_in_bucket));
   }
 
  private:
-  struct Entry;
-  using Link = std::unique_ptr<Entry>;
-  struct Entry {
-    data::GroupKey key;
-    Value value;
-    Link next;
-  };
+  using Link = std::unique_ptr<Group>;
 
-  // The link that holds this key's entry, or the null one at the end of its bucket.
-  Link& link_to(const data::GroupKey& key) {
+  // The link that holds this key's group, or the null one at the end of its bucket.
+  Link& link_to(const GroupKey& key) {
     // A bucket that has not been made yet is still a part of the one that it will be split from.
     const size_t room = std::bit_ceil(buckets_.size());
-    const size_t place = DataHash()(key) & (room - 1);
+    const size_t place = DataHash()(std::span(key.begin(), key.size())) & (room - 1);
     Link* link = &buckets_[place < buckets_.size() ? place : place - room / 2];
-    // Item by item, since a call of memcmp costs more than a key's few words.
-    const auto is_other = [&](const Entry& entry) {
-      return !std::ranges::equal(entry.key, key, [](int64_t x, int64_t z) { return x == z; });
-    };
-    while (*link && is_other(**link)) link = &(*link)->next;
+    while (*link && (*link)->key != key) link = &(*link)->next_in_bucket;
     return *link;
   }
 
   void split_next_bucket() {
     const size_t source = buckets_.size() - std::bit_floor(buckets_.size());
     buckets_.emplace_back();
-    for (Link entry = std::move(buckets_[source]); entry;) {
-      Link rest = std::move(entry->next);
-      Link& link = link_to(entry->key);
-      link = std::exchange(entry, std::move(rest));
+    for (Link group = std::move(buckets_[source]); group;) {
+      Link rest = std::move(group->next_in_bucket);
+      Link& link = link_to(group->key);
+      link = std::exchange(group, std::move(rest));
     }
   }
 

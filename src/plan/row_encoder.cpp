@@ -1,11 +1,20 @@
 #include "plan/row_encoder.h"
 
-#include "data/categories.h"
+#include <unordered_map>
+
+#include "encoding/categories.h"
 
 namespace kiln::plan {
 
 using data::Method;
 using data::RowState;
+
+void check_key_type(const std::string& column, data::Type known, data::Type given) {
+  if (given == known || (data::is_number(given) && data::is_number(known))) return;
+  fail("the groups of column `", column, " have the type ", data::type_name(known), ", got ",
+       data::type_name(given),
+       known == data::Type::symbol && given == data::Type::character ? ": cast it with `$" : "");
+}
 
 RowEncoder::RowEncoder(data::EncodingPointer encoding, const std::vector<double>& centres,
                        bool has_state, Intern intern)
@@ -14,19 +23,19 @@ RowEncoder::RowEncoder(data::EncodingPointer encoding, const std::vector<double>
       drops_(encoding_->roles.nulls == "drop"),
       refuses_(encoding_->roles.nulls == "error"),
       remembers_(fills_) {
+  std::unordered_map<const char*, size_t> known;
   const auto column_named = [&](const std::string& name) -> size_t {
     const char* symbol = intern(name.c_str());
-    const auto [entry, is_new] = name_places_.emplace(symbol, names_.size());
+    const auto [entry, is_new] = known.emplace(symbol, names_.size());
     if (is_new) names_.push_back(symbol);
     return entry->second;
   };
   const auto feature_for = [&](const data::Field& field) {
-    Feature feature{field, column_named(field.column)};
-    for (int32_t code = 0; data::is_text(field.type) && code < std::ssize(field.categories);
-         ++code) {
-      feature.codes[intern(field.categories[code].c_str())] = code + 1;
+    std::vector<const char*> symbols;
+    for (size_t i = 0; data::is_text(field.type) && i < field.categories.size(); ++i) {
+      symbols.push_back(intern(field.categories[i].c_str()));
     }
-    return feature;
+    return Feature{field, column_named(field.column), SymbolIndex(symbols)};
   };
   auto next_centre = centres.begin();
   for (const data::Field& field : encoding_->features) {
@@ -43,16 +52,41 @@ RowEncoder::RowEncoder(data::EncodingPointer encoding, const std::vector<double>
     if (field.numbers() == 1 && !field.is_ranked() && field.constants.empty() && centres.empty()) {
       feature.plain = {field.mean[0], feature.means[0], feature.factors[0]};
     }
+    for (size_t own = 0; own < field.mean.size(); ++own) {
+      observed_means_.push_back(field.moments.empty() ? field.mean[own] : field.moments[2 * own]);
+    }
     places_ += field.numbers();
     remembers_ |= field.takes_change();
   }
   if (const auto& groups = encoding_->groups) scaled_groups_.emplace(feature_for(*groups));
-  if (!has_state) return;
-  for (const std::string& name : encoding_->roles.by) by_.push_back(column_named(name));
-  if (const auto& name = encoding_->roles.time) time_ = column_named(*name);
+  observed_means_.resize(places_ +
+                         std::ranges::count_if(encoding_->features, &data::Field::is_category));
+  if (has_state) {
+    for (const std::string& name : encoding_->roles.by) by_.push_back(column_named(name));
+    if (const auto& name = encoding_->roles.time) time_ = column_named(*name);
+  }
+  name_places_ = SymbolIndex(names_);
+  widths_.resize(names_.size());
+  for (const Feature& feature : features_) widths_[feature.column] = feature.field.width;
 }
 
-RowState RowEncoder::read(Row row, double* numbers) const {
+RowHistory::Layout RowEncoder::history_layout(int64_t rows) const {
+  RowHistory::Layout layout{.rows = rows};
+  const auto add = [&](const Feature& feature) {
+    const data::Field& field = feature.field;
+    if (feature.column == layout.columns.size()) {
+      layout.columns.push_back({.name = field.column, .type = field.type, .width = field.width});
+    }
+  };
+  std::ranges::for_each(features_, add);
+  if (scaled_groups_) add(*scaled_groups_);
+  if (remembers_ && !refuses_ && !drops_) {
+    layout.summaries = std::ranges::any_of(encoding_->features, &data::Field::takes_log) ? 2 : 1;
+  }
+  return layout;
+}
+
+RowState RowEncoder::read(Row row, double* numbers, bool allows_nulls) const {
   RowState state = RowState::usable;
   for (const Feature& feature : features_) {
     const data::Field& field = feature.field;
@@ -72,14 +106,14 @@ RowState RowEncoder::read(Row row, double* numbers) const {
       is_known = data::read_field(field, column, row.index, 1, numbers, 1);
     }
     if (field.method == Method::withingroup) is_known = scale_within_group(field, row, numbers);
-    if (!is_known && refuses_) {
+    if (!is_known && refuses_ && !allows_nulls) {
       const int64_t place =
           std::find_if(numbers, numbers + field.numbers(), [](double x) { return std::isnan(x); }) -
           numbers;
       data::refuse_null("column `" + field.column, data::flaw_for(field, column, row.index, place),
                         row.position);
     }
-    if (!is_known && drops_) state = RowState::null_feature;
+    if (!is_known && (drops_ || refuses_)) state = RowState::null_feature;
     numbers += field.mean.size();
   }
   return state;
@@ -110,36 +144,50 @@ GroupKey RowEncoder::group_of(Row row) const {
   return key;
 }
 
-std::optional<int64_t> RowEncoder::check_time(Row row, const Group* group) const {
+void RowEncoder::check_key_types(Row row, KeyTypes& known) const {
+  for (size_t place = 0; place < by_.size(); ++place) {
+    const data::Type type = row.columns[by_[place]].type;
+    if (place == known.size()) known.push_back(type);
+    if (type != known[place]) check_key_type(encoding_->roles.by[place], known[place], type);
+  }
+}
+
+bool RowEncoder::has_null_key(Row row) const {
+  return std::ranges::any_of(by_, [&](size_t place) {
+    const data::Column& column = row.columns[place];
+    if (column.type == data::Type::symbol) {
+      return *static_cast<const char* const*>(column.items)[row.index] == 0;
+    }
+    if (column.type != data::Type::guid) return !data::is_known_at(column, row.index);
+    return data::key_at(column, 2 * row.index) == 0 && data::key_at(column, 2 * row.index + 1) == 0;
+  });
+}
+
+std::optional<Time> RowEncoder::time_of(Row row, bool allows_nulls) const {
   if (!time_) return std::nullopt;
   const data::Column& column = row.columns[*time_];
   const char* name = names_[*time_];
   if (!data::has_order(column))
     fail("time needs temporal or numeric atoms, and column `", name, " has none");
-  const auto time = data::ticks_at(column, row.index);
-  if (!time) {
-    fail("column `", name, " gives the order of the rows, and has ",
-         data::flaw_at(column, row.index, 0), " at row ", row.position);
-  }
-  if (!group || !group->time_type) return time;
-  const data::Type earlier = *group->time_type;
-  if (!data::are_comparable_times(earlier, column.type))
-    fail("column `", name, " holds a ", data::type_name(column.type),
-         ", and earlier rows of its group a ", data::type_name(earlier));
-  if (*time < group->time)
-    fail("column `", name, " is out of order at row ", row.position,
-         ": its group has had a later time");
-  return time;
+  if (const auto ticks = data::ticks_at(column, row.index)) return Time{*ticks, column.type};
+  if (allows_nulls) return std::nullopt;
+  fail("column `", name, " gives the order of the rows, and has ",
+       data::flaw_at(column, row.index, 0), " at row ", row.position);
 }
 
-RowState RowEncoder::follow(Row row, std::optional<int64_t> time, RowState state, double* numbers,
-                            Group& group) const {
-  if (time && time_) {
-    group.time = *time;
-    group.time_type = row.columns[*time_].type;
-  }
+void RowEncoder::check_comparable(Time earlier, Time now) const {
+  if (data::are_comparable_times(earlier.type, now.type)) return;
+  fail("column `", time_name(), " holds a ", data::type_name(now.type),
+       ", and earlier rows of its group a ", data::type_name(earlier.type));
+}
+
+void RowEncoder::refuse_earlier_time(Row row) const {
+  fail("column `", time_name(), " is out of order at row ", row.position,
+       ": its group has had a later time");
+}
+
+RowState RowEncoder::follow(RowState state, double* numbers, double* latest) const {
   if (!remembers_ || state == RowState::null_feature) return state;
-  double* latest = group.latest.data();
   for (const Feature& feature : features_) {
     const bool takes_change = feature.field.takes_change();
     for (size_t own = 0; own < feature.factors.size(); ++own) {
@@ -155,28 +203,36 @@ int32_t RowEncoder::code_of(const Feature& feature, Row row) const {
   if (column.type != data::Type::symbol) {
     return data::category_position(feature.field, data::category_at(column, row.index)) + 1;
   }
-  const auto found = feature.codes.find(static_cast<const char* const*>(column.items)[row.index]);
-  return found == feature.codes.end() ? 0 : found->second;
+  return feature.symbols.position_of(static_cast<const char* const*>(column.items)[row.index]) + 1;
 }
 
-void RowEncoder::write(Row row, const double* numbers, float* floats, int32_t* indices) const {
+template <class Number>
+bool RowEncoder::write(Row row, double* numbers, Number* floats, int32_t* indices) const {
   int64_t offset = 0;
+  double* unseen = numbers + places_;
+  bool is_any_unseen = false;
   for (const Feature& feature : features_) {
     if (const auto& plain = feature.plain) {
       const double number = *numbers++;
-      *floats++ = static_cast<float>(
+      *floats++ = static_cast<Number>(
           ((std::isnan(number) ? plain->for_null : number) - plain->mean) * plain->factor);
       continue;
     }
     const data::Field& field = feature.field;
+    const int32_t code = field.is_category() ? code_of(feature, row) : 0;
+    if (field.is_category()) {
+      const bool is_unseen = code == 0 && !field.constant_code;
+      *unseen++ = is_unseen;
+      is_any_unseen |= is_unseen;
+    }
     if (field.method == Method::index) {
-      *indices++ = static_cast<int32_t>(offset + code_of(feature, row));
+      *indices++ = static_cast<int32_t>(offset + code);
       offset += field.codes();
     } else if (field.method == Method::onehot) {
       std::fill_n(floats, field.codes(), 0);
-      floats[code_of(feature, row)] = 1;
+      floats[code] = 1;
       for (size_t i = 0; i < feature.centres.size(); ++i)
-        floats[i] -= static_cast<float>(feature.centres[i]);
+        floats[i] -= static_cast<Number>(feature.centres[i]);
       floats += field.codes();
     }
     const size_t count = feature.factors.size();
@@ -187,7 +243,7 @@ void RowEncoder::write(Row row, const double* numbers, float* floats, int32_t* i
       for (size_t own = 0; own < count; ++own) {
         const double for_null = for_nulls[own];
         const double number = std::isnan(numbers[own]) ? for_null : numbers[own];
-        floats[own] = static_cast<float>((number - means[own]) * factors[own]);
+        floats[own] = static_cast<Number>((number - means[own]) * factors[own]);
       }
     } else {
       for (size_t own = 0; own < count; ++own) {
@@ -197,12 +253,16 @@ void RowEncoder::write(Row row, const double* numbers, float* floats, int32_t* i
         const double scaled =
             field.is_ranked() ? field.encoded(own, number) : (number - means[own]) * factors[own];
         floats[own] =
-            static_cast<float>(feature.centres.empty() ? scaled : scaled - feature.centres[own]);
+            static_cast<Number>(feature.centres.empty() ? scaled : scaled - feature.centres[own]);
       }
     }
     numbers += count;
     floats += count;
   }
+  return is_any_unseen;
 }
+
+template bool RowEncoder::write(Row, double*, float*, int32_t*) const;
+template bool RowEncoder::write(Row, double*, double*, int32_t*) const;
 
 }  // namespace kiln::plan

@@ -1,22 +1,17 @@
 // A model's column encoding, for one row at a time.
 #pragma once
 
-#include <c10/util/flat_hash_map.h>
-
-#include "data/feature_reader.h"
-#include "plan/streams.h"
+#include "encoding/features.h"
+#include "plan/row_history.h"
+#include "plan/symbol_index.h"
 
 namespace kiln::plan {
 
-// Gives the host's one copy of a symbol, so that symbols can be compared by address.
-using Intern = const char* (*)(const char*);
+// The type of each `by` column.
+using KeyTypes = std::vector<data::Type>;
 
-// A row of the columns that RowEncoder::names lists.
-struct Row {
-  const data::Column* columns;
-  int64_t index;     // within those
-  int64_t position;  // among the rows of the call, for errors
-};
+// Fails unless keys of these two types can be compared.
+void check_key_type(const std::string& column, data::Type known, data::Type given);
 
 class RowEncoder {
  public:
@@ -26,24 +21,39 @@ class RowEncoder {
 
   // The features, and then the groups and the time if there is state. They are interned.
   const std::vector<const char*>& names() const { return names_; }
-  std::optional<size_t> place_of(const char* name) const {
-    const auto found = name_places_.find(name);
-    return found == name_places_.end() ? std::nullopt : std::optional(found->second);
-  }
+  // -1 for a name that is not among those.
+  int32_t place_of(const char* name) const { return name_places_.position_of(name); }
+  bool holds_vectors(size_t place) const { return widths_[place] > 0; }
+  // The places of the `by` columns.
+  const std::vector<size_t>& by() const { return by_; }
+  // Null if it reads no time.
+  const char* time_name() const { return time_ ? names_[*time_] : nullptr; }
+
+  // How many numbers a row has before it is scaled, and how many of them a group keeps.
   int64_t places() const { return places_; }
-  // How many numbers a group keeps.
   int64_t remembered() const { return remembers_ ? places_ : 0; }
+  // Those numbers, and then for each category a 1 if it was unseen. The means are of training.
+  int64_t observed() const { return std::ssize(observed_means_); }
+  const std::vector<double>& observed_means() const { return observed_means_; }
+  // Its columns are the first of `names`.
+  RowHistory::Layout history_layout(int64_t rows) const;
 
-  // These may fail, and change nothing.
-  data::RowState read(Row row, double* numbers) const;
+  // These may fail, and change nothing. With `allows_nulls`, a null that would be an error gives
+  // RowState::null_feature, or no time.
+  data::RowState read(Row row, double* numbers, bool allows_nulls) const;
   GroupKey group_of(Row row) const;
-  // The row's time. `group` is null for a new one.
-  std::optional<int64_t> check_time(Row row, const Group* group) const;
+  bool has_null_key(Row row) const;
+  // Fills in `known` if it is empty.
+  void check_key_types(Row row, KeyTypes& known) const;
+  std::optional<Time> time_of(Row row, bool allows_nulls) const;
+  void check_comparable(Time earlier, Time now) const;
+  [[noreturn]] void refuse_earlier_time(Row row) const;
 
-  // Takes changes and fills nulls, and moves the group on.
-  data::RowState follow(Row row, std::optional<int64_t> time, data::RowState state, double* numbers,
-                        Group& group) const;
-  void write(Row row, const double* numbers, float* floats, int32_t* indices) const;
+  // Takes changes and fills nulls from a group's `latest` numbers, and moves those on.
+  data::RowState follow(data::RowState state, double* numbers, double* latest) const;
+  // Completes the `observed` numbers too, and says whether a category was unseen.
+  template <class Number>
+  bool write(Row row, double* numbers, Number* floats, int32_t* indices) const;
 
  private:
   // All that the usual feature needs: one number, which varies.
@@ -54,7 +64,7 @@ class RowEncoder {
   struct Feature {
     const data::Field& field;
     size_t column;
-    ska::flat_hash_map<const char*, int32_t, DataHash> codes;  // of symbols
+    SymbolIndex symbols;                 // of its categories
     std::vector<double> means, factors;  // a number is scaled to (number - mean) * factor
     std::vector<double> centres;         // of its floats, if the plan has any
     std::optional<Plain> plain;
@@ -65,11 +75,13 @@ class RowEncoder {
 
   data::EncodingPointer encoding_;
   std::vector<const char*> names_;
-  ska::flat_hash_map<const char*, size_t, DataHash> name_places_;
+  std::vector<int64_t> widths_;  // of the columns that those name
+  SymbolIndex name_places_;
   std::vector<Feature> features_;
   std::optional<Feature> scaled_groups_;  // for withingroup
   std::vector<size_t> by_;
   std::optional<size_t> time_;
+  std::vector<double> observed_means_;
   int64_t places_ = 0;
   bool fills_, drops_, refuses_, remembers_;
 };

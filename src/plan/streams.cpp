@@ -1,101 +1,140 @@
 #include "plan/streams.h"
 
-#include "tensor/memory.h"
+#include <cmath>
+#include <ranges>
+
+#include "os/memory.h"
 
 namespace kiln::plan {
+namespace {
 
-Streams::Turn::Turn(Streams& streams, bool undoes) : streams_(streams), undoes_(undoes) {
-  const std::thread::id self = std::this_thread::get_id();
-  if (streams.user_.load(std::memory_order_relaxed) == self)
-    fail("a callback cannot use the plan that is calling it");
-  streams.mutex_.lock();
-  streams.user_.store(self, std::memory_order_relaxed);
-  ++streams.turns_;
+// Gives the place of the copy.
+template <class Item>
+size_t append_copy(std::vector<std::byte>& copies, const std::vector<Item>& items) {
+  const std::span bytes = std::as_bytes(std::span(items));
+  copies.insert(copies.end(), bytes.begin(), bytes.end());
+  return copies.size() - bytes.size();
 }
 
-Streams::Turn::~Turn() {
-  for (size_t i = 0; undoes_ && i < saved_; ++i) {
-    Saved& saved = streams_.saved_[i];
-    if (!saved.existed) forget(saved.key);
-    Group* group = find(saved.key);
-    if (!group) continue;
-    // It stays in line, since preparing it again does no harm.
-    std::swap<Progress>(*group, saved.progress);
-    if (saved.has_state) std::swap(group->state, saved.state);
-  }
-  constexpr size_t most_kept = 16;
-  while (streams_.saved_.size() > most_kept) streams_.saved_.pop_back();
-  streams_.user_.store({}, std::memory_order_relaxed);
-  streams_.mutex_.unlock();
+// Gives the place after the copy.
+template <class Item>
+size_t restore_copy(const std::vector<std::byte>& copies, size_t place, std::vector<Item>& items) {
+  const std::span bytes = std::as_writable_bytes(std::span(items));
+  std::copy_n(copies.data() + place, bytes.size(), bytes.data());
+  return place + bytes.size();
 }
 
-Group* Streams::Turn::find(const GroupKey& key) { return streams_.groups_.find(key); }
-
-// One tick overwrites only what no later one needs, so the state is copied only before a second.
-void Streams::Turn::save(const GroupKey& key, Group* found) {
-  const bool is_first = !found || found->saved_in != streams_.turns_;
-  if (is_first && saved_ == streams_.saved_.size()) streams_.saved_.emplace_back();
-  Saved& saved = streams_.saved_[is_first ? saved_ : found->saved_at];
-  if (is_first) {
-    saved.key = key;
-    saved.existed = found != nullptr;
-    saved.has_state = false;
-    if (found) saved.progress = static_cast<const Progress&>(*found);
-    if (found) found->saved_at = saved_;
-    ++saved_;
-  }
-  if (found && saved.existed && !saved.has_state && (!is_first || streams_.carries_)) {
-    saved.state = found->state;
-    saved.has_state = true;
-  }
+template <class Item>
+void clear_and_trim(std::vector<Item>& items) {
+  constexpr size_t most_kept = size_t{32} << 20;
+  items.clear();
+  if (items.capacity() * sizeof(Item) > most_kept) items = std::vector<Item>();
 }
 
-Group& Streams::Turn::change(const GroupKey& key, Group* found) {
-  if (undoes_) save(key, found);
-  if (!found) {
-    const double bytes =
-        4.0 * streams_.state_floats_ + 8.0 * streams_.latest_numbers_ + sizeof(Saved);
-    tensor::check_fits_in_memory(bytes * static_cast<double>(streams_.groups_.size() + 1),
-                                 "the groups' state");
-    Group fresh{{std::vector<double>(streams_.latest_numbers_, NAN)},
-                std::vector<float>(streams_.state_floats_)};
-    if (undoes_) fresh.saved_at = saved_ - 1;
-    found = &streams_.groups_.insert(key, std::move(fresh));
-  }
-  found->saved_in = streams_.turns_;
-  return *found;
-}
+}  // namespace
 
-void Streams::Turn::line_up(Group& group) {
-  if (std::exchange(group.is_waiting, true)) return;
-  group.earlier = std::exchange(streams_.last_in_line_, &group);
-  group.later = nullptr;
-  if (group.earlier) group.earlier->later = &group;
-  ++streams_.waiting_;
-}
-
-void Streams::Turn::leave_line(Group& group) {
-  if (!std::exchange(group.is_waiting, false)) return;
-  (group.later ? group.later->earlier : streams_.last_in_line_) = group.earlier;
-  if (group.earlier) group.earlier->later = group.later;
-  --streams_.waiting_;
-}
-
-Group& Streams::Turn::next_in_line() {
-  Group& group = *streams_.last_in_line_;
-  leave_line(group);
+Group& Streams::add(const GroupKey& key, const GroupSizes& sizes) {
+  check_fits_in_memory(static_cast<double>(sizes.bytes()) * static_cast<double>(size() + 1),
+                       "the groups' state");
+  auto fresh = std::make_unique<Group>();
+  fresh->key = key;
+  fresh->state.resize(sizes.state);
+  fresh->latest.resize(sizes.latest, NAN);
+  fresh->history.resize(sizes.history);
+  Group& group = groups_.insert(std::move(fresh));
+  by_recency_.push_back(group);
   return group;
 }
 
-void Streams::Turn::forget(const GroupKey& key) {
-  if (Group* group = find(key)) leave_line(*group);
-  streams_.groups_.erase(key);
+std::unique_ptr<Group> Streams::take_out(Group& group) {
+  dequeue(group);
+  by_recency_.remove(group);
+  return groups_.extract(group);
 }
 
-void Streams::Turn::forget_all() {
-  streams_.last_in_line_ = nullptr;
-  streams_.waiting_ = 0;
-  streams_.groups_ = {};
+void Streams::enqueue(Group& group) {
+  if (std::exchange(group.is_waiting, true)) return;
+  queue_.push_back(group);
+  ++waiting_;
+}
+
+void Streams::dequeue(Group& group) {
+  if (!std::exchange(group.is_waiting, false)) return;
+  queue_.remove(group);
+  --waiting_;
+}
+
+Streams::Undo& Streams::Transaction::undo_for(Group& group, bool existed) {
+  std::vector<Undo>& undos = streams_.undos_;
+  if (group.saved_in != streams_.transactions_) {
+    const size_t latest_at = existed ? append_copy(streams_.copies_, group.latest) : 0;
+    undos.push_back({&group, existed, group.is_waiting, static_cast<const Progress&>(group),
+                     group.by_recency.earlier, latest_at});
+    group.saved_in = streams_.transactions_;
+    group.saved_at = undos.size() - 1;
+  }
+  return undos[group.saved_at];
+}
+
+// One tick overwrites only what no later one needs, so the state is copied only before a second.
+void Streams::Transaction::change(Group& group) {
+  if (undoes_) {
+    const bool needs_copy = sizes_.carries || group.saved_in == streams_.transactions_;
+    Undo& undo = undo_for(group, true);
+    if (needs_copy && undo.existed && !undo.state_at) {
+      const size_t state_at = append_copy(streams_.copies_, group.state);
+      append_copy(streams_.copies_, group.history);
+      undo.state_at = state_at;
+    }
+  }
+  if (!group.by_recency.later) return;
+  streams_.by_recency_.remove(group);
+  streams_.by_recency_.push_back(group);
+}
+
+Group& Streams::Transaction::add(const GroupKey& key) {
+  // With room for its record, nothing can fail once the group exists.
+  std::vector<Undo>& undos = streams_.undos_;
+  if (undoes_ && undos.size() == undos.capacity()) undos.reserve(2 * undos.size() + 1);
+  Group& group = streams_.add(key, sizes_);
+  if (undoes_) undo_for(group, false);
+  return group;
+}
+
+void Streams::Transaction::forget(Group& group) {
+  if (!undoes_) return streams_.forget(group);
+  Undo& undo = undo_for(group, true);
+  undo.forgotten = streams_.take_out(group);
+  if (undo.existed) return;
+  undo.group = nullptr;
+  undo.forgotten.reset();
+}
+
+// Each group was noted with the neighbour that it had when the earlier ones had left their places.
+// So all leave the list, and go back in the opposite order.
+void Streams::Transaction::roll_back() {
+  for (const Undo& undo : streams_.undos_) {
+    if (!undo.group || undo.forgotten) continue;
+    undo.existed ? streams_.by_recency_.remove(*undo.group) : streams_.forget(*undo.group);
+  }
+  for (Undo& undo : std::views::reverse(streams_.undos_)) {
+    if (!undo.existed) continue;
+    Group& group = *undo.group;
+    if (undo.forgotten) streams_.groups_.insert(std::move(undo.forgotten));
+    streams_.by_recency_.insert_after(undo.earlier, group);
+    undo.was_waiting ? streams_.enqueue(group) : streams_.dequeue(group);
+    static_cast<Progress&>(group) = undo.progress;
+    restore_copy(streams_.copies_, undo.latest_at, group.latest);
+    if (!undo.state_at) continue;
+    restore_copy(streams_.copies_, restore_copy(streams_.copies_, *undo.state_at, group.state),
+                 group.history);
+  }
+}
+
+void Streams::Transaction::finish() {
+  if (undoes_) roll_back();
+  clear_and_trim(streams_.undos_);
+  clear_and_trim(streams_.copies_);
 }
 
 }  // namespace kiln::plan

@@ -1,92 +1,93 @@
-// What a plan remembers of each group between calls.
+// All the groups of a plan, and transactions over them. The caller holds the plan's lock.
 #pragma once
-
-#include <atomic>
-#include <mutex>
-#include <optional>
-#include <thread>
-#include <vector>
 
 #include "plan/group_table.h"
 
 namespace kiln::plan {
 
-using data::GroupKey;
+// The lengths of a group's vectors.
+struct GroupSizes {
+  int64_t bytes() const { return 4 * state + 8 * (latest + history) + int64_t{sizeof(Group)}; }
 
-// What a tick changes of a group, apart from the steps' state.
-struct Progress {
-  std::vector<double> latest;  // the encoding's, for changes and fills
-  int64_t ticks = 0;           // that have gone through the network
-  int64_t time = INT64_MIN;
-  std::optional<data::Type> time_type;
-};
-
-struct Group : Progress {
-  // Whether the part of its next tick that can be prepared has been run.
-  bool is_prepared() const { return ticks > 0 && !is_waiting; }
-
-  std::vector<float> state;  // the steps'
-  bool is_waiting = false;
-  Group *earlier = nullptr, *later = nullptr;  // in the line of those that wait to be prepared
-  int64_t saved_in = 0;                        // the last turn that took a copy
-  size_t saved_at = 0;
+  int64_t state = 0, latest = 0, history = 0;
+  // Whether a tick cannot be run again over the state that it has left.
+  bool carries = false;
 };
 
 class Streams {
  public:
-  // `carries` says that a tick cannot be run again over the state that it has left.
-  Streams(int64_t state_floats, int64_t latest_numbers, bool carries)
-      : state_floats_(state_floats), latest_numbers_(latest_numbers), carries_(carries) {}
+  class Transaction;
 
-  // Sole use of the groups. With `undoes`, they are put back as they were unless it is committed.
-  class Turn {
-   public:
-    Turn(Streams& streams, bool undoes);
-    ~Turn();
-    Turn(const Turn&) = delete;
-    Turn& operator=(const Turn&) = delete;
+  int64_t size() const { return std::ssize(groups_); }
+  // Null for a new group.
+  Group* find(const GroupKey& key) { return groups_.find(key); }
+  // The group whose last tick is the oldest. `by_recency.later` leads through the others.
+  Group* idlest() const { return by_recency_.first(); }
 
-    // Null for a new group.
-    Group* find(const GroupKey& key);
-    // To be called with what `find` gave, before the group is changed.
-    Group& change(const GroupKey& key, Group* found);
-    void commit() { undoes_ = false; }
+  // Makes a group that has had no tick, as the most recent. The key must be new.
+  Group& add(const GroupKey& key, const GroupSizes& sizes);
+  void forget(Group& group) { take_out(group); }
 
-    // The group has had a tick, and waits to be prepared for the next.
-    void line_up(Group& group);
-    int64_t waiting() const { return streams_.waiting_; }
-    // Takes one out of the line: the last to join it, whose state is likeliest to be in the cache.
-    Group& next_in_line();
-
-    void forget(const GroupKey& key);
-    void forget_all();
-
-   private:
-    void save(const GroupKey& key, Group* found);
-    void leave_line(Group& group);
-
-    Streams& streams_;
-    bool undoes_;
-    size_t saved_ = 0;
-  };
+  // The queue of groups that wait to be prepared for their next tick.
+  void enqueue(Group& group);
+  void dequeue(Group& group);
+  int64_t waiting() const { return waiting_; }
+  // The last to have joined it, whose state is likeliest to be in the cache.
+  Group* next_to_prepare() const { return queue_.last(); }
 
  private:
-  struct Saved {
-    GroupKey key;
-    bool existed = false, has_state = false;
+  // How to undo what a transaction has done to one group.
+  struct Undo {
+    Group* group;  // null once a group that the transaction made has been forgotten again
+    bool existed, was_waiting;
     Progress progress;
-    std::vector<float> state;
+    Group* earlier;                    // by recency
+    size_t latest_at;                  // among the copies
+    std::optional<size_t> state_at;    // with its history after it
+    std::unique_ptr<Group> forgotten;  // keeps the group alive
   };
 
-  const int64_t state_floats_, latest_numbers_;
-  const bool carries_;
-  std::mutex mutex_;
-  std::atomic<std::thread::id> user_;
-  int64_t turns_ = 0;
-  GroupTable<Group> groups_;
-  Group* last_in_line_ = nullptr;
+  std::unique_ptr<Group> take_out(Group& group);
+
+  GroupTable groups_;
+  GroupList<&Group::by_recency> by_recency_;
+  GroupList<&Group::in_queue> queue_;
   int64_t waiting_ = 0;
-  std::vector<Saved> saved_;  // kept for its memory
+
+  // These keep their memory from one transaction to the next.
+  std::vector<Undo> undos_;
+  std::vector<std::byte> copies_;
+  int64_t transactions_ = 0;
+};
+
+// With `undoes`, the groups are put back as they were unless it is committed.
+class Streams::Transaction {
+ public:
+  Transaction(Streams& streams, const GroupSizes& sizes, bool undoes)
+      : streams_(streams), sizes_(sizes), undoes_(undoes) {
+    ++streams.transactions_;
+  }
+  ~Transaction() {
+    if (!streams_.undos_.empty()) finish();
+  }
+  Transaction(const Transaction&) = delete;
+  Transaction& operator=(const Transaction&) = delete;
+
+  // To be called before each tick changes a group. It becomes the most recent.
+  void change(Group& group);
+  Group& add(const GroupKey& key);
+  // No tick of the group may still be waiting to run.
+  void forget(Group& group);
+  void commit() { undoes_ = false; }
+
+ private:
+  Undo& undo_for(Group& group, bool existed);
+  void roll_back();
+  void finish();
+
+  Streams& streams_;
+  const GroupSizes& sizes_;
+  bool undoes_;
 };
 
 }  // namespace kiln::plan

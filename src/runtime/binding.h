@@ -1,4 +1,4 @@
-// Turns each sort of step into a function of a frame.
+// Turns each sort of step into a function of a frame. The step outlasts its function.
 #pragma once
 
 #include "runtime/executable.h"

@@ -51,24 +51,23 @@ const float* Binding::kept(std::span<const float> numbers) { return copied_to(st
 
 Executable::Executable(Program program, const std::vector<External>& externals)
     : store_(bytes_of_weights(program)),
-      reports_(std::move(program.reports)),
-      buffer_floats_(program.buffer_floats),
-      state_floats_(program.state_floats) {
+      program_(std::move(program)),
+      packed_(program_.weights.size()),
+      reports_(program_.reports) {
   std::vector<Slot> slots;
-  slots.reserve(program.buffers.size());
-  for (const Buffer& buffer : program.buffers) {
+  slots.reserve(program_.buffers.size());
+  for (const Buffer& buffer : program_.buffers) {
     const bool is_constant = !buffer.constants.empty();
     slots.push_back(
         {buffer.offset, buffer.count, is_constant ? copied_to(store_, buffer.constants) : nullptr});
   }
-  for (const int buffer : program.inputs) inputs_.push_back(slots[buffer]);
-  for (const int buffer : program.outputs) outputs_.push_back(slots[buffer]);
+  for (const int buffer : program_.inputs) inputs_.push_back(slots[buffer]);
+  for (const int buffer : program_.outputs) outputs_.push_back(slots[buffer]);
 
-  std::vector<std::vector<PackedWeights>> packed(program.weights.size());
-  steps_.reserve(program.steps.size());
-  for (size_t i = 0; i < program.steps.size(); ++i) {
-    const Step step = std::move(program.steps[i]);
-    Binding binding{program, slots, externals, packed, store_, slots[step.to]};
+  steps_.reserve(program_.steps.size());
+  for (size_t i = 0; i < program_.steps.size(); ++i) {
+    const Step& step = program_.steps[i];
+    Binding binding{program_, slots, externals, packed_, store_, slots[step.to]};
     steps_.push_back(
         std::visit([&](const auto& work) { return bind_step(work, binding); }, step.work));
     for (const Phase phase : {Phase::prepare, Phase::answer, Phase::both}) {
@@ -84,6 +83,14 @@ Executable::Executable(Program program, const std::vector<External>& externals)
     report.phase = step.phase;
     if (report.engine.empty()) report.engine = binding.engine;
   }
+}
+
+Program Executable::program() const {
+  Program whole = program_;
+  for (size_t i = 0; i < packed_.size(); ++i) {
+    for (const PackedWeights& group : packed_[i]) unpack_weights(group, whole.weights[i]);
+  }
+  return whole;
 }
 
 void Executable::fetch_answer_weights() const {

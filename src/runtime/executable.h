@@ -6,8 +6,7 @@
 #include <span>
 
 #include "runtime/frame.h"
-#include "runtime/program.h"
-#include "runtime/weight_store.h"
+#include "runtime/packing.h"
 
 namespace kiln::runtime {
 
@@ -28,25 +27,31 @@ class Executable {
   // Brings the weights that an answer needs into the cache, from which preparing drives them.
   void fetch_answer_weights() const;
 
+  // The program again, with the weights as they are used: narrow ones stay rounded.
+  Program program() const;
+
   const std::vector<Slot>& inputs() const { return inputs_; }
   const std::vector<Slot>& outputs() const { return outputs_; }
   const std::vector<StepReport>& reports() const { return reports_; }
 
   // What a frame needs: buffers for each input that it has room for, and scratch once. Both are
   // whole cache lines, and must start on one.
-  int64_t buffer_floats() const { return buffer_floats_; }
+  int64_t buffer_floats() const { return program_.buffer_floats; }
   int64_t scratch_floats() const { return scratch_floats_; }
-  int64_t state_floats() const { return state_floats_; }
+  int64_t state_floats() const { return program_.state_floats; }
   bool can_fail() const { return can_fail_; }
 
  private:
   WeightStore store_;
+  // Its weights are emptied as they are packed. The bound steps read its tables in place.
+  Program program_;
+  std::vector<std::vector<PackedWeights>> packed_;  // for each of its weights, by group
   std::vector<Run> steps_;
   std::array<std::vector<const Run*>, 4> by_phase_;
   std::vector<std::span<const std::byte>> answer_weights_;
   std::vector<Slot> inputs_, outputs_;
   std::vector<StepReport> reports_;
-  int64_t buffer_floats_, scratch_floats_ = 0, state_floats_;
+  int64_t scratch_floats_ = 0;
   bool can_fail_ = false;
 };
 

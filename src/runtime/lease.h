@@ -10,9 +10,7 @@ namespace kiln::runtime {
 template <class Item>
 class Lease {
  public:
-  explicit Lease(size_t count) : home_(kept()), items_(std::move(home_)) {
-    if (items_.size() < count) items_.resize(count);
-  }
+  explicit Lease(size_t count) : home_(kept()), items_(std::move(home_)) { at_least(count); }
   ~Lease() {
     constexpr size_t most_kept = size_t{64} << 20;
     if (items_.size() * sizeof(Item) <= most_kept) home_ = std::move(items_);
@@ -21,6 +19,10 @@ class Lease {
   Lease& operator=(const Lease&) = delete;
 
   Item* data() { return items_.data(); }
+  Item* at_least(size_t count) {
+    if (items_.size() < count) items_.resize(count);
+    return data();
+  }
 
  private:
   static std::vector<Item>& kept() {

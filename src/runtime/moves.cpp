@@ -7,7 +7,7 @@
 namespace kiln::runtime {
 
 Run bind_step(const GatherStep& step, Binding& binding) {
-  return [table = step.table, from = binding.slots[step.from], to = binding.to,
+  return [&table = step.table, from = binding.slots[step.from], to = binding.to,
           gather = kernels().gather_rows](const Frame& frame) {
     for (int64_t i = 0; i < frame.batch; ++i) {
       gather(frame.of(from, i), table.width, table.rows.data(), std::ssize(table.rows), table.width,
@@ -40,9 +40,8 @@ Run bind_step(const JoinStep& step, Binding& binding) {
 Run bind_step(const LookupStep& step, Binding& binding) {
   binding.can_fail = true;
   binding.weight_bytes += std::ssize(step.table) * int64_t{sizeof(float)};
-  return [table = binding.kept(step.table), rows = std::ssize(step.table) / step.width,
-          width = step.width, from = binding.slots[step.from],
-          to = binding.to](const Frame& frame) {
+  return [table = step.table.data(), rows = std::ssize(step.table) / step.width, width = step.width,
+          from = binding.slots[step.from], to = binding.to](const Frame& frame) {
     const std::span indices(reinterpret_cast<const int32_t*>(frame.at(from)),
                             from.count * frame.batch);
     for (const int32_t index : indices) {

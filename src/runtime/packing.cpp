@@ -39,21 +39,32 @@ bool suits_narrow_arithmetic(int64_t inputs, int64_t block) {
   return block > 1 && inputs >= 16 && inputs <= most_int8_inputs;
 }
 
-// Lays weights out as Panels describes. `narrow` is given a weight and its output.
+int64_t padded_inputs(const PackedWeights& packed) {
+  const int64_t depth = packed.multiplier->depth;
+  return (packed.panels.in + depth - 1) / depth * depth;
+}
+
+// Gives `visit` the output of each weight in plain order, and its place as Panels describes.
+template <class Visit>
+void each_place(const PackedWeights& packed, Visit visit) {
+  const int64_t block = packed.panels.block, depth = packed.multiplier->depth;
+  for (int64_t output = 0; output < packed.panels.out; ++output) {
+    const int64_t column = output / block * block * padded_inputs(packed) + output % block * depth;
+    for (int64_t input = 0; input < packed.panels.in; ++input) {
+      visit(output, column + input / depth * depth * block + input % depth);
+    }
+  }
+}
+
+// `narrow` is given a weight and its output.
 template <class Weight, class Narrow>
 void lay_out(std::span<const float> weights, PackedWeights& packed, WeightStore& store,
              Narrow narrow) {
-  const Panels& panels = packed.panels;
-  const int64_t block = panels.block, depth = packed.multiplier->depth;
-  const int64_t inputs = (panels.in + depth - 1) / depth * depth;
-  const auto all = store.zeros<Weight>((panels.out + block - 1) / block * block * inputs);
-  for (int64_t output = 0; output < panels.out; ++output) {
-    Weight* column = all.data() + output / block * block * inputs + output % block * depth;
-    for (int64_t input = 0; input < panels.in; ++input) {
-      column[input / depth * depth * block + input % depth] =
-          narrow(weights[output * panels.in + input], output);
-    }
-  }
+  const int64_t block = packed.panels.block;
+  const auto all =
+      store.zeros<Weight>((packed.panels.out + block - 1) / block * block * padded_inputs(packed));
+  const float* next = weights.data();
+  each_place(packed, [&](int64_t output, int64_t place) { all[place] = narrow(*next++, output); });
   packed.panels.weights = all.data();
   packed.bytes = std::as_bytes(all);
 }
@@ -103,6 +114,23 @@ PackedWeights pack_weights(std::span<const float> weights, int64_t outputs, Prec
     lay_out_int8(weights, packed, store);
   }
   return packed;
+}
+
+// An int8 output's largest weight is 127 times its scale, rounded. No other float is nearer to that
+// product, so dividing it by 127 gives the same scale again.
+void unpack_weights(const PackedWeights& packed, std::vector<float>& appended_to) {
+  const Panels& panels = packed.panels;
+  each_place(packed, [&](int64_t output, int64_t place) {
+    if (panels.precision == Precision::float32) {
+      appended_to.push_back(static_cast<const float*>(panels.weights)[place]);
+    } else if (panels.precision == Precision::bfloat16) {
+      const uint32_t bits = static_cast<const uint16_t*>(panels.weights)[place];
+      appended_to.push_back(std::bit_cast<float>(bits << 16));
+    } else {
+      const auto whole = static_cast<float>(static_cast<const int8_t*>(panels.weights)[place]);
+      appended_to.push_back(whole * panels.scale[output]);
+    }
+  });
 }
 
 }  // namespace kiln::runtime

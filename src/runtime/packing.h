@@ -19,4 +19,7 @@ struct PackedWeights {
 PackedWeights pack_weights(std::span<const float> weights, int64_t outputs, Precisions precisions,
                            WeightStore& store);
 
+// The weights as outputs x inputs again. Narrow ones stay rounded, and pack to the same once more.
+void unpack_weights(const PackedWeights& packed, std::vector<float>& appended_to);
+
 }  // namespace kiln::runtime

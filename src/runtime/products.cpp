@@ -17,25 +17,26 @@ Run multiplied_patches(const LinearStep& step, const RowTable& table, std::vecto
   const int64_t work = matrices[0].scratch_floats();
   binding.need_scratch(work + tile * patch);
   const auto addend = binding.slot_if_any(step.addend);
-  return [=, matrices = std::move(matrices), from = binding.slots[step.from], to = binding.to,
-          pieces = patch / table.width, gather = kernels().gather_rows](const Frame& frame) {
-    float* patches = frame.scratch + work;
-    for (int64_t first = 0; first < rows * frame.batch; first += tile) {
-      const int64_t end = std::min(first + tile, rows * frame.batch);
-      for (int64_t group = 0; group < groups; ++group) {
-        for (int64_t next = first, run = 0; next < end; next += run) {
-          const int64_t within = next % rows;
-          run = std::min(end - next, rows - within);
-          gather(frame.of(from, next / rows), table.width,
-                 table.rows.data() + (group * rows + within) * pieces, run * pieces, table.width,
-                 patches + (next - first) * patch);
+  return
+      [=, &table, matrices = std::move(matrices), from = binding.slots[step.from], to = binding.to,
+       pieces = patch / table.width, gather = kernels().gather_rows](const Frame& frame) {
+        float* patches = frame.scratch + work;
+        for (int64_t first = 0; first < rows * frame.batch; first += tile) {
+          const int64_t end = std::min(first + tile, rows * frame.batch);
+          for (int64_t group = 0; group < groups; ++group) {
+            for (int64_t next = first, run = 0; next < end; next += run) {
+              const int64_t within = next % rows;
+              run = std::min(end - next, rows - within);
+              gather(frame.of(from, next / rows), table.width,
+                     table.rows.data() + (group * rows + within) * pieces, run * pieces,
+                     table.width, patches + (next - first) * patch);
+            }
+            const int64_t at = (first * groups + group) * out;
+            matrices[group].multiply({patches, end - first, frame.at(to) + at, frame.scratch,
+                                      addend ? frame.at(*addend) + at : nullptr, groups * out});
+          }
         }
-        const int64_t at = (first * groups + group) * out;
-        matrices[group].multiply({patches, end - first, frame.at(to) + at, frame.scratch,
-                                  addend ? frame.at(*addend) + at : nullptr, groups * out});
-      }
-    }
-  };
+      };
 }
 
 template <class Multiply>

@@ -3,6 +3,9 @@
 //
 // A buffer holds its values for one input after another. An index takes the room of a float, as an
 // int32_t. Steps name buffers and weights by their position, and -1 stands for none.
+//
+// A plan's file keeps the numbers of the enumerations and variants here and in kernels.h, so a new
+// member goes last.
 #pragma once
 
 #include <optional>
@@ -127,6 +130,8 @@ struct InterpolateStep {
 };
 
 enum class Cell : uint8_t { lstm, gru, plain };
+
+inline int64_t gate_count(Cell cell) { return cell == Cell::lstm ? 4 : cell == Cell::gru ? 3 : 1; }
 
 // One direction of a recurrent layer. `from` has the input's share of the gates, as sequences x
 // steps x gates, and the result is sequences x steps x width.

@@ -15,8 +15,6 @@ struct States {
   float *hidden, *cell;
 };
 
-int64_t gates_of(Cell cell) { return cell == Cell::lstm ? 4 : cell == Cell::gru ? 3 : 1; }
-
 // A staggered layer's state starts with the number of its next tick, in a cache line of its own.
 constexpr int64_t tick_floats = 16;
 
@@ -212,7 +210,7 @@ class BoundLayer {
 int64_t RecurrentStep::state_floats(Order order, Cell cell, int64_t sequences, int64_t steps,
                                     int64_t width) {
   const int64_t parts = cell == Cell::lstm ? 2 : 1;
-  if (order == Order::carried) return sequences * (gates_of(cell) + parts) * width;
+  if (order == Order::carried) return sequences * (gate_count(cell) + parts) * width;
   return order == Order::staggered ? tick_floats + sequences * parts * (steps + 1) * width : 0;
 }
 

@@ -113,7 +113,7 @@ Run bind_step(const PoolStep& step, Binding& binding) {
       }
     };
   }
-  return [=, pool = kernels().pool_rows](const Frame& frame) {
+  return [=, &step, pool = kernels().pool_rows](const Frame& frame) {
     float* target = frame.at(to);
     for (int64_t i = 0; i < frame.batch; ++i) {
       const int32_t* taps = step.table.rows.data();

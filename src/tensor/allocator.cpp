@@ -9,8 +9,8 @@
 #include <mutex>
 #include <utility>
 
+#include "os/memory.h"
 #include "tensor/memory.h"
-#include "tensor/memory_limit.h"
 
 namespace kiln::tensor {
 namespace {

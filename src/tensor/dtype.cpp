@@ -94,10 +94,6 @@ Tensor cast(const Tensor& source, at::ScalarType type) {
   return result.masked_fill_(null, -to_infinity - 1);
 }
 
-std::string shape_text(at::IntArrayRef sizes) {
-  std::vector<std::string> parts;
-  for (const int64_t size : sizes) parts.push_back(std::to_string(size));
-  return parts.empty() ? "a scalar" : joined(parts, " x ");
-}
+std::string shape_text(at::IntArrayRef sizes) { return sizes_text(sizes); }
 
 }  // namespace kiln::tensor

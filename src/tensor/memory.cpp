@@ -1,34 +1,10 @@
 #include "tensor/memory.h"
 
-#include <sys/mman.h>
-
-#include <cmath>
-#include <memory>
-#include <utility>
-
 #include "base/error.h"
 #include "tensor/convert.h"
 #include "tensor/dtype.h"
-#include "tensor/memory_limit.h"
 
 namespace kiln::tensor {
-namespace {
-
-thread_local double file_budget = HUGE_VAL;
-
-}  // namespace
-
-FileMemoryBudget::FileMemoryBudget(double bytes) : previous_(std::exchange(file_budget, bytes)) {}
-
-FileMemoryBudget::~FileMemoryBudget() { file_budget = previous_; }
-
-void check_fits_in_memory(double bytes, std::string_view what) {
-  const MemoryLimit& limit = memory_limit();
-  if (bytes > file_budget) fail(what, " would take far more than the file holds");
-  if (bytes <= limit.bytes) return;
-  fail(what, " would take ", std::ceil(bytes / 1e8) / 10, " GB; the limit is ", limit.source, ", ",
-       std::floor(limit.bytes / 1e8) / 10, " GB");
-}
 
 void check_sizes(at::IntArrayRef sizes) {
   if (sizes.size() > max_dimensions) {
@@ -45,12 +21,6 @@ void check_dense_fits(at::IntArrayRef sizes, at::ScalarType type) {
   auto bytes = static_cast<double>(c10::elementSize(type));
   for (const int64_t size : sizes) bytes *= static_cast<double>(size);
   check_fits_in_memory(bytes, "the tensor");
-}
-
-void prefer_huge_pages(void* block, size_t bytes) {
-  constexpr size_t huge_page = size_t{2} << 20;
-  if (bytes < 2 * huge_page || !std::align(huge_page, huge_page, block, bytes)) return;
-  madvise(block, bytes - bytes % huge_page, MADV_HUGEPAGE);  // only a hint: failure costs speed
 }
 
 }  // namespace kiln::tensor

@@ -5,6 +5,7 @@
 #include "args/option_values.h"
 #include "nn/inference.h"
 #include "nn/kind.h"
+#include "train/fit/open_windows.h"
 #include "train/fit/progress.h"
 
 namespace kiln::train {
@@ -71,6 +72,7 @@ Model copy_of(const Model& model) {
              .scale = std::make_shared<LossScale>(*model.scale)};
   // The tensors of a progress are replaced, and never written to.
   if (model.progress) copy.progress = std::make_shared<Progress>(*model.progress);
+  if (model.windows) copy.windows = std::make_shared<OpenWindows>(*model.windows);
   Counterparts counterparts;
   add_counterparts(*model.module, *copy.module, counterparts);
   add_counterparts(*model.loss.module, *copy.loss.module, counterparts);

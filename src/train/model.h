@@ -16,6 +16,7 @@ struct Encoding;
 
 namespace kiln::train {
 
+class OpenWindows;
 struct Progress;
 class World;
 
@@ -43,6 +44,8 @@ struct Model {
   // Both are null until `fit` has run.
   std::shared_ptr<const data::Encoding> encoding;
   std::shared_ptr<Progress> progress;
+  // The latest rows that `adapt` was given, or null. They are not saved.
+  std::shared_ptr<OpenWindows> windows;
   // For the precision half. It is not saved.
   std::shared_ptr<LossScale> scale = std::make_shared<LossScale>();
 };

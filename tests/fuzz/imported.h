@@ -10,7 +10,7 @@ template <class Read>
 void fuzz_network(Read read) {
   using namespace kiln;
   constexpr double most_bytes = 1 << 22;
-  const tensor::FileMemoryBudget budget(most_bytes);
+  const FileMemoryBudget budget(most_bytes);
   const auto read_and_run = [&] {
     const nn::ModulePointer module = nn::imported_module(read());
     const std::optional<nn::Ports> ports = nn::ports_of(*module);

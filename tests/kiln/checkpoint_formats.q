@@ -41,4 +41,15 @@ system"gzip -dc kiln/formats/2-categories.safetensors.gz >",unpacked;
 .check.close[".kiln.predict[.kiln.load`$\":\",unpacked;([]name:(`$600000#'\"ab\"),`new)]";1 2 0f]
 hdel`$":",unpacked;
 
+/ A plan that had scored 91 rows, and the model that it was compiled from. One group is not prepared.
+\l kiln/formats/plan_cases.q
+plan:.kiln.load`:kiln/formats/1.plan
+expected:91_.kiln.predict[kept"2-model-of-plan";ticks[0;120]]
+.check.match["`scored`short`groups`waiting#.kiln.health plan";`scored`short`groups`waiting!79 12 3 1]
+.check.true"all 1e-4>abs expected-.kiln.score[plan;value flip ticks[91;29]]"
+plan:.kiln.load`:kiln/formats/1.plan
+.kiln.swap[plan;.kiln.compile[kept"2-model-of-plan";::]];
+.check.true"all 1e-4>abs expected-.kiln.score[plan;ticks[91;29]]"
+.check.true"not any null expected"
+
 .check.done[]

@@ -22,12 +22,16 @@ stir:{[net]
   move[.kiln.buffer;net]each .kiln.buffernames net;
   net}
 inputs:{[size;n] .kiln.tensor .kiln.tensor(`randn;n,size)}
+/ A copy by way of a file, unless the plan needs libtorch or q.
+reloaded:{[plan]
+  $[`aten in .kiln.explain[plan]`engine;plan;.kiln.load .kiln.save[`:copy.plan;plan]]}
 / One input, batches that fill every size of tile, and an input with a null.
 agrees:{[net;x;size;opts;tolerance]
   plan:.kiln.compile[net;(enlist[`size]!enlist size),opts];
   expected:{$[count[x]=count y;y;first y]}[x].kiln.evaluate(net;x);
   spoilt:$[7h=type(raze/)x;x 0;.[x 0;(count size,())#0;:;0Ne]];
   all(close[tolerance;.kiln.score[plan;x];expected];
+    (-8!.kiln.score[plan;x])~-8!.kiln.score[reloaded plan;x];
     close[tolerance;.kiln.score[plan]each 2#x;2#expected];
     close[tolerance;.kiln.score[plan;23#x];23#expected];
     null[flat .kiln.score[plan;spoilt]]~null flat 1#.kiln.evaluate(net;(spoilt;x 1)))}

@@ -25,7 +25,6 @@ expected:.kiln.evaluate(net;x)
 .check.fails[".kiln.score[plan;1 2e]";"score: an input must be 3 numbers, and this has a list of 2 reals"]
 .check.fails[".kiln.score[plan;(1 2 3e;`a`b`c)]";"*this has a list of 3 symbols"]
 .check.fails[".kiln.score[plan;([]a:1 2)]";"*the table has 1 column"]
-.check.fails[".kiln.save[`:unwritten;plan]";"*save its model"]
 net:network enlist(`linear;3;1)
 .check.fails[".kiln.compile[net;::]";"compile: *needs the option size*"]
 .check.fails[".kiln.compile[net;one[`size;4]]";"compile: linear needs 3 features*"]

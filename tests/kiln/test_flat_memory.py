@@ -53,6 +53,20 @@ class FlatMemory(harness.Case):
     def test_scoring_rows_in_groups(self):
         self.check_flat(250_000, "score[plan]each rows", *STREAM)
 
+    def test_ten_million_ticks_and_a_thousand_swaps(self):
+        """New symbols keep coming, and each swap is of a plan that has just been loaded."""
+        setup = [
+            *STREAM,
+            ".kiln.save[`:plan;compile[m;`columns`bad`maxgroups`drift!(trade;`skip;500;1b)]];",
+            'plan:.kiln.load`:plan; syms:`$"s",/:string til 1000;',
+            "batches:{value flip update sym:100?syms,px:px%til 100 from 100#trade}each til 100;",
+        ]
+        work = "score[plan]each batches; swap[plan;.kiln.load`:plan]; prepare(plan;0D00:00:00.0001)"
+        self.check_flat(1000, work, *setup)
+
+    def test_adapting(self):
+        self.check_flat(20_000, "adapt[m;4#trade]", *STREAM)
+
     def test_training_by_run(self):
         self.check_flat(100_000, "run(m;x;y)", NETWORK, BATCH, "m:newModel net;")
 

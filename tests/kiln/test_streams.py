@@ -17,6 +17,11 @@ fed:{[plan;pieces;flags]
   .kiln.forget plan;
   feed:{[plan;rows;flag] scores:.kiln.score[plan;rows]; if[flag;.kiln.prepare plan]; scores};
   raze feed[plan]'[pieces;flags]}
+/ Scores row by row, and half way goes on with the plan that `change` gives.
+resumed:{[plan;change]
+  halves:(0,window+3)_rows;
+  scores:fed[plan;enlist each halves 0;count[halves 0]?0b];
+  scores,.kiln.score[change plan]each halves 1}
 right:{[scores] close[1e-4;(window-1)_scores;expected]and all null flat(window-1)#scores}
 """.strip().splitlines()
 
@@ -45,6 +50,8 @@ class Streams(PlanCase):
         script.match(f"right fed[plan;enlist rows;0b] / {name}", True)
         script.do("pieces:(asc distinct 0,window?count rows)_rows")
         script.match(f"right fed[plan;pieces;count[pieces]?0b] / {name}", True)
+        script.match(f"(-8!never)~-8!resumed[plan;reloaded] / {name}", True)
+        script.match(f"right resumed[plan;{{.kiln.swap[x;reloaded x];x}}] / {name}", True)
 
     def test_random_networks(self):
         pieces = Pieces(self.seed)

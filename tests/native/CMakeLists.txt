@@ -27,7 +27,7 @@ target_link_options(signals PRIVATE -rdynamic
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/runner/exports.map)
 
 add_googletest(capturable capturable_test.cpp)
-target_link_libraries(capturable PRIVATE kiln_base kiln_kernels kiln_k kiln_args kiln_tensor kiln_cuda kiln_ops kiln_nn
+target_link_libraries(capturable PRIVATE kiln_base kiln_os kiln_json kiln_kernels kiln_k kiln_args kiln_tensor kiln_cuda kiln_ops kiln_nn
                       kiln_optim interpreter libtorch warnings)
 
 # It links neither libtorch nor q, and so shows that the run time needs neither.
@@ -42,7 +42,7 @@ endforeach()
 file(GLOB runtime_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/runtime/*.cpp)
 add_googletest(passes passes_test.cpp ${runtime_sources})
 set_source_files_properties(passes_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-foreach(layer base kernels k args tensor cuda ops nn data graph compile)
+foreach(layer base os json kernels encoding k args tensor cuda ops nn data graph compile)
   target_link_libraries(passes PRIVATE kiln_${layer})
 endforeach()
 target_link_libraries(passes PRIVATE interpreter libtorch warnings)

@@ -21,7 +21,7 @@ kdb::K kiln(std::string_view name, Arguments... arguments) {
   for (int64_t i = 0; i < names->n; ++i) {
     if (items<const char*>(names)[i] != name) continue;
     // A function with a list form is handed one list of its arguments, which q would have made.
-    if (sizeof...(arguments) > 1 && name != "score") {
+    if (sizeof...(arguments) > 1 && name != "score" && name != "peek") {
       K all = knk(sizeof...(arguments), r1(arguments)...);
       K result = ee(items<K (*)(K)>(items<K>(table)[1])[i](all));
       r0(all);

@@ -1,6 +1,9 @@
 // Tables and plans, in ways that the runner cannot show: mapped columns, threads and allocation.
 #include <gtest/gtest.h>
 
+#include <array>
+#include <atomic>
+#include <cmath>
 #include <thread>
 
 #include "kx_api.h"
@@ -108,6 +111,85 @@ TEST(KxPlan, ScoringAllocatesNothing) {
     for (int i = 0; i < 100; ++i) r0(kiln("score", plan, input));
     EXPECT_EQ(allocations, before);
   }
+}
+
+// Five rows of each of 40 groups, with a column of vectors.
+K grouped_table() {
+  constexpr int rows = 200;
+  K groups = ktn(type::int64, rows), values = ktn(type::float64, rows),
+    cells = ktn(type::list, rows);
+  for (int i = 0; i < rows; ++i) {
+    items<int64_t>(groups)[i] = i % 40;
+    items<double>(values)[i] = i % 7;
+    items<K>(cells)[i] = floats({i % 3 + 0.0, i % 5 + 0.0});
+  }
+  return xT(xD(names_of({"g", "a", "v", "y"}), knk(4, groups, values, cells, r1(values))));
+}
+
+K grouped_model(K table) {
+  K model = new_model();
+  K options =
+      xD(names_of({"epochs", "quiet", "window", "by"}), knk(4, kj(0), kb(1), kj(3), ks("g")));
+  EXPECT_EQ(kiln("fit", model, table, options)->t, type::table);
+  return model;
+}
+
+TEST(KxPlan, ABatchAllocatesOnlyItsResult) {
+  if (!counts_allocations) GTEST_SKIP() << "allocations cannot be counted under a sanitizer";
+  K table = grouped_table();
+  K options = xD(names_of({"columns", "bad", "drift"}), knk(3, r1(table), ks("skip"), kb(1)));
+  K plan = kiln("compile", grouped_model(table), options);
+  items<double>(items<K>(items<K>(table->k)[1])[1])[50] = NAN;
+  for (const char* function : {"score", "peek"}) {
+    for (K batch : {table, items<K>(table->k)[1]}) {
+      for (int i = 0; i < 2; ++i) ASSERT_EQ(kiln(function, plan, batch)->n, 200);
+      const int64_t before = allocations;
+      for (int i = 0; i < 100; ++i) r0(kiln(function, plan, batch));
+      EXPECT_EQ(allocations, before) << function;
+    }
+  }
+}
+
+// Every tick is scored by one of the two networks, on its group's whole window.
+TEST(KxPlan, ThreadsScoreWhileAnotherSwaps) {
+  setm(1);
+  K table = grouped_table();
+  const std::array models{grouped_model(table), grouped_model(table)};
+  const std::array plans{plan_of(models[0]), plan_of(models[1])};
+  K plan = plan_of(models[0]);
+  const int64_t id = items<int64_t>(plan)[1];
+  constexpr int ticks = 4000, period = 5;
+  const auto row_of = [](int64_t group, int tick) {
+    return knk(3, kf(tick % period), floats({1, 2}), kj(group));
+  };
+  std::array<std::array<double, period>, 2> expected{};
+  for (int which = 0; which < 2; ++which) {
+    for (int tick = 0; tick < 2 * period; ++tick) {
+      expected.at(which).at(tick % period) = kiln("score", plans.at(which), row_of(0, tick))->f;
+    }
+  }
+  std::atomic<int> working = 3;
+  const auto work = [&](int group) {
+    K own = knk(1, kj(id));
+    for (int tick = 0; tick < ticks; ++tick) {
+      const double score = kiln("score", own, row_of(group, tick))->f;
+      const double error = std::min(std::abs(score - expected[0].at(tick % period)),
+                                    std::abs(score - expected[1].at(tick % period)));
+      EXPECT_TRUE(tick < 2 ? std::isnan(score) : error < 1e-5) << tick;
+      if (tick % 3 == 0) kiln("prepare", own);
+      if (tick % 16 == 0) std::this_thread::yield();
+    }
+    --working;
+    m9();
+  };
+  std::vector<std::jthread> threads;
+  threads.reserve(3);
+  for (int group = 0; group < 3; ++group) threads.emplace_back(work, group);
+  for (int swaps = 0; working > 0 || swaps < 100; ++swaps) {
+    EXPECT_EQ(kiln("swap", plan, plans.at(swaps % 2))->t, type::dictionary);
+  }
+  threads.clear();
+  EXPECT_EQ(items<int64_t>(items<K>(kiln("health", plan))[1])[0], 3 * (ticks - 2));
 }
 
 TEST(KxPlan, ThreadsScoreOnePlan) {

@@ -4,6 +4,7 @@
 #include "api/workflow_options.h"
 #include "args/path.h"
 #include "io/checkpoint/checkpoint.h"
+#include "plan/file.h"
 #include "tensor/random_state.h"
 
 namespace kiln::args {
@@ -41,19 +42,30 @@ struct CheckpointLoading {
 };
 
 Value save_checkpoint_file(Call& call, View) {
-  const auto path = args::read<io::Path>(call.argument(0), "the file", call);
-  io::save_object(path, savable(call.need_object(call.argument(1), "what is saved")));
-  return args::Codec<io::Path>::write(path);
+  const auto path = args::read<Path>(call.argument(0), "the file", call);
+  const Object& object = call.need_object(call.argument(1), "what is saved");
+  if (const auto* plan = std::get_if<PlanPointer>(&object)) {
+    // A callback holds its plan and waits for the lock on objects, so this must not do the reverse.
+    ObjectLock::switch_to(Access::none);
+    plan::save_plan(path, **plan);
+  } else {
+    io::save_object(path, savable(object));
+  }
+  return args::Codec<Path>::write(path);
 }
 
 Value load_checkpoint_file(Call& call, View x) {
   Reader arguments(x.string() ? k::Items::single(x) : k::Items(x), call);
-  const auto path = arguments.need<io::Path>("the file");
+  const auto path = arguments.need<Path>("the file");
   CheckpointLoading options;
   if (!arguments.done())
     options = load_signature().read<CheckpointLoading>(arguments.next("opts"), call);
   arguments.finish();
 
+  if (plan::is_plan_file(path)) {
+    if (options.random) fail(path.string(), " is a plan, and has no random state");
+    return call.handle(plan::load_plan(path, kdb::ss));
+  }
   const io::Callbacks callbacks{std::move(options.callbacks),
                                 [&](nn::Module& module) { connect_callbacks(call, module); }};
   io::Checkpoint checkpoint = io::load_checkpoint(path, &callbacks);
@@ -83,8 +95,8 @@ void add_checkpoint_functions(Functions& functions) {
         "Options: random, callbacks.",
         load_checkpoint_file, Access::reads},
        {"save", "[file;handle] | (file;handle)",
-        "Writes any object to one safetensors file, atomically.", save_checkpoint_file,
-        Access::reads, 2}});
+        "Writes any object to one safetensors file, or a plan with its state, atomically.",
+        save_checkpoint_file, Access::reads, 2}});
 }
 
 }  // namespace kiln::api

@@ -61,7 +61,7 @@ struct LoadIntoOptions {
   }
 };
 
-NamedTensors weights_in_file(const io::Path& path) {
+NamedTensors weights_in_file(const Path& path) {
   const Object saved = object_from(io::load_checkpoint(path, nullptr).object);
   if (const auto module = module_of(saved)) return state_dict(*module);
   if (const auto* named = std::get_if<TensorDictionary>(&saved)) return named->tensors;
@@ -82,7 +82,7 @@ std::string weight_pair_text(const WeightPair& pair) {
 }
 
 void check_weights_fit(const std::vector<WeightPair>& pairs, const LoadIntoOptions& options,
-                       const io::Path& path) {
+                       const Path& path) {
   constexpr size_t most_shown = 3;
   constexpr std::pair<const char*, const char*> problems[] = {
       {"missing", "missing"}, {"extra", "extra"}, {"shape", "mis-shaped"}, {"dtype", "mistyped"}};
@@ -137,7 +137,7 @@ Value load_into(Call& call, View target) {
   const Object* object = call.object(target);
   const nn::ModulePointer module = object ? module_of(*object) : nullptr;
   if (!module) call.mismatch("the first argument", "a module or a model", target);
-  const auto path = args::read<io::Path>(call.argument(1), "the file", call);
+  const auto path = args::read<Path>(call.argument(1), "the file", call);
   const auto options = load_into_signature().read<LoadIntoOptions>(call.argument(2), call);
   const NamedTensors given = io::with_weight_norms_applied(
       renamed(weights_in_file(path), options.rename), state_dict(*module));
@@ -169,7 +169,7 @@ Value load_into(Call& call, View target) {
 }
 
 Value load_exported(Call& call, View file) {
-  return call.handle(std::make_shared<io::Exported>(args::read<io::Path>(file, "the file", call)));
+  return call.handle(std::make_shared<io::Exported>(args::read<Path>(file, "the file", call)));
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ Value split_into_pieces(Call& call, View x) {
     if (sizes[0] < 1) fail("size must be at least 1, got ", sizes[0]);
     constexpr double bytes_in_a_view = 512;
     const int64_t pieces = length / sizes[0];
-    tensor::check_fits_in_memory(bytes_in_a_view * static_cast<double>(pieces), "the result");
+    check_fits_in_memory(bytes_in_a_view * static_cast<double>(pieces), "the result");
     return call.answer(input.split(std::min(sizes[0], std::max<int64_t>(length, 1)), dim));
   }
   // ATen's own sum of them could overflow.

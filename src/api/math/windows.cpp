@@ -9,7 +9,7 @@ int64_t read_signal_length(Reader& reader) {
   const auto length = reader.need<int64_t>("n");
   if (length < 0) fail("n must not be negative, got ", length);
   constexpr double copies = 4;  // the result, and the terms that it is the sum of
-  tensor::check_fits_in_memory(copies * static_cast<double>(length) * sizeof(double), "the result");
+  check_fits_in_memory(copies * static_cast<double>(length) * sizeof(double), "the result");
   return length;
 }
 

@@ -2,9 +2,10 @@
 #include "train/fit/bind.h"
 
 #include "api/tables/catalog.h"
-#include "api/tables/q_table.h"
 #include "api/workflow_options.h"
-#include "data/cells.h"
+#include "data/role_options.h"
+#include "encoding/cells.h"
+#include "score_api/q_table.h"
 
 namespace kiln::api {
 namespace {

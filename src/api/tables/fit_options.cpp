@@ -1,7 +1,8 @@
 #include "api/tables/fit_options.h"
 
 #include "api/tables/metrics.h"
-#include "api/tables/q_table.h"
+#include "data/role_options.h"
+#include "score_api/q_table.h"
 
 namespace kiln::api {
 namespace {

@@ -1,8 +1,9 @@
 // What can be asked of a fitted model.
 #include "api/tables/catalog.h"
-#include "api/tables/predictions.h"
-#include "api/tables/q_table.h"
 #include "api/training/arguments.h"
+#include "score_api/predictions.h"
+#include "score_api/q_table.h"
+#include "train/fit/adapt.h"
 #include "train/fit/predict.h"
 
 namespace kiln::api {
@@ -30,6 +31,21 @@ Value predict_table(Call& call, View first) {
   return (probabilities ? probabilities_to_q : predictions_to_q)(
       *encoding, {values.const_data_ptr<double>(), static_cast<size_t>(values.numel())},
       table.rows());
+}
+
+Value adapt_model(Call& call, View first) {
+  const train::ModelPointer model = call.need<train::ModelPointer>(first, "the first argument");
+  if (call.argument(1).is_null()) {
+    model->windows = nullptr;
+    return k::null();
+  }
+  const QTable table(call, call.argument(1), "the second argument");
+  const auto [loss, rows] = train::adapt(*model, table, kdb::ss);
+  k::Dictionary result;
+  result.add("loss", k::number(loss)).add("rows", k::integer(rows.used));
+  result.add("skipped", k::integer(rows.skipped)).add("dropped", k::integer(rows.dropped));
+  result.add("short", k::integer(rows.early));
+  return std::move(result).finish();
 }
 
 Value encode_rows(Call& call, View first) {
@@ -121,6 +137,9 @@ void add_table_functions(Functions& functions) {
            predict_table<false>, Access::reads, 2},
           {"probabilities", "[model;table]", "The probability of each class, for each row.",
            predict_table<true>, Access::reads, 2},
+          {"adapt", "[model;table] | [model;::]",
+           "Trains on a few new rows, whose windows go on from the last call's; :: forgets those.",
+           adapt_model, Access::changes, 2},
           {"encode", "[model;table]",
            "The rows that have a prediction, and the network's inputs for them.", encode_rows,
            Access::reads, 2},

@@ -1,10 +1,10 @@
 #include "api/tables/folded_data.h"
 
-#include "api/tables/predictions.h"
-#include "api/tables/q_table.h"
 #include "data/picked_rows.h"
 #include "io/progress.h"
 #include "k/workspace.h"
+#include "score_api/predictions.h"
+#include "score_api/q_table.h"
 #include "tensor/memory.h"
 #include "train/distributed/tasks.h"
 #include "train/fit/predict.h"
@@ -171,7 +171,7 @@ Value FoldedData::spans() const {
 }
 
 Value FoldedData::row_numbers() const {
-  tensor::check_fits_in_memory(folds_.most_rows() * sizeof(int64_t), "the folds' row numbers");
+  check_fits_in_memory(folds_.most_rows() * sizeof(int64_t), "the folds' row numbers");
   k::Table table({{"train"}, {"test"}});
   for (int64_t fold = 0; fold < count(); ++fold) {
     table.add(longs_of(folds_.training_rows(fold))).add(longs_of(folds_.test_rows(fold)));

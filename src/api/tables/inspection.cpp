@@ -2,12 +2,13 @@
 // on.
 #include "api/tables/catalog.h"
 #include "api/tables/metrics.h"
-#include "api/tables/predictions.h"
-#include "api/tables/q_table.h"
 #include "api/training/arguments.h"
 #include "api/workflow_options.h"
+#include "compile/interface.h"
 #include "nn/summary.h"
 #include "plan/plan.h"
+#include "score_api/predictions.h"
+#include "score_api/q_table.h"
 #include "train/copying.h"
 #include "train/inspect/importance.h"
 #include "train/inspect/sensitivity.h"
@@ -15,9 +16,9 @@
 namespace kiln::api {
 namespace {
 
-std::vector<nn::LayerSummary> layers_of_plan(const plan::Plan& plan) {
+std::vector<nn::LayerSummary> layers_of_plan(plan::Plan& plan) {
   std::vector<nn::LayerSummary> layers;
-  for (const runtime::StepReport& step : plan.explain()) {
+  for (const runtime::StepReport& step : plan.setup()->network->explain()) {
     layers.push_back({step.module, step.operation, step.size, step.parameters});
   }
   return layers;
@@ -28,7 +29,10 @@ std::vector<nn::LayerSummary> layers_of(Call& call, View x,
                                         std::optional<std::vector<int64_t>> size) {
   const auto* plan = call.find<PlanPointer>(x);
   if (plan && size) fail("a plan has its own size");
-  if (plan) return layers_of_plan(**plan);
+  if (plan) {
+    ObjectLock::switch_to(Access::none);  // as `save` does, before it waits for the plan
+    return layers_of_plan(**plan);
+  }
   const auto* model = call.find<train::ModelPointer>(x);
   const auto* bare = call.find<nn::ModulePointer>(x);
   if (!model && !bare) call.mismatch("the argument", "a module, a model or a plan", x);

@@ -1,7 +1,7 @@
 #include "api/tables/metrics.h"
 
 #include "api/calling_q.h"
-#include "api/tables/predictions.h"
+#include "score_api/predictions.h"
 
 namespace kiln::api {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "api/tensors/catalog.h"
 #include "api/tensors/members.h"
-#include "io/files.h"
+#include "os/files.h"
 #include "tensor/dtype.h"
 #include "tensor/memory.h"
 
@@ -22,8 +22,8 @@ std::optional<int64_t> grid_count(Reader& arguments, std::string_view name, int6
 
 int64_t grid_extent(int64_t cells, int64_t size, int64_t pad) {
   const auto padding = static_cast<double>(pad);
-  tensor::check_fits_in_memory(
-      static_cast<double>(cells) * (static_cast<double>(size) + padding) + padding, "the grid");
+  check_fits_in_memory(static_cast<double>(cells) * (static_cast<double>(size) + padding) + padding,
+                       "the grid");
   return cells * (size + pad) + pad;
 }
 
@@ -109,7 +109,7 @@ Value write_png(Call& call, View x) {
   std::error_code error;
   if (path.has_parent_path()) std::filesystem::create_directories(path.parent_path(), error);
   if (error) fail("cannot write ", path.string(), ": ", error.message());
-  io::Replacement contents(path);
+  Replacement contents(path);
   contents.write(0, bytes);
   contents.commit();
   return k::symbol(file);

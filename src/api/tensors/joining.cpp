@@ -36,8 +36,7 @@ Tensors inputs_to_join(Call& call, View list) {
     type = at::promote_types(type, input.scalar_type());
     if (!input.is_sparse()) elements += static_cast<double>(input.numel());
   }
-  tensor::check_fits_in_memory(elements * static_cast<double>(c10::elementSize(type)),
-                               "the result");
+  check_fits_in_memory(elements * static_cast<double>(c10::elementSize(type)), "the result");
   for (Tensor& input : inputs) input = tensor::annotated_like(tensor::cast(input, type), input);
   return inputs;
 }

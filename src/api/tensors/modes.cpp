@@ -114,7 +114,7 @@ Tensor stepped_range(Recipe& recipe) {
   const at::Scalar step = recipe.arguments.done() ? 1 : recipe.finite_number("step");
   if (step.toDouble() == 0) fail("step must not be 0");
   const double count = std::abs((end.toDouble() - start.toDouble()) / step.toDouble());
-  tensor::check_fits_in_memory(count * sizeof(double), "the range");
+  check_fits_in_memory(count * sizeof(double), "the range");
 
   bool whole = true;
   for (const at::Scalar& number : {start, end, step}) {

@@ -47,7 +47,7 @@ void print_module(std::ostream& stream, const nn::Module& module, const std::str
 void print_tensor(std::ostream& stream, const Tensor& tensor) {
   constexpr double bytes_per_element = 64;  // a double, and its text in three copies
   const int64_t elements = tensor.is_sparse() ? tensor._values().numel() : tensor.numel();
-  tensor::check_fits_in_memory(static_cast<double>(elements) * bytes_per_element, "the text");
+  check_fits_in_memory(static_cast<double>(elements) * bytes_per_element, "the text");
   // libtorch would print only the real part.
   const bool complex = tensor.defined() && tensor.is_complex();
   stream << (complex ? at::view_as_real(tensor.resolve_conj()) : tensor);

@@ -3,7 +3,7 @@
 
 #include "io/checkpoint/callbacks.h"
 #include "io/checkpoint/saved.h"
-#include "io/files.h"
+#include "os/files.h"
 
 namespace kiln::io {
 

@@ -3,7 +3,8 @@
 // categories as bytes, each ended by a zero.
 #include "io/checkpoint/encoding_records.h"
 
-#include "data/categories.h"
+#include "data/role_options.h"
+#include "encoding/categories.h"
 #include "io/checkpoint/option_records.h"
 
 namespace kiln::io {
@@ -14,7 +15,8 @@ bool is_large(const data::Encoding& encoding) {
   size_t values = 0;
   for (const auto* fields : {&encoding.features, &encoding.targets}) {
     for (const data::Field& field : *fields) {
-      values += 3 * field.mean.size() + field.percentiles.size() + field.group_scales.size();
+      values += 3 * field.mean.size() + field.percentiles.size() + field.group_scales.size() +
+                field.moments.size();
       for (const std::string& category : field.categories) values += category.size() + 2;
     }
   }
@@ -128,6 +130,7 @@ Json record_field(const data::Field& field, ListRecorder& lists) {
   if (field.constant_code) record["constantcode"] = *field.constant_code;
   if (!field.percentiles.empty()) record["percentiles"] = lists.add(field.percentiles);
   if (!field.group_scales.empty()) record["groupscales"] = lists.add(field.group_scales);
+  if (!field.moments.empty()) record["moments"] = lists.add(field.moments);
   return record;
 }
 
@@ -148,6 +151,7 @@ data::Field load_field(const Json& record, ListLoader& lists) {
   }
   if (record.contains("percentiles")) field.percentiles = lists.numbers(record, "percentiles");
   if (record.contains("groupscales")) field.group_scales = lists.numbers(record, "groupscales");
+  if (record.contains("moments")) field.moments = lists.numbers(record, "moments");
   return field;
 }
 

@@ -1,7 +1,7 @@
 // A fitted model's encoding in a checkpoint.
 #pragma once
 
-#include "data/encoding.h"
+#include "encoding/encoding.h"
 #include "io/checkpoint/tensor_records.h"
 
 namespace kiln::io {

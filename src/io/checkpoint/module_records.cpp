@@ -185,7 +185,7 @@ LoadedModules::LoadedModules(const Json& records, TensorLoader& tensors, const C
   // Modules are built before their tensors are compared with those in the file. The margin is for
   // what is built and then dropped, such as the tensors of a module with a size of 0N.
   constexpr double margin = 1 << 26;
-  const tensor::FileMemoryBudget budget(margin + sizeof(double) * tensors.stored_elements());
+  const FileMemoryBudget budget(margin + sizeof(double) * tensors.stored_elements());
   for (const Json& record : items_of(records)) {
     try {
       load_record(record, tensors, callbacks);

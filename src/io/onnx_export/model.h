@@ -1,9 +1,9 @@
 // A fitted model as an ONNX file: its encoding, its network and its decoding.
 #pragma once
 
-#include "data/encoding.h"
+#include "encoding/encoding.h"
 #include "graph/graph.h"
-#include "io/files.h"
+#include "os/files.h"
 
 namespace kiln::io {
 

@@ -34,7 +34,7 @@ Tensor additive_mask(const Tensor& mask, const Tensor& like) {
 
 // For queries and keys of batch x heads x length x features.
 Tensor attention_weights(const Tensor& query, const Tensor& key, const Tensor& mask) {
-  tensor::check_fits_in_memory(
+  check_fits_in_memory(
       3.0 * query.element_size() * query.size(0) * query.size(1) * query.size(2) * key.size(2),
       "the attention weights");
   const Tensor scores =

@@ -78,8 +78,8 @@ struct Embedding {
   // Checks the indices, and scales down those of their rows that are longer than maxnorm.
   Tensor prepare(Module& module, const Tensor& x) const {
     Tensor table = module.parameters[0].detach();
-    tensor::check_fits_in_memory(static_cast<double>(x.numel()) * cols * table.element_size(),
-                                 "the embedding");
+    check_fits_in_memory(static_cast<double>(x.numel()) * cols * table.element_size(),
+                         "the embedding");
     Tensor indices = checked_positions(x, table.size(0), "the indices of " + module.kind().name);
     if (maxnorm) at::embedding_renorm_(table, indices.contiguous(), *maxnorm, p);
     return sparse ? tensor::unlinked(indices) : indices;  // a sparse gradient holds them

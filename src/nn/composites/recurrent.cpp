@@ -153,8 +153,8 @@ struct Recurrent {
       fail(module.kind().name, " needs a dense ", batchfirst ? "batch x length" : "length x batch",
            " x ", in, ", got ", tensor::shape_text(x.sizes()));
     }
-    tensor::check_fits_in_memory(
-        static_cast<double>(x.nbytes()) / in * hidden * static_cast<int64_t>(cell), "the output");
+    check_fits_in_memory(static_cast<double>(x.nbytes()) / in * hidden * static_cast<int64_t>(cell),
+                         "the output");
     Tensors weights;
     each_parameter([&](const std::string& name, at::IntArrayRef sizes) {
       check_operand(name, weights.emplace_back(module.parameters[weights.size()]), sizes, x);

@@ -74,7 +74,7 @@ Tensors run_each_row(const Program& program, const Tensors& inputs, int64_t rows
   // Unlike a view for each row, one split has one node in the graph of gradients.
   constexpr double bytes_for_each_view = 256;
   const size_t views = inputs.size() + program.outputs.size();
-  tensor::check_fits_in_memory(bytes_for_each_view * rows * views, "the rows");
+  check_fits_in_memory(bytes_for_each_view * rows * views, "the rows");
   std::vector<Tensors> pieces(inputs.size());
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (!has_batch_of_one(program.inputs[i].port)) continue;

@@ -17,7 +17,7 @@ void check_stored_tensors(const Program& program) {
   std::unordered_set<std::string_view> names;
   for (const auto& [port, is_parameter, value] : program.weights) {
     tensor::check_sizes(port.sizes);
-    tensor::check_fits_in_memory(ops::extent(port.sizes), "a weight");
+    check_fits_in_memory(ops::extent(port.sizes), "a weight");
     if (port.name.empty() || !names.insert(port.name).second) {
       fail("the name of the weight `", printable(port.name), " is null, or comes twice");
     }

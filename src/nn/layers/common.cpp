@@ -18,11 +18,11 @@ double element_count(at::IntArrayRef sizes) {
 }
 
 void check_result_fits(double elements, const Tensor& like) {
-  tensor::check_fits_in_memory(elements * static_cast<double>(like.element_size()), "the result");
+  check_fits_in_memory(elements * static_cast<double>(like.element_size()), "the result");
 }
 
 void add_checked_parameter(Module& module, std::string name, at::IntArrayRef sizes, bool present) {
-  if (present) tensor::check_fits_in_memory(element_count(sizes) * sizeof(float), name);
+  if (present) check_fits_in_memory(element_count(sizes) * sizeof(float), name);
   module.add_parameter(std::move(name), sizes, present);
 }
 

@@ -21,7 +21,7 @@ void reset_scale_and_offset(Module& module) {
 }
 
 void add_running_statistics(Module& module, int64_t channels, bool track) {
-  if (track) tensor::check_fits_in_memory(element_count({2, channels, sizeof(float)}), "in");
+  if (track) check_fits_in_memory(element_count({2, channels, sizeof(float)}), "in");
   module.buffers.add("running_mean", track ? at::zeros({channels}) : Tensor());
   module.buffers.add("running_var", track ? at::ones({channels}) : Tensor());
   module.buffers.add("num_batches_tracked", track ? at::zeros({}, at::kLong) : Tensor());

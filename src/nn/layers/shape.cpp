@@ -150,7 +150,7 @@ struct OneHot {
         classes < 0 ? std::max<int64_t>(indices.max().item<int64_t>(), 0) : classes - 1;
     const at::ScalarType type = dtype.value_or(at::kFloat);
     const double row = (static_cast<double>(last) + 1) * static_cast<double>(at::elementSize(type));
-    tensor::check_fits_in_memory(std::max(element_count(x.sizes()), 1.0) * row, "the result");
+    check_fits_in_memory(std::max(element_count(x.sizes()), 1.0) * row, "the result");
     const Tensor checked = indices_in_range(indices, 0, last + 1, "x");
     at::DimVector shape(x.sizes());
     shape.push_back(last + 1);

@@ -164,7 +164,7 @@ void guard_counts(const Given& given) {
   if (counts.numel() == 0) return;
   if (!all_true(counts >= 0)) fail(name, " must not hold negative numbers or nulls");
   const Tensor length = given["repeats"].isNone() ? counts.max() : counts.sum();
-  tensor::check_fits_in_memory(length.item<double>() * sizeof(int64_t), "the result");
+  check_fits_in_memory(length.item<double>() * sizeof(int64_t), "the result");
 }
 
 // Each piece is a tensor of its own, even if it is empty.

@@ -1,6 +1,7 @@
 #include "train/distributed/agreement.h"
 
 #include "args/option_text.h"
+#include "data/role_options.h"
 #include "data/source.h"
 #include "nn/kind.h"
 #include "train/fit/progress.h"

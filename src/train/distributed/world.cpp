@@ -19,7 +19,7 @@ Tensor bytes_of(const Tensor& contiguous) {
 
 Tensor dense_copy(const Tensor& tensor, double copies = 1) {
   if (tensor.layout() != at::kStrided) fail("the tensor must be dense");
-  tensor::check_fits_in_memory(copies * static_cast<double>(tensor.nbytes()), "the result");
+  check_fits_in_memory(copies * static_cast<double>(tensor.nbytes()), "the result");
   return at::empty(tensor.sizes(), tensor.options()).copy_(tensor.detach());
 }
 

@@ -14,6 +14,28 @@ std::vector<std::vector<int32_t>> evaluation_batches(const data::Examples& examp
   return batches;
 }
 
+Step::Job step_job(const Model& model, const data::Encoding& encoding, const Objective& objective,
+                   const FitSettings& settings, Pass& pass, std::string_view when) {
+  return {.forward =
+              [&model, &encoding](const data::Batch& batch) {
+                return training_outputs_for(*model.module, encoding, batch.inputs);
+              },
+          .loss =
+              [&objective](const data::Batch& batch, const Tensors& outputs) {
+                return outputs.size() > 1 ? objective.of_members(batch, outputs[1])
+                                          : objective(batch, outputs[0]);
+              },
+          .observe =
+              [&pass](const data::Batch& batch, const BatchResult& result) {
+                pass.add(batch, result.outputs[0], {result.loss, result.weight});
+              },
+          .options = settings.step().over(model.train.settings.step()),
+          .loss_calls_q = objective.is_own(),
+          .not_finite = text("the loss or its gradient is not finite", when,
+                             "; the weights are as they were before that batch. ",
+                             "A lower learning rate may help")};
+}
+
 Epochs::Epochs(const Model& model, const data::Source& source, const data::Encoding& encoding,
                const Objective& objective, const FitSettings& settings, const MetricList& metrics,
                World& world, Clock::time_point start, AfterBatch after_batch)
@@ -27,27 +49,6 @@ Epochs::Epochs(const Model& model, const data::Source& source, const data::Encod
       after_batch_(std::move(after_batch)),
       empty_pass_(objective, {metrics, encoding}) {}
 
-Step::Job Epochs::step_job(int64_t epoch, Pass& pass) const {
-  return {.forward =
-              [this](const data::Batch& batch) {
-                return training_outputs_for(*model_.module, encoding_, batch.inputs);
-              },
-          .loss =
-              [this](const data::Batch& batch, const Tensors& outputs) {
-                return outputs.size() > 1 ? objective_.of_members(batch, outputs[1])
-                                          : objective_(batch, outputs[0]);
-              },
-          .observe =
-              [&pass](const data::Batch& batch, const BatchResult& result) {
-                pass.add(batch, result.outputs[0], {result.loss, result.weight});
-              },
-          .options = settings_.step().over(model_.train.settings.step()),
-          .loss_calls_q = objective_.is_own(),
-          .not_finite = text("the loss or its gradient is not finite in epoch ", epoch + 1,
-                             "; the weights are as they were before that batch. ",
-                             "A lower learning rate may help")};
-}
-
 double Epochs::time_spent() const {
   const std::optional<double> budget = settings_.budget_seconds();
   if (!budget) return 0;
@@ -59,7 +60,8 @@ Pass Epochs::train(int64_t epoch, const Schedule& schedule) const {
   const nn::ForcedMode mode(true, true);
   Pass pass = empty_pass_;
   Replica replica(world_, model_);
-  const Step::Job job = step_job(epoch, pass);
+  const Step::Job job =
+      step_job(model_, encoding_, objective_, settings_, pass, text(" in epoch ", epoch + 1));
   Step step(model_, replica.shared(job));
   LoneRow lone_row(*model_.module);
 

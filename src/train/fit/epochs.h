@@ -11,6 +11,10 @@ namespace kiln::train {
 std::vector<std::vector<int32_t>> evaluation_batches(const data::Examples& examples,
                                                      data::Rows rows, int64_t size);
 
+// Trains on a table's batches, and adds each to `pass`. `when` is for errors, as " in epoch 2".
+Step::Job step_job(const Model& model, const data::Encoding& encoding, const Objective& objective,
+                   const FitSettings& settings, Pass& pass, std::string_view when);
+
 class Epochs {
  public:
   using Clock = std::chrono::steady_clock;
@@ -31,7 +35,6 @@ class Epochs {
   const Objective& objective() const { return objective_; }
 
  private:
-  Step::Job step_job(int64_t epoch, Pass& pass) const;
   // The share of the budget that has gone, by the clock of rank 0.
   double time_spent() const;
 

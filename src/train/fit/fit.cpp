@@ -166,6 +166,7 @@ std::shared_ptr<const Progress> fit(Model& model, const FitJob& job, World& worl
   training.take_up();
   model.encoding = encoding;
   model.progress = progress;
+  model.windows = nullptr;
   observer.begin(*encoding);
   training.run();
   return progress;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "args/option_values.h"
-#include "data/encoding.h"
+#include "encoding/encoding.h"
 #include "train/model.h"
 
 namespace kiln::train {

@@ -81,6 +81,16 @@ void check_needs_no_own_loss(const Model& model) {
        "it does not keep. To train on the model's own loss instead, give loss as ::");
 }
 
+void check_loss_suits_encoding(const Model& model) {
+  const nn::Module& loss = *model.loss.module;
+  if (output_of_loss(loss) != model.encoding->output) {
+    fail("the model was fitted with another sort of loss: make a new model to change that");
+  }
+  if (quantiles_of_loss(loss) != model.encoding->quantiles) {
+    fail("the model was fitted for other quantiles: make a new model to change them");
+  }
+}
+
 data::EncodingPointer learnt_encoding(const nn::Module* loss, data::Source& source, World& world) {
   const auto output = loss ? std::optional(output_of_loss(*loss)) : std::nullopt;
   data::Encoding encoding = source.learn(output, peers_in(world, "learning the encoding"));
@@ -93,13 +103,7 @@ data::EncodingPointer encoding_for(const Model& model, bool has_own_loss, data::
                                    World& world) {
   if (!model.encoding)
     return learnt_encoding(has_own_loss ? nullptr : model.loss.module.get(), source, world);
-  const nn::Module& loss = *model.loss.module;
-  if (!has_own_loss && output_of_loss(loss) != model.encoding->output) {
-    fail("the model was fitted with another sort of loss: make a new model to change that");
-  }
-  if (!has_own_loss && quantiles_of_loss(loss) != model.encoding->quantiles) {
-    fail("the model was fitted for other quantiles: make a new model to change them");
-  }
+  if (!has_own_loss) check_loss_suits_encoding(model);
   return model.encoding;
 }
 

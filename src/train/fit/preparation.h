@@ -9,6 +9,8 @@ namespace kiln::train {
 
 // Fails if the model was last trained on a caller's loss, which it does not keep.
 void check_needs_no_own_loss(const Model& model);
+// For a model that has an encoding, and is to train on its own loss.
+void check_loss_suits_encoding(const Model& model);
 
 // `loss` is null for a caller's.
 data::EncodingPointer learnt_encoding(const nn::Module* loss, data::Source& source, World& world);

@@ -1,8 +1,8 @@
 // The metrics of `fit`. They are in the targets' own units, and weigh rows as the loss does.
 #pragma once
 
-#include "data/encoding.h"
 #include "data/statistics.h"
+#include "encoding/encoding.h"
 #include "tensor/aten.h"
 #include "train/fit/correlation.h"
 

@@ -2,9 +2,9 @@
 
 #include <torch/csrc/autograd/autograd.h>
 
-#include "data/categories.h"
 #include "data/slopes.h"
 #include "data/targets.h"
+#include "encoding/categories.h"
 #include "tensor/memory.h"
 #include "train/fit/objective.h"
 #include "train/fit/predict.h"

@@ -1,7 +1,7 @@
 // The derivatives of each row's prediction with respect to the row's own values.
 #pragma once
 
-#include "data/encoding.h"
+#include "encoding/encoding.h"
 #include "train/model.h"
 
 namespace kiln::train {

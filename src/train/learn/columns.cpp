@@ -2,10 +2,10 @@
 
 #include <set>
 
-#include "data/cells.h"
-#include "data/encoding.h"
 #include "data/groups.h"
 #include "data/statistics.h"
+#include "encoding/cells.h"
+#include "encoding/encoding.h"
 #include "train/fit/objective.h"
 
 namespace kiln::train {

@@ -1,7 +1,7 @@
 // How `learn` treats each column, and which loss it takes, judged from a table or a first chunk.
 #pragma once
 
-#include "data/roles.h"
+#include "encoding/roles.h"
 #include "nn/module.h"
 
 namespace kiln::train {

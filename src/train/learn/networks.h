@@ -1,7 +1,7 @@
 // The networks that `learn` chooses among, and how it trains each. All are made of public modules.
 #pragma once
 
-#include "data/encoding.h"
+#include "encoding/encoding.h"
 #include "optim/optimizer.h"
 
 namespace kiln::train {

@@ -115,7 +115,7 @@ void check_new_tensor_size(const AtenCall& call) {
   if (call["n"].isInt()) {
     items = ops::extent({call["n"].toInt(), call[call["m"].isInt() ? "m" : "n"].toInt()});
   }
-  tensor::check_fits_in_memory(items * sizeof(double), "the result");
+  check_fits_in_memory(items * sizeof(double), "the result");
 }
 
 void check_range_size(const AtenCall& call) {
@@ -124,7 +124,7 @@ void check_range_size(const AtenCall& call) {
   };
   const double items = (number("end", 0) - number("start", 0)) / number("step", 1);
   if (!std::isfinite(items)) fail("the range has no end");
-  tensor::check_fits_in_memory(items * sizeof(double), "the range");
+  check_fits_in_memory(items * sizeof(double), "the range");
 }
 
 void check_repeats(const AtenCall& call) {

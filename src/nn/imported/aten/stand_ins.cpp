@@ -55,7 +55,7 @@ Stack reshaped(const AtenCall& call) {
   if (call["dtype"].isInt()) fail("a view of another dtype is not supported");
   const Tensor other = call.tensor("other");
   const Longs sizes = other.defined() ? other.sizes().vec() : call.integers("size");
-  tensor::check_fits_in_memory(ops::extent(sizes), "the result");
+  check_fits_in_memory(ops::extent(sizes), "the result");
   return {call.tensor("self").reshape(sizes)};
 }
 

@@ -37,7 +37,7 @@ Kernel range(OnnxNode& node) {
     const at::Scalar start = in.scalar(0), step = in.scalar(2);
     const double count = std::ceil((in.scalar(1).toDouble() - start.toDouble()) / step.toDouble());
     if (!std::isfinite(count)) fail("the range has no end");
-    tensor::check_fits_in_memory(count * sizeof(double), "the range");
+    check_fits_in_memory(count * sizeof(double), "the range");
     const auto wide = in[0].is_floating_point() ? at::kDouble : at::kLong;
     const Tensor positions =
         at::arange(static_cast<int64_t>(std::max(count, 0.0)), at::dtype(wide).device(in.device()));

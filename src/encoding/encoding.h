@@ -1,0 +1,175 @@
+// How a table's columns become a network's inputs and targets, and its outputs become predictions.
+// It is learnt once, from the training rows, or given to `bind`, and never changes.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+
+#include "encoding/roles.h"
+
+namespace kiln::data {
+
+enum class Method {
+  standard,
+  raw,
+  change,
+  robust,
+  quantile,
+  withingroup,
+  log,
+  logreturn,
+  isnull,
+  timeofday,
+  dayofweek,
+  onehot,
+  index,
+};
+
+const char* method_name(Method method);
+Method method_named(std::string_view name);
+
+// What a network's outputs are, which follows from the loss.
+enum class Output {
+  value,         // a standardised target
+  raw_value,     // a target as it stands
+  log_value,     // its logarithm
+  class_scores,  // one for each class, to go through a softmax
+  logit,         // the log-odds of a yes
+  probability,   // of a yes
+  quantiles,     // of each number of a standardised target, side by side
+  gaussian,      // for each such number, a mean and the logarithm of a deviation
+  free,          // whatever a caller's loss makes of them
+};
+
+const char* output_name(Output output);
+Output output_named(std::string_view name);
+
+// One column under one method.
+struct Field {
+  static constexpr int64_t percentile_count = 101;
+  static constexpr double robust_limit = 3;
+
+  std::string column;
+  Type type = Type::float64;
+  int64_t width = 0;  // as in Column
+  Method method = Method::standard;
+  // Taken from integers before they become floats. `mean` is relative to it.
+  int64_t origin = 0;
+  // Of each number in the training rows. `deviation` is 1 for one that is constant or not scaled.
+  // For robust and quantile `mean` is the median, and for robust `deviation` is the interquartile
+  // range.
+  std::vector<double> mean, deviation;
+  // A feature's are sorted: its codes count from 1, and 0 stands for a null or any other value.
+  // A target's are in the order of the network's outputs, and count from 0.
+  std::vector<std::string> categories;
+  // A feature that did not vary in training taught the network nothing, so it is always encoded as
+  // it was then. For numbers, this has that value, or NaN for one that varied; it is empty if all
+  // varied.
+  std::vector<double> constants;
+  std::optional<int32_t> constant_code;
+  // For quantile: those of each number in turn.
+  std::vector<double> percentiles;
+  // For withingroup: a mean and a factor for each number, in each of Encoding::groups in turn. The
+  // mean is NaN for a group that had no value.
+  std::vector<double> group_scales;
+  // For a feature whose `mean` and `deviation` are not those of the training rows: each number's
+  // true mean and deviation in turn. It is empty in a model that was bound, or saved without them.
+  std::vector<double> moments;
+
+  bool has_constants() const { return !constants.empty() || constant_code; }
+  bool is_constant(size_t place) const {
+    return !constants.empty() && !std::isnan(constants[place]);
+  }
+  bool is_category() const { return method == Method::onehot || method == Method::index; }
+  bool takes_change() const { return method == Method::change || method == Method::logreturn; }
+  bool takes_log() const { return method == Method::log || method == Method::logreturn; }
+  // Whether its numbers are read as the column has them, less the origin.
+  bool reads_values() const { return method <= Method::withingroup; }
+  bool is_scaled() const {
+    return method == Method::standard || method == Method::robust || takes_change() || takes_log();
+  }
+  // Whether `mean` and `deviation` are those of the training rows, once it is scaled by its group.
+  bool is_standardised() const {
+    return (is_scaled() && method != Method::robust) || method == Method::withingroup;
+  }
+  // Whether it is learnt from the order of the values, and encoded by a curve.
+  bool is_ranked() const { return method == Method::robust || method == Method::quantile; }
+  bool is_calendar() const { return method == Method::timeofday || method == Method::dayofweek; }
+  // How many numbers it is read as, which is none for a category.
+  int64_t numbers() const;
+  int64_t codes() const { return std::ssize(categories) + 1; }
+  // What is taken from a number before it is divided by its deviation.
+  double centre(size_t place) const { return is_scaled() ? mean[place] : 0; }
+  // A feature's number as the network is given it.
+  double encoded(size_t place, double number) const;
+  // For withingroup, and a position among Encoding::groups. NaN for -1.
+  double within_group(int32_t group, size_t place, double number) const;
+
+  // What to add to its numbers, if they were read with another origin.
+  double shift_from(int64_t other_origin) const;
+
+  // Whether a column is of the sort that the field was learnt from.
+  bool accepts(const Column& found) const {
+    return found.width == width && can_stand_for(found.type, type);
+  }
+  [[noreturn]] void refuse(const Column& found, const std::string& name) const;
+  // The table's column, if the field accepts it.
+  const Column& column_in(const Table& table) const;
+};
+
+// A field with nothing yet learnt. Fails unless the method suits the column.
+Field field_for(const Column& column, Method method);
+
+struct Encoding {
+  static constexpr int64_t max_onehot = 1 << 16;  // also for a target's classes
+  static constexpr int64_t max_index = 1 << 24;
+
+  // The fields that these roles call for, with nothing yet learnt. A null `output` lets the
+  // targets' types choose between values and class scores.
+  static Encoding planned(const Roles& roles, const Table& table, std::optional<Output> output);
+  // Completes an encoding whose targets and quantiles are known.
+  void name_results();
+  // Fails unless every size agrees, as one read from a file may not.
+  void check() const;
+
+  // The sizes of the floating-point input and of the input of indices. Either may be 0.
+  int64_t input_width() const;
+  int64_t index_width() const;
+  // The rows of an embedding that serves all the indices: each column has a range of its own.
+  int64_t index_codes() const;
+
+  bool is_binary() const { return output == Output::logit || output == Output::probability; }
+  // Whether each number of a target has several outputs, which describe its distribution.
+  bool gives_spread() const { return output == Output::quantiles || output == Output::gaussian; }
+  int64_t outputs_per_number() const;
+  // Of those, the one that serves as the estimate of the number: the mean, or the middlemost.
+  int64_t central_output() const;
+  int64_t outputs(const Field& target) const;
+  int64_t output_width() const;
+  // The numbers in a row's encoded targets, where a class takes one.
+  int64_t target_width() const;
+  bool has_only_classes() const;
+  // The columns of a prediction.
+  const std::vector<Field>& predicted() const { return results.empty() ? targets : results; }
+  // The numbers in a row's prediction, where a class takes one.
+  int64_t prediction_width() const;
+  void check_has_probabilities() const;
+  // Whether some rows can be left without a prediction.
+  bool leaves_gaps() const { return roles.looks_back() || roles.nulls == "drop"; }
+
+  Roles roles;
+  std::vector<Field> features;
+  std::vector<Field> targets;
+  Output output = Output::value;
+  double mean_weight = 1;
+  int64_t training_rows = 0;      // that it was learnt from; 0 if that is not known
+  std::vector<double> quantiles;  // ascending, for that output
+  // The column whose categories are the groups of withingroup, if a feature has that method.
+  std::optional<Field> groups;
+  std::vector<Field> results;  // empty if the predictions have the targets' columns
+};
+
+using EncodingPointer = std::shared_ptr<const Encoding>;
+
+}  // namespace kiln::data

@@ -1,0 +1,85 @@
+// Gathers a network's inputs until there are enough to run them together.
+#pragma once
+
+#include "plan/network.h"
+#include "runtime/lease.h"
+
+namespace kiln::plan {
+
+// `Take` is a function that is given each input's position in the call, and its place in the batch.
+class Batch {
+ public:
+  // `count` inputs are to come.
+  Batch(const Network& network, int64_t count)
+      : program_(network.executable),
+        window_(network.interface.window),
+        capacity_(std::min(count, network.largest_batch)),
+        memory_((program_.buffer_floats() * capacity_ + program_.scratch_floats()) / 16) {
+    auto* floats = reinterpret_cast<float*>(memory_.data());
+    frame_ = {floats, floats + program_.buffer_floats() * capacity_, capacity_, 0, ticks_.data()};
+  }
+
+  // Where the next input's values for a port go.
+  float* input(size_t port) const {
+    const runtime::Slot& slot = program_.inputs()[port];
+    return frame_.at(slot) + frame_.batch * slot.count;
+  }
+  // The last port's, which has an encoded row's indices if there are any.
+  int32_t* indices() const {
+    return reinterpret_cast<int32_t*>(input(program_.inputs().size() - 1));
+  }
+
+  // While `take` runs. Null if the input's window has not filled.
+  const float* output(size_t port, int64_t place) const {
+    const runtime::Slot& slot = program_.outputs()[port];
+    return ticks_[place].number + 1 >= window_ ? frame_.at(slot) + place * slot.count : nullptr;
+  }
+
+  // Comes before an input is written. Ticks that were prepared run apart from those that were not.
+  template <class Take>
+  void make_room(const Group* group, const Take& take) {
+    const bool is_prepared = group && program_.can_prepare() && group->is_prepared();
+    const runtime::Phase phase = is_prepared ? runtime::Phase::answer : runtime::Phase::both;
+    if (phase != frame_.phase) run(take);
+    frame_.phase = phase;
+  }
+
+  // Runs the batch if this fills it. `group` is null without state.
+  template <class Take>
+  void add(int64_t position, Group* group, const Take& take) {
+    positions_[frame_.batch] = position;
+    ticks_[frame_.batch++] = group ? runtime::Tick{group->state.data(), group->ticks++}
+                                   : runtime::Tick{nullptr, window_};
+    if (frame_.batch == capacity_) run(take);
+  }
+
+  template <class Take>
+  void run(const Take& take) {
+    if (frame_.batch == 0) return;
+    program_.run(frame_);
+    for (int64_t i = 0; i < frame_.batch; ++i) take(positions_[i], i);
+    frame_.batch = 0;
+  }
+
+  // One group at a time, so that its sums are made as they would be in a whole tick.
+  void prepare(Group& group) {
+    ticks_[0] = {group.state.data(), group.ticks};
+    frame_.batch = 1;
+    frame_.phase = runtime::Phase::prepare;
+    program_.run(frame_);
+  }
+
+ private:
+  struct alignas(64) CacheLine {
+    std::array<float, 16> floats;
+  };
+
+  const runtime::Executable& program_;
+  const int64_t window_, capacity_;
+  runtime::Lease<CacheLine> memory_;
+  runtime::Frame frame_;
+  std::array<runtime::Tick, most_in_batch> ticks_;
+  std::array<int64_t, most_in_batch> positions_;
+};
+
+}  // namespace kiln::plan

@@ -1,0 +1,69 @@
+// The inputs of rows that arrive a few at a time, whose windows reach back into earlier calls.
+#pragma once
+
+#include <unordered_map>
+
+#include "data/inputs.h"
+#include "plan/row_encoder.h"
+
+namespace kiln::train {
+
+// Each group's latest rows, encoded.
+class OpenWindows {
+ public:
+  class Extension;
+
+  OpenWindows(data::EncodingPointer encoding, plan::Intern intern);
+
+  const data::EncodingPointer& encoding() const { return encoding_; }
+
+ private:
+  struct Tail {
+    std::optional<plan::Time> time;
+    std::vector<double> latest;  // for changes and fills
+    std::vector<double> floats;  // row after row
+    std::vector<int32_t> indices;
+    int64_t rows = 0;
+  };
+  struct KeyHash {
+    size_t operator()(const data::GroupKey& key) const {
+      return DataHash()(std::span(key.begin(), key.size()));
+    }
+  };
+  using Tails = std::unordered_map<data::GroupKey, Tail, KeyHash>;
+
+  data::EncodingPointer encoding_;
+  std::shared_ptr<const plan::RowEncoder> encoder_;
+  plan::KeyTypes key_types_;
+  Tails tails_;
+};
+
+// A table's rows after those that the windows have. The windows change only by `commit`.
+class OpenWindows::Extension {
+ public:
+  Extension(OpenWindows& windows, const data::Table& table);
+
+  // As in data::Inputs.
+  bool is_ready(int64_t row) const { return places_[row].state == data::RowState::usable; }
+  bool has_null(int64_t row) const { return places_[row].state == data::RowState::null_feature; }
+  Tensors gather(data::Rows rows, at::ScalarType dtype) const;
+
+  void commit() &&;
+
+ private:
+  struct Place {
+    data::RowState state;
+    const Tail* tail;
+    int64_t end;  // of the row's window, among the tail's rows
+  };
+
+  Tail& tail_for(plan::Row row);
+
+  OpenWindows& windows_;
+  const int64_t window_, floats_, indices_;
+  plan::KeyTypes key_types_;
+  Tails tails_;  // copies of those that the table adds to
+  std::vector<Place> places_;
+};
+
+}  // namespace kiln::train
