@@ -9,7 +9,7 @@ source "$root/scripts/environment.sh"
 
 build=$(cd "$1" && pwd) jobs=$2 seconds=$3
 shift 3
-(($#)) || set -- q_source deserialise decompress csv binder safetensors pytorch onnx torch_export
+(($#)) || set -- q_source deserialise decompress csv binder safetensors pytorch onnx torch_export plan
 for target; do
   [[ -f $root/tests/fuzz/$target.cpp ]] || fail "tests/fuzz has no target named $target"
 done
@@ -40,7 +40,7 @@ fuzz() {
   mkdir -p corpus
   # Leaks are otherwise sought after each input that leaks.txt excuses, and not just at the end.
   if [[ $target == pytorch || $target == torch_export ]]; then each_input=0; fi
-  if [[ $target == torch_export ]]; then longest=16384; fi
+  if [[ $target == torch_export || $target == plan ]]; then longest=16384; fi
   echo "kiln: fuzzing $target for $seconds seconds"
   if "$build/fuzz/bin/fuzz_$target" -max_total_time="$seconds" -max_len="$longest" -timeout=25 \
     -rss_limit_mb=3000 -malloc_limit_mb=1000 -detect_leaks="$each_input" -dict=words \

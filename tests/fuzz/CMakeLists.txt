@@ -1,5 +1,5 @@
 # scripts/fuzz.sh builds the programs, with clang. Any other build only compiles their sources.
-set(targets q_source deserialise decompress csv binder safetensors pytorch onnx torch_export)
+set(targets q_source deserialise decompress csv binder safetensors pytorch onnx torch_export plan)
 set(source ${PROJECT_SOURCE_DIR}/src)
 
 find_package(ZLIB REQUIRED)
@@ -41,3 +41,4 @@ target_link_libraries(fuzz_pytorch PRIVATE fuzz_readers)
 foreach(name onnx torch_export)
   target_link_libraries(fuzz_${name} PRIVATE fuzz_readers fuzz_network_readers kiln_protobuf kiln_ops kiln_nn)
 endforeach()
+target_link_libraries(fuzz_plan PRIVATE kiln_base kiln_os kiln_runtime kiln_encoding kiln_plan kiln_kernels)

@@ -14,6 +14,7 @@ import shutil
 import struct
 import subprocess
 import sys
+import tempfile
 import zipfile
 from pathlib import Path
 
@@ -203,6 +204,18 @@ def torch_export():
         seeds.append(b"<record>".join(records))
     extremes = [b"9223372036854775807", b"-9223372036854775808", b"4294967296", b"-1"]
     return seeds, strings_in("src/io/torch_export.cpp") + extremes
+
+
+def plan():
+    with tempfile.TemporaryDirectory() as folder:
+        command = [RUNNER, TESTS / "fuzz/plan_seeds.q"]
+        subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, check=True)
+        # The target is given what lies between the header and the checksum.
+        seeds = [path.read_bytes()[16:-8] for path in sorted(Path(folder).iterdir())]
+    numbers = -(2**63), -1, 0, 1, 2, 64, 2**20, 2**31 - 1, 2**31, 2**63 - 1
+    names = strings_in("src/encoding/encoding.cpp", "src/encoding/table.cpp")
+    sized = [struct.pack("<q", len(name)) + name for name in names]
+    return seeds, [struct.pack("<q", number) for number in numbers] + sized
 
 
 def write(folder, seeds, words):
