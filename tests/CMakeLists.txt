@@ -84,12 +84,13 @@ endforeach()
 add_python_test(coverage pytorch/coverage.py $<TARGET_FILE:runner>)
 add_python_test(examples examples.py $<TARGET_FILE:runner>)
 add_python_test(install install.py ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR})
-add_python_test(arm arm/run.py ${CMAKE_COMMAND} ${KILN_HIGHWAY_HEADERS} ${PROJECT_BINARY_DIR}/arm)
+add_python_test(arm arm/run.py ${CMAKE_COMMAND} ${KILN_HIGHWAY_HEADERS} ${PROJECT_BINARY_DIR}/arm
+                $<TARGET_FILE:runner>)
 add_python_test(probes probes.py ${CMAKE_COMMAND})
 add_python_test(structure structure.py $<TARGET_FILE:kiln>)
 
 # These start first, so that no core waits for one of them at the end.
-set_tests_properties(kiln/python/flat_memory kiln/python/imported_plans kiln/python/import_onnx examples
+set_tests_properties(kiln/python/flat_memory kiln/python/imported_plans kiln/python/import_onnx examples arm
                      PROPERTIES COST 100)
 
 add_test(NAME reference

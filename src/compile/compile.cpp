@@ -11,7 +11,6 @@
 #include "compile/splitting.h"
 #include "compile/streaming.h"
 #include "runtime/engine.h"
-#include "runtime/validation.h"  // TEMPORARY
 #include "tensor/graph.h"
 #include "tensor/options.h"
 #include "tensor/random_state.h"
@@ -153,7 +152,6 @@ plan::Compiled compile(nn::Module& module, const data::EncodingPointer& shared_e
   }
   if (!encoding && !device && interface.window > 0) drop_lone_steps(*snapshot, interface, settings);
   Lowered lowered = lower(graph, precisions);
-  if (lowered.externals.empty()) runtime::check_program(lowered.program);  // TEMPORARY
   runtime::Executable executable(std::move(lowered.program), lowered.externals);
   if (!runtime::is_built_with_libxsmm() && !device) {
     TORCH_WARN("this Kiln was built without libxsmm, so some batches and sequences are slower");

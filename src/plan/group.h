@@ -33,8 +33,9 @@ struct Group : Progress {
   // Whether the part of its next tick that can be prepared has been run.
   bool is_prepared() const { return ticks > 0 && !is_waiting; }
 
-  GroupKey key;
+  // These two lie together, since a search reads them alone.
   std::unique_ptr<Group> next_in_bucket;
+  GroupKey key;
 
   std::vector<float> state;      // the steps'
   std::vector<double> latest;    // the encoding's, for changes and fills

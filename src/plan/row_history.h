@@ -44,6 +44,13 @@ class RowHistory {
 
   // The row's columns must have the layout's widths.
   void push(Row row, Group& group) const;
+  // What the next `push` writes to.
+  std::span<int64_t> summaries_of(Group& group) const {
+    return std::span(group.history).first(layout_.summaries * row_words_);
+  }
+  std::span<int64_t> next_row_of(Group& group) const {
+    return std::span(group.history).subspan(start_of_row(group.rows), row_words_);
+  }
   // Takes in a row from before those of the ring.
   void summarise(Row row, Group& group) const;
   // Oldest first.

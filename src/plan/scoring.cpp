@@ -114,7 +114,7 @@ void Scoring::score_arrays(int64_t count, FunctionRef<void(int64_t, size_t, floa
         column.items = batch.input(port);
         column.width = slots[port].count;
       }
-      network_.history.push({kept->data(), 0, i}, *group);
+      transaction_->keep_row(network_.history, {kept->data(), 0, i}, *group);
       await_preparing(group);
     }
     batch.add(i, group, take);
@@ -203,7 +203,7 @@ void Scoring::score_rows(int64_t count, FunctionRef<Row(int64_t)> row_at, double
     if (transaction_) {
       group = group_for(row, [&] { batch.run(take); });
       if (!group || is_dropped) continue;
-      network_.history.push(row, *group);
+      transaction_->keep_row(network_.history, row, *group);
       state = encoder.follow(state, numbers, group->latest.data());
     }
     if (state != RowState::usable) {

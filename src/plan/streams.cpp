@@ -8,20 +8,9 @@
 namespace kiln::plan {
 namespace {
 
-// Gives the place of the copy.
-template <class Item>
-size_t append_copy(std::vector<std::byte>& copies, const std::vector<Item>& items) {
-  const std::span bytes = std::as_bytes(std::span(items));
-  copies.insert(copies.end(), bytes.begin(), bytes.end());
-  return copies.size() - bytes.size();
-}
-
-// Gives the place after the copy.
-template <class Item>
-size_t restore_copy(const std::vector<std::byte>& copies, size_t place, std::vector<Item>& items) {
-  const std::span bytes = std::as_writable_bytes(std::span(items));
-  std::copy_n(copies.data() + place, bytes.size(), bytes.data());
-  return place + bytes.size();
+template <class Items>
+std::span<std::byte> bytes_in(Items&& items) {
+  return std::as_writable_bytes(std::span(items));
 }
 
 template <class Item>
@@ -64,14 +53,22 @@ void Streams::dequeue(Group& group) {
   --waiting_;
 }
 
+void Streams::Transaction::copy_before_writing(std::span<std::byte> bytes) {
+  if (bytes.empty()) return;
+  // The two lists must agree even if memory runs out.
+  streams_.copied_.emplace_back();
+  streams_.copies_.insert(streams_.copies_.end(), bytes.begin(), bytes.end());
+  streams_.copied_.back() = bytes;
+}
+
 Streams::Undo& Streams::Transaction::undo_for(Group& group, bool existed) {
   std::vector<Undo>& undos = streams_.undos_;
   if (group.saved_in != streams_.transactions_) {
-    const size_t latest_at = existed ? append_copy(streams_.copies_, group.latest) : 0;
     undos.push_back({&group, existed, group.is_waiting, static_cast<const Progress&>(group),
-                     group.by_recency.earlier, latest_at});
+                     group.by_recency.earlier});
     group.saved_in = streams_.transactions_;
     group.saved_at = undos.size() - 1;
+    if (existed) copy_before_writing(bytes_in(group.latest));
   }
   return undos[group.saved_at];
 }
@@ -81,15 +78,26 @@ void Streams::Transaction::change(Group& group) {
   if (undoes_) {
     const bool needs_copy = sizes_.carries || group.saved_in == streams_.transactions_;
     Undo& undo = undo_for(group, true);
-    if (needs_copy && undo.existed && !undo.state_at) {
-      const size_t state_at = append_copy(streams_.copies_, group.state);
-      append_copy(streams_.copies_, group.history);
-      undo.state_at = state_at;
+    if (needs_copy && undo.existed && !std::exchange(undo.has_copied_state, true)) {
+      copy_before_writing(bytes_in(group.state));
     }
   }
   if (!group.by_recency.later) return;
   streams_.by_recency_.remove(group);
   streams_.by_recency_.push_back(group);
+}
+
+// The first row goes to the ring's spare place, and after a whole turn every place has its copy.
+void Streams::Transaction::keep_row(const RowHistory& history, Row row, Group& group) {
+  if (const Undo* undo = undoes_ ? &streams_.undos_[group.saved_at] : nullptr;
+      undo && undo->existed) {
+    const int64_t added = group.rows - undo->progress.rows;
+    if (added == 1) copy_before_writing(bytes_in(history.summaries_of(group)));
+    if (added >= 1 && added <= history.layout().rows) {
+      copy_before_writing(bytes_in(history.next_row_of(group)));
+    }
+  }
+  history.push(row, group);
 }
 
 Group& Streams::Transaction::add(const GroupKey& key) {
@@ -110,9 +118,13 @@ void Streams::Transaction::forget(Group& group) {
   undo.forgotten.reset();
 }
 
-// Each group was noted with the neighbour that it had when the earlier ones had left their places.
-// So all leave the list, and go back in the opposite order.
 void Streams::Transaction::roll_back() {
+  const std::byte* copy = streams_.copies_.data();
+  for (const std::span<std::byte> bytes : streams_.copied_) {
+    std::copy_n(std::exchange(copy, copy + bytes.size()), bytes.size(), bytes.data());
+  }
+  // Each group was noted with the neighbour that it had when the earlier ones had left their
+  // places. So all leave the list, and go back in the opposite order.
   for (const Undo& undo : streams_.undos_) {
     if (!undo.group || undo.forgotten) continue;
     undo.existed ? streams_.by_recency_.remove(*undo.group) : streams_.forget(*undo.group);
@@ -124,16 +136,13 @@ void Streams::Transaction::roll_back() {
     streams_.by_recency_.insert_after(undo.earlier, group);
     undo.was_waiting ? streams_.enqueue(group) : streams_.dequeue(group);
     static_cast<Progress&>(group) = undo.progress;
-    restore_copy(streams_.copies_, undo.latest_at, group.latest);
-    if (!undo.state_at) continue;
-    restore_copy(streams_.copies_, restore_copy(streams_.copies_, *undo.state_at, group.state),
-                 group.history);
   }
 }
 
 void Streams::Transaction::finish() {
   if (undoes_) roll_back();
   clear_and_trim(streams_.undos_);
+  clear_and_trim(streams_.copied_);
   clear_and_trim(streams_.copies_);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plan/group_table.h"
+#include "plan/row_history.h"
 
 namespace kiln::plan {
 
@@ -36,14 +37,13 @@ class Streams {
   Group* next_to_prepare() const { return queue_.last(); }
 
  private:
-  // How to undo what a transaction has done to one group.
+  // How to undo what a transaction has done to one group, apart from the contents of its vectors.
   struct Undo {
     Group* group;  // null once a group that the transaction made has been forgotten again
     bool existed, was_waiting;
     Progress progress;
-    Group* earlier;                    // by recency
-    size_t latest_at;                  // among the copies
-    std::optional<size_t> state_at;    // with its history after it
+    Group* earlier;  // by recency
+    bool has_copied_state = false;
     std::unique_ptr<Group> forgotten;  // keeps the group alive
   };
 
@@ -56,7 +56,8 @@ class Streams {
 
   // These keep their memory from one transaction to the next.
   std::vector<Undo> undos_;
-  std::vector<std::byte> copies_;
+  std::vector<std::span<std::byte>> copied_;  // parts of the groups' vectors
+  std::vector<std::byte> copies_;             // what those held, end to end
   int64_t transactions_ = 0;
 };
 
@@ -75,6 +76,8 @@ class Streams::Transaction {
 
   // To be called before each tick changes a group. It becomes the most recent.
   void change(Group& group);
+  // After that: adds the tick's row to the group's history.
+  void keep_row(const RowHistory& history, Row row, Group& group);
   Group& add(const GroupKey& key);
   // No tick of the group may still be waiting to run.
   void forget(Group& group);
@@ -82,6 +85,7 @@ class Streams::Transaction {
 
  private:
   Undo& undo_for(Group& group, bool existed);
+  void copy_before_writing(std::span<std::byte> bytes);
   void roll_back();
   void finish();
 

@@ -101,7 +101,7 @@ class InQ(PlanCase):
         self.check_without_kiln(scored, failed, LD_PRELOAD="libstdc++.so.6")
 
     def test_as_a_module_and_beside_kiln(self):
-        self.script.do(r"\l kilnscore.q")
+        self.script.lines.append(r"\l kilnscore.q")
         self.script.do("module:(`kilnscore 2:(`kexport;1))[]; rest:get`:rest")
         self.script.match(f"key[module]~{FUNCTIONS}", True)
         self.script.do("plan:.kiln.compile[.kiln.load`:model.safetensors;::]")
