@@ -7,7 +7,7 @@ import importlib
 import sys
 
 BENCHMARKS = [
-    *("calls", "tables", "scoring", "streams", "imported", "precision"),
+    *("calls", "tables", "scoring", "streams", "serving", "imported", "precision"),
     *("training", "accuracy", "distributed", "gpu"),
 ]
 
