@@ -26,21 +26,12 @@ sent:0      / how many of them had been scored before this connection
 
 / Plans
 
-/ A plan tells its `columns` only in the error for what is not a row. q may cut a long error short.
-checkColumns:{[new]
-  refusal:@[{[new] .kiln.peek[new;0b];""};new;::];
-  if[not count at:refusal ss"or the columns ";'"it was not compiled with the option `columns"];
-  listed:(15+first at)_refusal;
-  wanted:(raze"`",'string cols schema),",";
-  n:count[listed]&count wanted;
-  if[not(n#listed)~n#wanted;'"the tickerplant has ",wanted," but the plan has ",first","vs listed];
-  / Types are checked only in a row. This one may fail for its nulls, which is harmless.
-  refusal:@[{[new] .kiln.peek[new;1#schema];""};new;::];
-  if[refusal like"*fitted on*";'refusal]}
-
 readPlan:{[file]
   new:.kiln.load file;
-  checkColumns new;
+  names:.kiln.columns new;
+  if[not count names;'"it was not compiled with the option `columns"];
+  if[not names~cols schema;'"the tickerplant has ",.Q.s1[cols schema],", but the plan has ",.Q.s1 names];
+  / This also fails if a column is of the wrong type.
   if[not type[.kiln.peek[new;schema]]within 1 9h;'"it must give one number for each tick"];
   .kiln.forget new;
   new}

@@ -33,6 +33,8 @@ ColumnBinding::ColumnBinding(args::Objects& objects, const plan::Setup& setup, V
   } else if (setup.options.columns && x.is_general_list() && !is_one_row_of_columns(x)) {
     bind_columns(x);
   }
+  // So that a subscriber can try a plan on its schema, before the first tick.
+  if (setup.options.columns && count_ == 0 && lists_ && !whole_) check_types_of_empty_columns();
 }
 
 plan::Row ColumnBinding::row(int64_t index) {
@@ -116,6 +118,16 @@ void ColumnBinding::take_column(size_t column, View items) {
   (lists_ ? *lists_ : lists_.emplace(names_.size())).data()[column] = items.raw();
   if (items.is_simple_list()) return point(column, items.type(), items.data(), 0);
   form_ = Form::cells;
+}
+
+void ColumnBinding::check_types_of_empty_columns() {
+  for (const data::Field& field : setup_.network->encoding->features) {
+    const int32_t place = setup_.network->encoder->place_of(kdb::ss(field.column.c_str()));
+    const data::Column& column = columns_.data()[place];
+    if (lists_ && View(lists_->data()[place]).is_simple_list() && !field.accepts(column)) {
+      field.refuse(column, "column `" + field.column);
+    }
+  }
 }
 
 void ColumnBinding::check_has_all_columns(View list) const {

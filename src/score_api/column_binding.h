@@ -32,6 +32,7 @@ class ColumnBinding {
   void bind_columns(k::View list);
   void bind_whole_table(k::View table);
   void take_column(size_t column, k::View items);
+  void check_types_of_empty_columns();
   void check_has_all_columns(k::View list) const;
   bool is_one_row_of_columns(k::View list);
 

@@ -33,6 +33,11 @@ Value explain_plan(PlanCall& call, View x) {
   return steps_to_q(call.need_plan(x, "the argument").setup()->network->explain());
 }
 
+Value list_columns(PlanCall& call, View x) {
+  const plan::SetupPointer setup = call.need_plan(x, "the argument").setup();
+  return k::symbols(setup->options.columns.value_or(std::vector<std::string>()));
+}
+
 Value report_health(PlanCall& call, View x) {
   return health_to_q(call.need_plan(x, "the argument").health());
 }
@@ -113,6 +118,8 @@ std::span<const PlanFunction> plan_functions() {
       {"swap", "[plan;new plan]",
        "Gives a plan the other's network, keeps its windows, and says what it could not keep.",
        swap_plans, 2},
+      {"columns", "plan", "The names that a plan was compiled with in the option columns, if any.",
+       list_columns},
       {"health", "plan",
        "Counts of a plan's rows and groups and, with the option drift, each feature's drift.",
        report_health},

@@ -22,6 +22,9 @@ batches:{value flip x}each(sums til 13)_trade
 .check.match[".kiln.score[fresh none;value flip 0#trade]";0#0f]
 .check.match[".kiln.score[fresh none;count[cols trade]#enlist()]";0#0f]
 
+.check.match[".kiln.columns each(fresh none;.kiln.compile[m;::])";(cols trade;0#`)]
+.check.fails[".kiln.peek[fresh none;0#update px:`a from trade]";"peek: column `px holds symbols, and the model was fitted on floats"]
+
 / A square batch of floats is columns with the option, and rows without it.
 square:([]a:1 2 3f;b:40 50 60f;y:7 8 10f)
 net:.kiln.module .kiln.seq(`sequential;(`linear;0N;1))

@@ -11,7 +11,7 @@ from plan_case import PlanCase
 
 TESTS = Path(__file__).resolve().parent.parent
 LIBRARIES = Path(harness.RUNNER).resolve().parent.parent / "lib"
-FUNCTIONS = "`load`save`score`peek`prepare`explain`forget`swap`health"
+FUNCTIONS = "`load`save`score`peek`prepare`explain`forget`swap`columns`health"
 # Leaves two plans, the first with 300 rows behind it, and what their models predict for the rest.
 PREPARE = [
     rf"\l {TESTS}/kiln/tables/streams.q",
