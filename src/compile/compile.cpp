@@ -11,7 +11,7 @@
 #include "compile/splitting.h"
 #include "compile/streaming.h"
 #include "runtime/engine.h"
-#include "tensor/graph.h"
+#include "tensor/cuda_graph.h"
 #include "tensor/options.h"
 #include "tensor/random_state.h"
 

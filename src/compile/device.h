@@ -4,7 +4,7 @@
 #include <map>
 
 #include "nn/module.h"
-#include "tensor/graph.h"
+#include "tensor/cuda_graph.h"
 
 namespace kiln::compile {
 

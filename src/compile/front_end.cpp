@@ -5,7 +5,7 @@
 #include "graph/evaluation.h"
 #include "nn/bidirectional.h"
 #include "nn/independence.h"
-#include "nn/inference.h"
+#include "nn/size_inference.h"
 #include "nn/kind.h"
 
 namespace kiln::compile {

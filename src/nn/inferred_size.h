@@ -1,4 +1,4 @@
-// What a kind declares so that a size may be given as 0N. nn/inference.h does the rest.
+// What a kind declares so that a size may be given as 0N. nn/size_inference.h does the rest.
 #pragma once
 
 #include "args/inferable.h"

@@ -3,7 +3,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "nn/inference.h"
+#include "nn/size_inference.h"
 #include "nn/kind.h"
 #include "nn/tracing.h"
 #include "tensor/annotations.h"

@@ -46,7 +46,7 @@ class Module : public std::enable_shared_from_this<Module> {
     return std::any_cast<Options&>(options_);
   }
   const std::string& name() const { return name_; }
-  // False while one of this node's own sizes is 0N: see nn/inference.h.
+  // False while one of this node's own sizes is 0N: see nn/size_inference.h.
   bool is_sized() const { return is_sized_; }
 
   // Gives this module and its built-in children their initial values, in PyTorch's order.

@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "args/option_values.h"
-#include "nn/inference.h"
+#include "nn/size_inference.h"
 #include "nn/kind.h"
 #include "train/fit/open_windows.h"
 #include "train/fit/progress.h"

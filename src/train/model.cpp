@@ -2,7 +2,7 @@
 
 #include <c10/util/ScopeExit.h>
 
-#include "nn/inference.h"
+#include "nn/size_inference.h"
 #include "nn/kind.h"
 #include "optim/gradients.h"
 #include "train/distributed/replica.h"

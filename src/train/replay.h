@@ -3,7 +3,7 @@
 #pragma once
 
 #include "optim/capturable.h"
-#include "tensor/graph.h"
+#include "tensor/cuda_graph.h"
 #include "train/step.h"
 
 namespace kiln::train {

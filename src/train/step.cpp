@@ -2,7 +2,7 @@
 
 #include <c10/util/ScopeExit.h>
 
-#include "nn/inference.h"
+#include "nn/size_inference.h"
 #include "train/replay.h"
 #include "train/upload.h"
 

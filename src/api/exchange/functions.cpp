@@ -3,14 +3,14 @@
 
 #include <set>
 
-#include "api/exchange/matching.h"
+#include "io/key_matching.h"
 #include "api/function.h"
-#include "api/workflow_options.h"
+#include "api/inspection/workflow_options.h"
 #include "args/path.h"
 #include "io/checkpoint/checkpoint.h"
 #include "io/exported.h"
 #include "io/weight_norm.h"
-#include "nn/inference.h"
+#include "nn/size_inference.h"
 #include "tensor/dtype.h"
 #include "tensor/linked.h"
 

@@ -1,4 +1,4 @@
-#include "api/report.h"
+#include "api/inspection/report.h"
 
 #include <unordered_map>
 

@@ -2,7 +2,7 @@
 #include "train/fit/bind.h"
 
 #include "api/tables/catalog.h"
-#include "api/workflow_options.h"
+#include "api/inspection/workflow_options.h"
 #include "data/role_options.h"
 #include "encoding/cells.h"
 #include "score_api/q_table.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/tables/fit_options.h"
-#include "api/tables/interrupt.h"
+#include "os/signals.h"
 #include "io/event_log.h"
 #include "io/progress.h"
 

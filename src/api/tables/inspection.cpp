@@ -3,7 +3,7 @@
 #include "api/tables/catalog.h"
 #include "api/tables/metrics.h"
 #include "api/training/arguments.h"
-#include "api/workflow_options.h"
+#include "api/inspection/workflow_options.h"
 #include "compile/interface.h"
 #include "nn/summary.h"
 #include "plan/plan.h"

@@ -3,7 +3,7 @@
 
 #include "api/tables/catalog.h"
 #include "api/tables/folded_data.h"
-#include "api/workflow_options.h"
+#include "api/inspection/workflow_options.h"
 
 namespace kiln::api {
 namespace {

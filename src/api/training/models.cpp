@@ -1,5 +1,5 @@
 // Putting a model together, and training and testing it.
-#include "api/report.h"
+#include "api/inspection/report.h"
 #include "api/settings.h"
 #include "api/training/arguments.h"
 #include "api/training/catalog.h"

@@ -1,5 +1,5 @@
 // Making, editing and stepping optimizers.
-#include "api/report.h"
+#include "api/inspection/report.h"
 #include "api/settings.h"
 #include "api/training/catalog.h"
 #include "api/training/optimizer_state.h"

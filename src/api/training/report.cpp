@@ -1,4 +1,4 @@
-#include "api/report.h"
+#include "api/inspection/report.h"
 
 #include "api/training/optimizer_state.h"
 #include "api/training/options.h"

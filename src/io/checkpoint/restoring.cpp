@@ -7,7 +7,7 @@
 #include "io/checkpoint/checkpoint.h"
 #include "io/checkpoint/module_records.h"
 #include "io/checkpoint/random_records.h"
-#include "nn/inference.h"
+#include "nn/size_inference.h"
 #include "nn/kind.h"
 #include "tensor/dtype.h"
 #include "tensor/linked.h"

@@ -4,7 +4,7 @@
 
 #include "nn/composites/adapter.h"
 #include "nn/independence.h"
-#include "nn/inference.h"
+#include "nn/size_inference.h"
 #include "tensor/dtype.h"
 #include "tensor/memory.h"
 #include "tensor/messages.h"

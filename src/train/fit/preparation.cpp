@@ -2,7 +2,7 @@
 
 #include "nn/bidirectional.h"
 #include "nn/independence.h"
-#include "nn/inference.h"
+#include "nn/size_inference.h"
 #include "train/distributed/replica.h"
 #include "train/fit/pass.h"
 #include "train/fit/progress.h"

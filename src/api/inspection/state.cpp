@@ -1,5 +1,5 @@
 #include "api/function.h"
-#include "api/report.h"
+#include "api/inspection/report.h"
 #include "api/settings.h"
 
 namespace kiln::api {

@@ -1,4 +1,4 @@
-#include "tensor/graph.h"
+#include "tensor/cuda_graph.h"
 
 #include <ATen/record_function.h>
 #include <c10/util/ScopeExit.h>

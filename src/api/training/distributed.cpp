@@ -1,6 +1,6 @@
 // Joining other processes, and the collectives.
 #include "api/function.h"
-#include "api/workflow_options.h"
+#include "api/inspection/workflow_options.h"
 #include "args/signature.h"
 #include "tensor/dtype.h"
 #include "train/distributed/world.h"

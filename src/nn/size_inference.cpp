@@ -1,4 +1,4 @@
-#include "nn/inference.h"
+#include "nn/size_inference.h"
 
 #include <c10/core/InferenceMode.h>
 #include <torch/csrc/autograd/function.h>

@@ -1,4 +1,4 @@
-#include "api/tables/interrupt.h"
+#include "os/signals.h"
 
 #include <atomic>
 #include <csignal>

@@ -1,4 +1,4 @@
-#include "api/exchange/matching.h"
+#include "io/key_matching.h"
 
 #include <set>
 
