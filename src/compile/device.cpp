@@ -10,7 +10,7 @@ namespace kiln::compile {
 DeviceNetwork::DeviceNetwork(nn::Module& module, at::Device device)
     : module_(module.clone()), device_(at::empty({0}, device).device()) {
   for (const nn::Node& node : module_->nodes()) {
-    if (node.module->kind().name == "callback") fail("a plan with a device cannot call q");
+    if (node.module->kind().has(nn::Trait::calls_q)) fail("a plan with a device cannot call q");
     for (NamedTensors* own : {&node.module->parameters, &node.module->buffers}) {
       for (auto& [name, tensor] : *own) {
         if (tensor.defined()) tensor = tensor.to(device_);

@@ -5,8 +5,8 @@
 #include "graph/evaluation.h"
 #include "nn/bidirectional.h"
 #include "nn/independence.h"
-#include "nn/size_inference.h"
 #include "nn/kind.h"
+#include "nn/size_inference.h"
 
 namespace kiln::compile {
 namespace {

@@ -46,10 +46,9 @@ std::vector<Port> encoded_inputs(const data::Encoding& encoding) {
 // Whether the first module that has parameters looks its input up.
 bool starts_with_embedding(nn::Module& root) {
   for (const nn::Node& node : root.nodes()) {
-    if (node.module->kind().name == "embedpos") continue;  // it reads only its input's shape
-    if (node.module->kind().name.starts_with("embed") || node.module->kind().name == "onehot")
-      return true;
-    if (!node.module->parameters.empty()) break;
+    const nn::Kind& kind = node.module->kind();
+    if (kind.has(nn::Trait::takes_indices)) return true;
+    if (!node.module->parameters.empty() && !kind.has(nn::Trait::reads_only_shape)) break;
   }
   return false;
 }
@@ -60,9 +59,9 @@ std::optional<std::vector<int64_t>> size_for_first_layer(nn::Module& root) {
   std::optional<std::vector<int64_t>> size;
   for (const nn::Node& node : root.nodes()) {
     const nn::Module& module = *node.module;
-    if (module.kind().name == "linear" && module.is_sized()) {
+    if (module.kind().has(nn::Trait::dense) && module.is_sized()) {
       if (!size) size = {module.parameters[0].size(-1)};
-    } else if (module.kind().name != "sequential" &&
+    } else if (!module.kind().has(nn::Trait::sequence) &&
                !(size && module.parameters.empty() && module.children().empty())) {
       return std::nullopt;
     }

@@ -6,24 +6,15 @@
 namespace kiln::data {
 
 FeatureReader::FeatureReader(const Encoding& encoding, const Table& table, const Groups& groups)
-    : encoding_(encoding),
-      table_(table),
-      groups_(groups),
-      fills_(encoding.roles.nulls == "fill"),
-      drops_(encoding.roles.nulls == "drop") {
-  bool remembers = fills_;
-  for (const Field& field : encoding.features) {
-    columns_.push_back(&field.column_in(table));
-    places_ += field.numbers();
-    remembers |= field.takes_change();
-  }
+    : encoding_(encoding), table_(table), groups_(groups), layout_(encoding) {
+  for (const Field& field : encoding.features) columns_.push_back(&field.column_in(table));
   if (const auto& scaled = encoding.groups; scaled && !scaled->categories.empty()) {
     scaled_groups_.emplace(*scaled, table);
   }
-  const int64_t remembered = remembers ? groups.count() : 0;
-  check_fits_in_memory(8.0 * places_ * (block_rows + remembered), "the features");
-  numbers_.resize(places_ * block_rows);
-  latest_.assign(places_ * remembered, NAN);
+  const int64_t remembered = layout_.remembers ? groups.count() : 0;
+  check_fits_in_memory(8.0 * layout_.numbers * (block_rows + remembered), "the features");
+  numbers_.resize(layout_.numbers * block_rows);
+  latest_.assign(layout_.numbers * remembered, NAN);
 }
 
 bool FeatureReader::next() {
@@ -31,20 +22,19 @@ bool FeatureReader::next() {
   size_ = std::min(block_rows, table_.rows() - first_);
   if (size_ == 0) return false;
   if (!std::exchange(is_clean_, true)) states_.fill(RowState::usable);
-  double* numbers = numbers_.data();
   for (size_t i = 0; i < columns_.size(); ++i) {
     const Field& field = encoding_.features[i];
+    double* numbers = numbers_.data() + layout_.features[i].first_number * block_rows;
     is_clean_ &= read_field(field, *columns_[i], first_, size_, numbers, block_rows);
     if (field.method == Method::withingroup) is_clean_ &= scale_within_groups(field, numbers);
-    numbers += field.numbers() * block_rows;
   }
-  if (!is_clean_ && !fills_ && encoding_.roles.nulls != "mean") refuse_or_drop_nulls();
+  if (!is_clean_ && (layout_.drops_nulls || layout_.refuses_nulls)) refuse_or_drop_nulls();
 
-  int64_t place = 0;
-  for (const Field& field : encoding_.features) {
-    const bool takes_change = field.takes_change();
-    for (const int64_t end = place + field.numbers(); place < end; ++place) {
-      if (fills_ || takes_change) follow_groups(place, takes_change);
+  for (const FeatureLayout& feature : layout_.features) {
+    const bool takes_change = feature.field->takes_change();
+    if (!layout_.fills_nulls && !takes_change) continue;
+    for (int64_t i = 0; i < feature.field->numbers(); ++i) {
+      follow_groups(feature.first_number + i, takes_change);
     }
   }
   return true;
@@ -71,7 +61,7 @@ void FeatureReader::refuse_or_drop_nulls() {
       for (int64_t own = 0; own < encoding_.features[field].numbers(); ++own) {
         if (!std::isnan(numbers(place++)[i])) continue;
         states_[i] = RowState::null_feature;
-        if (drops_) continue;
+        if (layout_.drops_nulls) continue;
         const Column& column = *columns_[field];
         refuse_null(table_.name_of(column.name),
                     flaw_for(encoding_.features[field], column, first_ + i, own), first_ + i);
@@ -83,9 +73,9 @@ void FeatureReader::refuse_or_drop_nulls() {
 void FeatureReader::follow_groups(int64_t place, bool takes_change) {
   const std::span<double> values = numbers(place);
   for (int64_t i = 0; i < size_; ++i) {
-    if (drops_ && states_[i] == RowState::null_feature) continue;
-    follow_number(values[i], latest_[groups_.of(first_ + i) * places_ + place], fills_,
-                  takes_change, states_[i]);
+    if (layout_.drops_nulls && states_[i] == RowState::null_feature) continue;
+    follow_number(values[i], latest_[groups_.of(first_ + i) * layout_.numbers + place],
+                  layout_.fills_nulls, takes_change, states_[i]);
     is_clean_ &= states_[i] == RowState::usable;
   }
 }

@@ -8,6 +8,7 @@
 #include "data/category_reader.h"
 #include "data/groups.h"
 #include "encoding/features.h"
+#include "encoding/layout.h"
 
 namespace kiln::data {
 
@@ -23,7 +24,7 @@ class FeatureReader {
 
   int64_t first_row() const { return first_; }
   int64_t size() const { return size_; }
-  int64_t places() const { return places_; }
+  int64_t places() const { return layout_.numbers; }
   // The places of all the fields are numbered together. The caller may overwrite these numbers.
   std::span<double> numbers(int64_t place) {
     return {numbers_.data() + place * block_rows, static_cast<size_t>(size_)};
@@ -40,10 +41,10 @@ class FeatureReader {
   const Encoding& encoding_;
   const Table& table_;
   const Groups& groups_;
-  const bool fills_, drops_;
+  const InputLayout layout_;
   std::vector<const Column*> columns_;
   std::optional<CategoryReader> scaled_groups_;  // for withingroup, once it has been learnt
-  int64_t places_ = 0, first_ = 0, size_ = 0;
+  int64_t first_ = 0, size_ = 0;
   bool is_clean_ = true;
   std::vector<double> numbers_;
   std::array<RowState, block_rows> states_{};

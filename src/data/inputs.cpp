@@ -9,22 +9,17 @@
 namespace kiln::data {
 namespace {
 
-struct Scaling {
-  std::vector<double> centres, factors;  // by place
-};
-
 // Scales a block of FeatureReader's and turns it into rows.
-void write_as_rows(const double* block, int64_t rows, const Scaling& scaling, float* target) {
-  runtime::kernels().scale_into_rows(block, FeatureReader::block_rows, rows,
-                                     std::ssize(scaling.centres), scaling.centres.data(),
-                                     scaling.factors.data(), target);
+void write_as_rows(const double* block, int64_t rows, const InputLayout& layout, float* target) {
+  runtime::kernels().scale_into_rows(block, FeatureReader::block_rows, rows, layout.numbers,
+                                     layout.centres.data(), layout.factors.data(), target);
 }
 
-void write_as_rows(const double* block, int64_t rows, const Scaling& scaling, double* target) {
+void write_as_rows(const double* block, int64_t rows, const InputLayout& layout, double* target) {
   for (int64_t row = 0; row < rows; ++row) {
-    for (int64_t place = 0; place < std::ssize(scaling.centres); ++place) {
+    for (int64_t place = 0; place < layout.numbers; ++place) {
       const double number = block[place * FeatureReader::block_rows + row];
-      *target++ = (number - scaling.centres[place]) * scaling.factors[place];
+      *target++ = (number - layout.centres[place]) * layout.factors[place];
     }
   }
 }
@@ -33,7 +28,9 @@ void write_as_rows(const double* block, int64_t rows, const Scaling& scaling, do
 
 Inputs::Inputs(EncodingPointer encoding, const Table& table, const Groups& groups,
                at::ScalarType dtype)
-    : encoding_(std::move(encoding)), states_(tensor::large_vector<RowState>(table.rows())) {
+    : encoding_(std::move(encoding)),
+      layout_(*encoding_),
+      states_(tensor::large_vector<RowState>(table.rows())) {
   FeatureReader reader(*encoding_, table, groups);
   tensor::check_dense_fits({table.rows(), reader.places()}, dtype);
   numbers_ = at::empty({table.rows(), reader.places()}, dtype);
@@ -45,49 +42,40 @@ Inputs::Inputs(EncodingPointer encoding, const Table& table, const Groups& group
 
 template <class Number>
 void Inputs::encode_numbers(FeatureReader& reader) {
-  Scaling scaling;
-  std::vector<double> means;
-  std::vector<std::pair<int64_t, double>> constants;  // by place
-  for (const Field& field : encoding_->features) {
-    for (int64_t own = 0; own < field.numbers(); ++own) {
-      if (field.is_constant(own)) constants.emplace_back(std::ssize(means), field.constants[own]);
-      scaling.centres.push_back(field.is_ranked() ? 0 : field.centre(own));
-      scaling.factors.push_back(field.is_ranked() ? 1 : 1 / field.deviation[own]);
-      means.push_back(field.mean[own]);
-    }
-  }
   Number* target = numbers_.mutable_data_ptr<Number>();
   for (; reader.next(); target += reader.size() * reader.places()) {
     if (!reader.is_clean()) {
       const auto is_null = [](double number) { return std::isnan(number); };
       for (int64_t place = 0; place < reader.places(); ++place) {
-        std::ranges::replace_if(reader.numbers(place), is_null, means[place]);
+        std::ranges::replace_if(reader.numbers(place), is_null, layout_.for_nulls[place]);
       }
       for (int64_t i = 0; i < reader.size(); ++i) states_[reader.first_row() + i] = reader.state(i);
     }
-    for (const auto& [place, value] : constants) std::ranges::fill(reader.numbers(place), value);
-    for (int64_t first = 0; const Field& field : encoding_->features) {
-      for (int64_t own = 0; field.is_ranked() && own < field.numbers(); ++own) {
-        for (double& number : reader.numbers(first + own)) number = field.encoded(own, number);
+    for (const FeatureLayout& feature : layout_.features) {
+      const Field& field = *feature.field;
+      if (field.constants.empty() && !field.is_ranked()) continue;
+      for (int64_t i = 0; i < field.numbers(); ++i) {
+        const std::span<double> numbers = reader.numbers(feature.first_number + i);
+        if (field.is_constant(i)) std::ranges::fill(numbers, field.constants[i]);
+        if (!field.is_ranked()) continue;
+        for (double& number : numbers) number = field.encoded(i, number);
       }
-      first += std::ssize(field.mean);
     }
-    write_as_rows(reader.numbers(0).data(), reader.size(), scaling, target);
+    write_as_rows(reader.numbers(0).data(), reader.size(), layout_, target);
   }
 }
 
 void Inputs::encode_categories(const Table& table) {
-  code_width_ = std::ranges::count_if(encoding_->features, &Field::is_category);
-  codes_ = tensor::large_vector<int32_t>(table.rows() * code_width_);
-  int64_t place = 0;
-  for (const Field& field : encoding_->features) {
-    if (!field.is_category()) continue;
-    CategoryReader reader(field, table);
-    const int32_t constant = field.constant_code.value_or(-1);
+  const int64_t width = layout_.categories;
+  codes_ = tensor::large_vector<int32_t>(table.rows() * width);
+  for (const FeatureLayout& feature : layout_.features) {
+    if (!feature.field->is_category()) continue;
+    CategoryReader reader(*feature.field, table);
+    const int32_t constant = feature.field->constant_code.value_or(-1);
     for (int64_t row = 0; row < table.rows(); ++row) {
-      codes_[row * code_width_ + place] = constant >= 0 ? constant : reader.position_at(row) + 1;
+      codes_[row * width + feature.category] =
+          constant >= 0 ? constant : reader.position_at(row) + 1;
     }
-    ++place;
   }
 }
 
@@ -119,8 +107,8 @@ Rows Inputs::window_of(const int32_t& row) const {
 template <class Number>
 void Inputs::gather_floats(Rows rows, Number* target) const {
   const Number* numbers = numbers_.const_data_ptr<Number>();
-  const int64_t stride = numbers_.size(1);
-  const bool has_onehot = encoding_->input_width() > stride;
+  const int64_t stride = layout_.numbers;
+  const bool has_onehot = layout_.floats > stride;
   for (const int32_t& end : rows) {
     for (const int64_t row : window_of(end)) {
       const Number* source = numbers + row * stride;
@@ -128,17 +116,16 @@ void Inputs::gather_floats(Rows rows, Number* target) const {
         target = std::copy_n(source, stride, target);
         continue;
       }
-      const int32_t* code = codes_.data() + row * code_width_;
-      for (const Field& field : encoding_->features) {
-        if (field.method == Method::onehot) {
-          std::fill_n(target, field.codes(), 0);
-          target[*code] = 1;
-          target += field.codes();
-        }
-        code += field.is_category();
-        target = std::copy_n(source, field.mean.size(), target);
-        source += field.mean.size();
+      const int32_t* codes = codes_.data() + row * layout_.categories;
+      for (const FeatureLayout& feature : layout_.features) {
+        const Field& field = *feature.field;
+        Number* floats = target + feature.first_float;
+        std::copy_n(source + feature.first_number, field.mean.size(), floats);
+        if (field.method != Method::onehot) continue;
+        std::fill_n(floats, field.codes(), 0);
+        floats[codes[feature.category]] = 1;
       }
+      target += layout_.floats;
     }
   }
 }
@@ -146,15 +133,12 @@ void Inputs::gather_floats(Rows rows, Number* target) const {
 void Inputs::gather_indices(Rows rows, int64_t* target) const {
   for (const int32_t& end : rows) {
     for (const int64_t row : window_of(end)) {
-      const int32_t* code = codes_.data() + row * code_width_;
-      int64_t offset = 0;
-      for (const Field& field : encoding_->features) {
-        if (field.method == Method::index) {
-          *target++ = offset + *code;
-          offset += field.codes();
-        }
-        code += field.is_category();
+      const int32_t* codes = codes_.data() + row * layout_.categories;
+      for (const FeatureLayout& feature : layout_.features) {
+        if (feature.field->method != Method::index) continue;
+        target[feature.index] = feature.first_code + codes[feature.category];
       }
+      target += layout_.indices;
     }
   }
 }
@@ -186,12 +170,12 @@ Tensors Inputs::gather(Rows rows) const {
     tensor::check_dense_fits(sizes, dtype);
     return inputs.emplace_back(at::empty(sizes, dtype));
   };
-  if (const int64_t width = encoding_->input_width()) {
+  if (const int64_t width = layout_.floats) {
     const Tensor& floats = allocate(width, numbers_.scalar_type());
     floats.scalar_type() == at::kDouble ? gather_floats(rows, floats.mutable_data_ptr<double>())
                                         : gather_floats(rows, floats.mutable_data_ptr<float>());
   }
-  if (const int64_t width = encoding_->index_width()) {
+  if (const int64_t width = layout_.indices) {
     gather_indices(rows, allocate(width, at::kLong).mutable_data_ptr<int64_t>());
   }
   return inputs;
@@ -199,12 +183,12 @@ Tensors Inputs::gather(Rows rows) const {
 
 Tensors Inputs::gather_with_unseen(Rows rows, double probability) const {
   Tensors inputs = gather(rows);
-  if (code_width_ == 0) return inputs;
-  const Tensor draws = at::rand({code_width_, std::ssize(rows)}, at::kFloat);
+  if (layout_.categories == 0) return inputs;
+  const Tensor draws = at::rand({layout_.categories, std::ssize(rows)}, at::kFloat);
   const float* draw = draws.const_data_ptr<float>();
-  const int64_t steps = encoding_->roles.window.value_or(1), indices = encoding_->index_width();
-  int64_t first_float = 0, index = 0, offset = 0;
-  for (const Field& field : encoding_->features) {
+  const int64_t steps = encoding_->roles.window.value_or(1), indices = layout_.indices;
+  for (const FeatureLayout& feature : layout_.features) {
+    const Field& field = *feature.field;
     // Were a rare value always shown, the network would learn its rows by heart.
     const auto learnt_from = static_cast<double>(encoding_->training_rows);
     const double rarity = learnt_from > 0 ? static_cast<double>(field.codes()) / learnt_from : 0;
@@ -212,17 +196,15 @@ Tensors Inputs::gather_with_unseen(Rows rows, double probability) const {
     for (int64_t i = 0; field.is_category() && i < std::ssize(rows); ++i) {
       if (*draw++ >= share || field.constant_code) continue;
       if (field.method == Method::onehot) {
-        const Tensor slots = inputs.front()[i].narrow(-1, first_float, field.codes());
+        const Tensor slots = inputs.front()[i].narrow(-1, feature.first_float, field.codes());
         slots.zero_().select(-1, 0).fill_(1);
         continue;
       }
       int64_t* window = inputs.back().mutable_data_ptr<int64_t>() + i * steps * indices;
-      for (int64_t step = 0; step < steps; ++step) window[step * indices + index] = offset;
+      for (int64_t step = 0; step < steps; ++step) {
+        window[step * indices + feature.index] = feature.first_code;
+      }
     }
-    first_float += field.method == Method::onehot ? field.codes() : field.numbers();
-    if (field.method != Method::index) continue;
-    ++index;
-    offset += field.codes();
   }
   return inputs;
 }
@@ -238,15 +220,14 @@ Inputs Inputs::with_shuffled(const std::string& column, const at::Generator& gen
   Inputs copy = *this;
   copy.numbers_ = numbers_.clone();
   const Tensor codes =
-      at::from_blob(copy.codes_.data(), {std::ssize(states_), code_width_}, at::kInt);
-  for (int64_t place = 0, code = 0; const Field& field : encoding_->features) {
-    if (field.column == column) {
-      const Tensor own = field.is_category() ? codes.narrow(1, code, 1)
-                                             : copy.numbers_.narrow(1, place, field.numbers());
-      own.index_copy_(0, targets, own.index_select(0, sources));
-    }
-    place += field.numbers();
-    code += field.is_category();
+      at::from_blob(copy.codes_.data(), {std::ssize(states_), layout_.categories}, at::kInt);
+  for (const FeatureLayout& feature : layout_.features) {
+    const Field& field = *feature.field;
+    if (field.column != column) continue;
+    const Tensor own = field.is_category()
+                           ? codes.narrow(1, feature.category, 1)
+                           : copy.numbers_.narrow(1, feature.first_number, field.numbers());
+    own.index_copy_(0, targets, own.index_select(0, sources));
   }
   return copy;
 }
@@ -254,11 +235,11 @@ Inputs Inputs::with_shuffled(const std::string& column, const at::Generator& gen
 void Inputs::add_to_hash(Hasher& hasher, int64_t row) const {
   const size_t bytes = numbers_.size(1) * numbers_.element_size();
   hasher.add(static_cast<const char*>(numbers_.const_data_ptr()) + row * bytes, bytes);
-  hasher.add(codes_.data() + row * code_width_, code_width_ * sizeof(int32_t));
+  hasher.add(codes_.data() + row * layout_.categories, layout_.categories * sizeof(int32_t));
 }
 
 int64_t Inputs::evaluation_batch() const {
-  const int64_t width = encoding_->input_width() + encoding_->index_width();
+  const int64_t width = layout_.floats + layout_.indices;
   return std::clamp<int64_t>((1 << 20) / (width * encoding_->roles.window.value_or(1)), 1, 1024);
 }
 

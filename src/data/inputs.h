@@ -46,9 +46,10 @@ class Inputs {
   Rows window_of(const int32_t& row) const;
 
   EncodingPointer encoding_;
+  InputLayout layout_;
   Tensor numbers_;              // row x place
   std::vector<int32_t> codes_;  // row x category field
-  int64_t code_width_ = 0, short_groups_ = 0;
+  int64_t short_groups_ = 0;
   std::vector<RowState> states_;
   // With a window: the usable rows, group after group, and where each row is among them.
   std::vector<int32_t> line_, places_;

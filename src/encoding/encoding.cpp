@@ -1,5 +1,6 @@
 #include "encoding/encoding.h"
 
+#include <functional>
 #include <iomanip>
 #include <numeric>
 #include <span>
@@ -300,11 +301,7 @@ void Encoding::check() const {
   }
 }
 
-int64_t Encoding::input_width() const {
-  return total_over(features, [](const Field& field) {
-    return field.method == Method::onehot ? field.codes() : field.numbers();
-  });
-}
+int64_t Encoding::input_width() const { return total_over(features, std::mem_fn(&Field::floats)); }
 
 int64_t Encoding::index_width() const {
   return std::ranges::count(features, Method::index, &Field::method);

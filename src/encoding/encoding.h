@@ -99,6 +99,8 @@ struct Field {
   // How many numbers it is read as, which is none for a category.
   int64_t numbers() const;
   int64_t codes() const { return std::ssize(categories) + 1; }
+  // Its width in the floating-point input.
+  int64_t floats() const { return method == Method::onehot ? codes() : numbers(); }
   // What is taken from a number before it is divided by its deviation.
   double centre(size_t place) const { return is_scaled() ? mean[place] : 0; }
   // A feature's number as the network is given it.

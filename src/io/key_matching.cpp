@@ -2,7 +2,7 @@
 
 #include <set>
 
-namespace kiln::api {
+namespace kiln::io {
 namespace {
 
 std::string renamed_key(const std::string& key, const Renaming& renaming) {
@@ -79,4 +79,4 @@ std::vector<WeightPair> pair_weights(const NamedTensors& own, const NamedTensors
   return pairs;
 }
 
-}  // namespace kiln::api
+}  // namespace kiln::io

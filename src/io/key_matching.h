@@ -5,7 +5,7 @@
 
 #include "nn/module.h"
 
-namespace kiln::api {
+namespace kiln::io {
 
 // From names, or their leading dotted parts, to what replaces them. The longest that fits is used.
 struct Renaming : std::map<std::string, std::string> {};  // a type of its own, for its codec
@@ -30,4 +30,4 @@ struct WeightPair {
 
 std::vector<WeightPair> pair_weights(const NamedTensors& own, const NamedTensors& given);
 
-}  // namespace kiln::api
+}  // namespace kiln::io

@@ -1,14 +1,12 @@
 #include "io/progress.h"
 
-#include <sys/ioctl.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <iomanip>
 
 #include "base/error.h"
+#include "os/process.h"
 
 namespace kiln::io {
 namespace {
@@ -38,13 +36,8 @@ void print(std::string_view words) {
   std::fflush(stdout);
 }
 
-int64_t console_width() {
-  winsize size{};
-  return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
-}
-
 ProgressDisplay::ProgressDisplay(int64_t epochs)
-    : epochs_(epochs), on_terminal_(isatty(STDOUT_FILENO) == 1) {}
+    : epochs_(epochs), on_terminal_(prints_to_terminal()) {}
 
 void ProgressDisplay::note(std::string_view line) {
   erase();

@@ -46,7 +46,4 @@ std::string figures_text(const Figures& figures);
 // Writes to stdout at once, since q writes there too and does not share C's buffer.
 void print(std::string_view words);
 
-// The width of the terminal on stdout, or 80.
-int64_t console_width();
-
 }  // namespace kiln::io

@@ -1,12 +1,11 @@
 #include "k/mapped.h"
 
-#include <dlfcn.h>
-
 #include <atomic>
 #include <unordered_map>
 
 #include "base/error.h"
 #include "k/workspace.h"
+#include "os/process.h"
 
 namespace kiln::k {
 namespace {
@@ -32,7 +31,7 @@ size_t lists_on_this_thread() {
 Value item_of(View list, int64_t index) {
   if (!list.is_mapped_list()) return Value::retain(list.child(index));
   // Older hosts lack `vi`, and would not load a library that imported it.
-  static const auto vi = reinterpret_cast<decltype(&kdb::vi)>(dlsym(RTLD_DEFAULT, "vi"));
+  static const auto vi = reinterpret_cast<decltype(&kdb::vi)>(host_function("vi"));
   if (!vi) fail("this version of q cannot read a list mapped from disk: copy it with -9!-8!");
   Value item = Value::adopt(kdb::ee(vi(list.raw(), index)));
   if (item.view().type() == type::error) fail("q cannot read item ", index, " of a mapped list");

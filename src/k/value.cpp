@@ -96,11 +96,6 @@ std::string describe_atom(View atom) {
 
 }  // namespace
 
-const void* View::data() const {
-  if (is_atom() && type() != -type::guid) return &object_->j;
-  return kdb::items<char>(object_);
-}
-
 std::optional<bool> View::boolean() const {
   if (type() != -type::boolean) return std::nullopt;
   return object_->g != 0;

@@ -52,7 +52,10 @@ class View {
   View keys() const { return (is_table() ? View(object_->k) : *this).child(0); }
   View values() const { return (is_table() ? View(object_->k) : *this).child(1); }
   // The bytes of an atom or a simple list.
-  const void* data() const;
+  const void* data() const {
+    if (is_atom() && type() != -type::guid) return &object_->j;
+    return kdb::items<char>(object_);
+  }
 
   // Each reader checks the type, and is empty if it does not fit. Shorts and ints widen to longs,
   // and all numbers to floats, keeping their nulls and infinities.

@@ -8,21 +8,19 @@ namespace kiln::nn {
 void warn_of_unfinished_directions(Module& root) {
   std::optional<int64_t> time_dim;  // while the value is a bidirectional layer's, step by step
   for (const Node& node : root.nodes()) {
-    const std::string& name = node.module->kind().name;
-    const args::OptionValues options(node.module->kind().signature, node.module->options());
-    if (name == "lstm" || name == "gru" || name == "rnn") {
+    const Kind& kind = node.module->kind();
+    if (kind.has(Trait::recurrent)) {
+      const args::OptionValues options(kind.signature, node.module->options());
       time_dim.reset();
       if (options.flag("bi")) time_dim = options.flag("batchfirst") ? 1 : 0;
-    } else if (name == "laststep" || name == "select") {
-      const bool takes_last =
-          name == "select" ? options.integer("ind") == -1 && options.integer("dim") == time_dim
-                           : !options.flag("bi");
-      if (!std::exchange(time_dim, std::nullopt) || !takes_last) continue;
-      TORCH_WARN(name, " follows a bidirectional layer, whose backward direction has seen only ",
+    } else if (kind.takes_last_step) {
+      const std::optional<int64_t> dim = std::exchange(time_dim, std::nullopt);
+      if (!dim || !kind.takes_last_step(*node.module, *dim)) continue;
+      TORCH_WARN(kind.name,
+                 " follows a bidirectional layer, whose backward direction has seen only ",
                  "one row at the last step: for the final state of each direction, use laststep ",
                  "with its option bi");
-    } else if (name.ends_with("attention") || name.ends_with("conv1d") ||
-               name.starts_with("encoder")) {
+    } else if (kind.has(Trait::mixes_steps)) {
       time_dim.reset();  // these carry the other steps to the last
     }
   }

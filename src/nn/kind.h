@@ -1,24 +1,32 @@
-// A kind of module or loss is one struct and one `declare`. The struct holds the options, and has
-// whichever of these it needs, all const but `finish` and where noted:
+// A kind of module or loss is one struct and one call of `declare`. The struct holds the options,
+// and has whichever of these member functions it needs. They are const unless noted.
 //
-//   finish()                       fills dependent defaults and checks the options together
-//   build(Module&)                 allocates parameters, buffers and built-in children
-//   initialize(Module&)            gives them their first values
-//   link(Module&)                  not const: points options at the module's own tensors
-//   inferred_sizes()               not const: the sizes that may be 0N, in `inferable` fields
-//   forward([Module&,] x[, y])     or forward(Module&, const Tensors&), with `inputs` beside it
-//   name_child(parent, child)      makes it a container: checks a new child, and names it
-//   most_inputs(module)            how many inputs it can use, if that depends on the module
-//   changes_itself()               whether running it writes to its tensors even in evaluation
-//   batch_weight(Module&, inputs)  for a loss: what its mean divides by, if not the number of rows
-//   target_weights(Module&, y)     for a loss: each target's share of that, or undefined if all
-//   equal
-//   curves(Module&)                for a piecewise-linear function: its knots, and its values there
-//   member_outputs(Module&, inputs)  for an ensemble: what `average(outputs)` makes its result of
+//   finish()                     not const: fills dependent defaults, and checks the options
+//   build(Module&)               allocates parameters, buffers and built-in children
+//   initialize(Module&)          gives the parameters and buffers their first values
+//   link(Module&)                not const: points options at the module's own tensors
+//   inferred_sizes()             not const: lists the sizes that may be 0N, in `inferable` fields
+//   forward([Module&,] x[, y])   or forward(Module&, const Tensors&), with a constant `inputs`
+//   name_child(parent, child)    makes it a container: checks a new child, and gives its name
+//   most_inputs(module)          how many inputs it can use, if that depends on the module
+//   changes_itself()             whether running it writes to its tensors even in evaluation mode
+//   takes_last_step(dim)         whether it gives only the last step along that dimension of time
+//   curves(Module&)              for a piecewise-linear function: its knots, and its values there
+//   member_outputs(Module&, inputs)  for an ensemble: the outputs that `average` combines
+//
+// A loss may also have these:
+//
+//   batch_weight(Module&, inputs)  what its mean divides by, if that is not the number of rows
+//   target_weights(Module&, y)     each target's share of that, or undefined if all are equal
+//   output()                       what it takes a network's outputs to be, if options decide that
 #pragma once
 
+#include <bitset>
+
+#include "encoding/encoding.h"
 #include "nn/inferred_size.h"
 #include "nn/module.h"
+#include "nn/traits.h"
 #include "tensor/codecs.h"
 
 namespace kiln::nn {
@@ -36,7 +44,41 @@ struct InputCount {
 // A number, or one that is still on its device because checks are deferred.
 using BatchWeight = std::variant<double, Tensor>;
 
+// What the functional form of a kind takes besides the options.
+struct FunctionalInputs {
+  std::vector<std::string> names{"x", "y"};
+  // A handle among this many makes the result a handle.
+  size_t deciding = names.size();
+  // Whether an output tensor may follow the options.
+  bool has_output = false;
+};
+
 struct Kind {
+  Kind with(std::same_as<Trait> auto... declared) && {
+    (traits.set(static_cast<size_t>(declared)), ...);
+    return std::move(*this);
+  }
+  bool has(Trait trait) const { return traits.test(static_cast<size_t>(trait)); }
+
+  // For a kind that PyTorch lacks: a sentence for `help` and the reference.
+  Kind described(std::string sentence) && {
+    description = std::move(sentence);
+    return std::move(*this);
+  }
+  std::string summary() const { return description.empty() ? "As " + pytorch + "." : description; }
+
+  // For a loss: what it takes a network's outputs to be, when `fit` trains with it.
+  template <data::Output expected>
+  Kind expects() && {
+    output = [](const Module&) { return expected; };
+    return std::move(*this);
+  }
+
+  Kind with_inputs(FunctionalInputs named) && {
+    functional_inputs = std::move(named);
+    return std::move(*this);
+  }
+
   // Also exports the kind as a function of its inputs and options. It must have no parameters.
   Kind functional() && {
     is_functional = true;
@@ -59,6 +101,9 @@ struct Kind {
   std::string pytorch;
   args::Signature signature;
   InputCount inputs;
+  std::string description;
+  std::bitset<32> traits;
+  FunctionalInputs functional_inputs;
   const char* result = "tensor";
   bool is_functional = false;
   bool in_ktorch = true;
@@ -70,6 +115,9 @@ struct Kind {
   bool (*sums)(const Module&) = nullptr;
   BatchWeight (*batch_weight)(Module&, const Tensors&) = nullptr;
   Tensor (*target_weights)(Module&, const Tensor& target) = nullptr;
+  data::Output (*output)(const Module&) = [](const Module&) { return data::Output::raw_value; };
+  // For a loss that has the option `quantiles`.
+  std::vector<double> (*quantiles)(const Module&) = nullptr;
   // Whether a loss is a statistic of a whole batch. It then takes weights as a third input.
   bool compares_rows = false;
   // Makes a loss give a value for each element.
@@ -77,6 +125,9 @@ struct Kind {
   // Whether it overwrites its input.
   bool (*in_place)(const Module&) = nullptr;
   bool (*changes_itself)(const Module&) = nullptr;
+  bool (*takes_last_step)(const Module&, int64_t time_dim) = nullptr;
+  // For a normalization with running statistics: resets them, and makes them plain averages.
+  void (*reset_statistics)(Module&) = nullptr;
   void (*link)(Module&) = nullptr;
   InferredSizes (*inferred_sizes)(args::Options&) = nullptr;
   size_t (*most_inputs)(const Module&) = nullptr;
@@ -168,6 +219,17 @@ Kind declare(std::string name, std::string pytorch, std::vector<args::Field> fie
   }
   if constexpr (requires { &Layer::changes_itself; }) {
     kind.changes_itself = [](const Module& m) { return m.options<Layer>().changes_itself(); };
+  }
+  if constexpr (requires { &Layer::takes_last_step; }) {
+    kind.takes_last_step = [](const Module& m, int64_t time_dim) {
+      return m.options<Layer>().takes_last_step(time_dim);
+    };
+  }
+  if constexpr (requires { &Layer::output; }) {
+    kind.output = [](const Module& m) { return m.options<Layer>().output(); };
+  }
+  if constexpr (requires { &Layer::quantiles; }) {
+    kind.quantiles = [](const Module& m) { return m.options<Layer>().quantiles.items; };
   }
   if constexpr (requires { &Layer::link; }) {
     kind.link = [](Module& m) { m.edit_options<Layer>().link(m); };

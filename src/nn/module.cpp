@@ -3,8 +3,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "nn/size_inference.h"
 #include "nn/kind.h"
+#include "nn/size_inference.h"
 #include "nn/tracing.h"
 #include "tensor/annotations.h"
 #include "tensor/integer_nulls.h"
@@ -205,7 +205,7 @@ NamedTensors Module::all_tensors() {
 
 bool Module::calls_q() {
   return std::ranges::any_of(
-      nodes(), [](const Node& node) { return node.module->kind().name == "callback"; });
+      nodes(), [](const Node& node) { return node.module->kind().has(Trait::calls_q); });
 }
 
 Tensor Module::sample_tensor() const {

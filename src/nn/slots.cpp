@@ -7,7 +7,7 @@
 namespace kiln::nn {
 
 bool holds_given_tensors(const Module& module) {
-  return module.kind().name == "parmdict" || module.kind().name == "callback";
+  return module.kind().has(Trait::holds_given_tensors);
 }
 
 void check_fits_slot(const Module& module, const std::string& name, const Tensor& slot,

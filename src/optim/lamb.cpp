@@ -58,6 +58,8 @@ void add_lamb(Rules& rules) {
        option("trustclip", &Lamb::trustclip, "keep the trust ratio between trustmin and trustmax"),
        amount("trustmin", &Lamb::trustmin, "least trust ratio"),
        option("trustmax", &Lamb::trustmax, "greatest trust ratio").at_least(0)}));
+  rules.back().description =
+      "LAMB: Adam, with each tensor's step scaled by the ratio of its norm to the step's own.";
 }
 
 }  // namespace kiln::optim

@@ -61,6 +61,7 @@ struct Rule {
   bool (*needs_plain_step)(const args::Options&, const NamedTensors&) = nullptr;
   void (*settle)(const args::Options&, const NamedTensors&) = nullptr;
   bool takes_sparse = false;
+  std::string description;  // for an optimizer that PyTorch lacks
 
   NamedTensors fresh_state() const;
 };

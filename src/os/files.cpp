@@ -1,6 +1,7 @@
 #include "os/files.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -81,6 +82,15 @@ void InputFile::read(uint64_t offset, void* bytes, size_t count) const {
     if (got > 0) done += static_cast<size_t>(got);
   }
 }
+
+MemoryFile::MemoryFile(std::string_view bytes, std::string_view what)
+    : file_(memfd_create("kiln", MFD_CLOEXEC)) {
+  if (!file_.is_open() || !(std::ofstream(path(), std::ios::binary) << bytes << std::flush)) {
+    fail_system("hold", what);
+  }
+}
+
+Path MemoryFile::path() const { return text("/proc/self/fd/", file_.number()); }
 
 Replacement::Replacement(Path path) : path_(std::move(path)), target_(end_of_links(path_)) {
   struct stat old{};

@@ -67,6 +67,17 @@ class InputFile {
   uint64_t size_ = 0;
 };
 
+// A file in memory, which needs no disk and cannot be left behind. `what` names it in an error.
+class MemoryFile {
+ public:
+  MemoryFile(std::string_view bytes, std::string_view what);
+
+  Path path() const;
+
+ private:
+  Descriptor file_;
+};
+
 // The next contents of a file, which stays as it is until `commit`. A link is followed, and an
 // existing file keeps its permissions.
 class Replacement {

@@ -1,5 +1,6 @@
 #include "os/memory.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -70,9 +71,17 @@ void check_fits_in_memory(double bytes, std::string_view what) {
 }
 
 void prefer_huge_pages(void* block, size_t bytes) {
-  constexpr size_t huge_page = size_t{2} << 20;
-  if (bytes < 2 * huge_page || !std::align(huge_page, huge_page, block, bytes)) return;
-  madvise(block, bytes - bytes % huge_page, MADV_HUGEPAGE);  // only a hint: failure costs speed
+  constexpr size_t page = huge_page_bytes;
+  if (bytes < 2 * page || !std::align(page, page, block, bytes)) return;
+  use_huge_pages(block, bytes - bytes % page);
 }
+
+void use_huge_pages(void* block, size_t bytes) {
+  madvise(block, bytes, MADV_HUGEPAGE);  // only a hint: failure costs speed
+}
+
+size_t allocated_size(void* block) { return malloc_usable_size(block); }
+
+size_t level_2_cache_bytes() { return std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 0L); }
 
 }  // namespace kiln

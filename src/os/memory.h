@@ -34,5 +34,14 @@ class FileMemoryBudget {
 
 // Page faults are most of the cost of filling a fresh block, and huge pages need far fewer.
 void prefer_huge_pages(void* block, size_t bytes);
+// The same for a block of whole huge pages, however few.
+inline constexpr size_t huge_page_bytes = size_t{2} << 20;
+void use_huge_pages(void* block, size_t bytes);
+
+// The bytes that can be used in a block from malloc.
+size_t allocated_size(void* block);
+
+// 0 if it is not known.
+size_t level_2_cache_bytes();
 
 }  // namespace kiln

@@ -1,10 +1,9 @@
 #include "os/signals.h"
 
 #include <atomic>
-#include <csignal>
 #include <mutex>
 
-namespace kiln::api {
+namespace kiln {
 namespace {
 
 std::atomic<unsigned> interrupts_caught = 0;
@@ -49,4 +48,17 @@ InterruptCatcher::~InterruptCatcher() {
 
 bool InterruptCatcher::has_caught() const { return interrupts_caught != caught_before_; }
 
-}  // namespace kiln::api
+PipeSignalBlock::PipeSignalBlock() {
+  sigemptyset(&pipe_);
+  sigaddset(&pipe_, SIGPIPE);
+  pthread_sigmask(SIG_BLOCK, &pipe_, &before_);
+}
+
+PipeSignalBlock::~PipeSignalBlock() {
+  if (sigismember(&before_, SIGPIPE) == 1) return;
+  const timespec at_once{};
+  sigtimedwait(&pipe_, nullptr, &at_once);
+  pthread_sigmask(SIG_UNBLOCK, &pipe_, nullptr);
+}
+
+}  // namespace kiln

@@ -1,8 +1,11 @@
-// Catches Ctrl-C for as long as it lives. The C API has no way to ask q whether it has come.
+// Signals, handled so that the host's own handlers are as they were afterwards.
 #pragma once
 
-namespace kiln::api {
+#include <csignal>
 
+namespace kiln {
+
+// Catches Ctrl-C for as long as it lives. The C API has no way to ask q whether it has come.
 class InterruptCatcher {
  public:
   // Several may live at once, on any threads. The last to go puts the host's handler back.
@@ -17,4 +20,17 @@ class InterruptCatcher {
   unsigned caught_before_;
 };
 
-}  // namespace kiln::api
+// Blocks SIGPIPE, which writing to a dead peer raises in the thread that wrote. Threads that start
+// meanwhile inherit the block for good, so the host's handlers need not change.
+class PipeSignalBlock {
+ public:
+  PipeSignalBlock();
+  ~PipeSignalBlock();
+  PipeSignalBlock(const PipeSignalBlock&) = delete;
+  PipeSignalBlock& operator=(const PipeSignalBlock&) = delete;
+
+ private:
+  sigset_t pipe_{}, before_{};
+};
+
+}  // namespace kiln

@@ -20,10 +20,12 @@ std::vector<FeatureDrift> drift_of(const data::Encoding& encoding, const RowEnco
                                    std::span<const double> sums) {
   const int64_t count = encoder.observed();
   std::vector<FeatureDrift> all;
-  int64_t number = 0, category = encoder.places();
-  for (const data::Field& field : encoding.features) {
+  const data::InputLayout layout(encoding);
+  for (const data::FeatureLayout& feature : layout.features) {
+    const data::Field& field = *feature.field;
     for (int64_t item = 0; item < std::max<int64_t>(field.numbers(), 1); ++item) {
-      const int64_t at = field.is_category() ? category++ : number++;
+      const int64_t at =
+          field.is_category() ? layout.numbers + feature.category : feature.first_number + item;
       const double rows = sums[at], distance = sums[count + at] / rows;
       FeatureDrift& drift = all.emplace_back(FeatureDrift{&field, item, std::llround(rows)});
       if (field.is_category()) {

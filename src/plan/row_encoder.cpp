@@ -18,11 +18,7 @@ void check_key_type(const std::string& column, data::Type known, data::Type give
 
 RowEncoder::RowEncoder(data::EncodingPointer encoding, const std::vector<double>& centres,
                        bool has_state, Intern intern)
-    : encoding_(std::move(encoding)),
-      fills_(encoding_->roles.nulls == "fill"),
-      drops_(encoding_->roles.nulls == "drop"),
-      refuses_(encoding_->roles.nulls == "error"),
-      remembers_(fills_) {
+    : encoding_(std::move(encoding)), layout_(*encoding_), centres_(centres) {
   std::unordered_map<const char*, size_t> known;
   const auto column_named = [&](const std::string& name) -> size_t {
     const char* symbol = intern(name.c_str());
@@ -30,57 +26,46 @@ RowEncoder::RowEncoder(data::EncodingPointer encoding, const std::vector<double>
     if (is_new) names_.push_back(symbol);
     return entry->second;
   };
-  const auto feature_for = [&](const data::Field& field) {
+  const auto feature_for = [&](const data::FeatureLayout& placed) {
+    const data::Field& field = *placed.field;
     std::vector<const char*> symbols;
     for (size_t i = 0; data::is_text(field.type) && i < field.categories.size(); ++i) {
       symbols.push_back(intern(field.categories[i].c_str()));
     }
-    return Feature{field, column_named(field.column), SymbolIndex(symbols)};
+    const bool is_linear =
+        !field.is_category() && !field.is_ranked() && field.constants.empty() && centres.empty();
+    return Feature{placed, column_named(field.column), SymbolIndex(symbols), is_linear,
+                   field.numbers()};
   };
-  auto next_centre = centres.begin();
-  for (const data::Field& field : encoding_->features) {
-    Feature& feature = features_.emplace_back(feature_for(field));
-    for (const double deviation : field.deviation) {
-      feature.means.push_back(field.centre(feature.factors.size()));
-      feature.factors.push_back(1 / deviation);
+  for (const data::FeatureLayout& placed : layout_.features) {
+    features_.push_back(feature_for(placed));
+    const data::Field& field = *placed.field;
+    for (size_t i = 0; i < field.mean.size(); ++i) {
+      observed_means_.push_back(field.moments.empty() ? field.mean[i] : field.moments[2 * i]);
     }
-    const int64_t floats = field.method == Method::onehot ? field.codes() : field.numbers();
-    if (!centres.empty()) {
-      feature.centres.assign(next_centre, next_centre + floats);
-      next_centre += floats;
-    }
-    if (field.numbers() == 1 && !field.is_ranked() && field.constants.empty() && centres.empty()) {
-      feature.plain = {field.mean[0], feature.means[0], feature.factors[0]};
-    }
-    for (size_t own = 0; own < field.mean.size(); ++own) {
-      observed_means_.push_back(field.moments.empty() ? field.mean[own] : field.moments[2 * own]);
-    }
-    places_ += field.numbers();
-    remembers_ |= field.takes_change();
   }
-  if (const auto& groups = encoding_->groups) scaled_groups_.emplace(feature_for(*groups));
-  observed_means_.resize(places_ +
-                         std::ranges::count_if(encoding_->features, &data::Field::is_category));
+  if (const auto& groups = encoding_->groups) scaled_groups_.emplace(feature_for({&*groups}));
+  observed_means_.resize(layout_.numbers + layout_.categories);
   if (has_state) {
     for (const std::string& name : encoding_->roles.by) by_.push_back(column_named(name));
     if (const auto& name = encoding_->roles.time) time_ = column_named(*name);
   }
   name_places_ = SymbolIndex(names_);
   widths_.resize(names_.size());
-  for (const Feature& feature : features_) widths_[feature.column] = feature.field.width;
+  for (const Feature& feature : features_) widths_[feature.column] = feature.field->width;
 }
 
 RowHistory::Layout RowEncoder::history_layout(int64_t rows) const {
   RowHistory::Layout layout{.rows = rows};
   const auto add = [&](const Feature& feature) {
-    const data::Field& field = feature.field;
+    const data::Field& field = *feature.field;
     if (feature.column == layout.columns.size()) {
       layout.columns.push_back({.name = field.column, .type = field.type, .width = field.width});
     }
   };
   std::ranges::for_each(features_, add);
   if (scaled_groups_) add(*scaled_groups_);
-  if (remembers_ && !refuses_ && !drops_) {
+  if (layout_.remembers && !layout_.refuses_nulls && !layout_.drops_nulls) {
     layout.summaries = std::ranges::any_of(encoding_->features, &data::Field::takes_log) ? 2 : 1;
   }
   return layout;
@@ -89,7 +74,7 @@ RowHistory::Layout RowEncoder::history_layout(int64_t rows) const {
 RowState RowEncoder::read(Row row, double* numbers, bool allows_nulls) const {
   RowState state = RowState::usable;
   for (const Feature& feature : features_) {
-    const data::Field& field = feature.field;
+    const data::Field& field = *feature.field;
     const data::Column& column = row.columns[feature.column];
     if (!field.accepts(column)) field.refuse(column, "column `" + field.column);
     bool is_known = true;
@@ -101,20 +86,20 @@ RowState RowEncoder::read(Row row, double* numbers, bool allows_nulls) const {
     } else if (field.reads_values()) {
       // A vector's items lie as those of so many rows would.
       is_known = data::read_numbers({.type = column.type, .items = column.items}, 0, field.origin,
-                                    row.index * field.width, {numbers, feature.factors.size()});
+                                    row.index * field.width, {numbers, field.mean.size()});
     } else if (!field.is_category()) {
       is_known = data::read_field(field, column, row.index, 1, numbers, 1);
     }
     if (field.method == Method::withingroup) is_known = scale_within_group(field, row, numbers);
-    if (!is_known && refuses_ && !allows_nulls) {
+    if (!is_known && layout_.refuses_nulls && !allows_nulls) {
       const int64_t place =
           std::find_if(numbers, numbers + field.numbers(), [](double x) { return std::isnan(x); }) -
           numbers;
       data::refuse_null("column `" + field.column, data::flaw_for(field, column, row.index, place),
                         row.position);
     }
-    if (!is_known && (drops_ || refuses_)) state = RowState::null_feature;
-    numbers += field.mean.size();
+    if (!is_known && (layout_.drops_nulls || layout_.refuses_nulls)) state = RowState::null_feature;
+    numbers += feature.numbers;
   }
   return state;
 }
@@ -122,7 +107,7 @@ RowState RowEncoder::read(Row row, double* numbers, bool allows_nulls) const {
 // Says whether all the results are known.
 bool RowEncoder::scale_within_group(const data::Field& field, Row row, double* numbers) const {
   if (!scaled_groups_) return false;
-  const data::Field& groups = scaled_groups_->field;
+  const data::Field& groups = *scaled_groups_->field;
   const data::Column& column = row.columns[scaled_groups_->column];
   if (!groups.accepts(column)) groups.refuse(column, "column `" + groups.column);
   const int32_t group = code_of(*scaled_groups_, row) - 1;
@@ -187,77 +172,70 @@ void RowEncoder::refuse_earlier_time(Row row) const {
 }
 
 RowState RowEncoder::follow(RowState state, double* numbers, double* latest) const {
-  if (!remembers_ || state == RowState::null_feature) return state;
+  if (!layout_.remembers || state == RowState::null_feature) return state;
   for (const Feature& feature : features_) {
-    const bool takes_change = feature.field.takes_change();
-    for (size_t own = 0; own < feature.factors.size(); ++own) {
-      data::follow_number(*numbers++, *latest++, fills_, takes_change, state);
+    const bool takes_change = feature.field->takes_change();
+    for (int64_t own = 0; own < feature.numbers; ++own) {
+      data::follow_number(*numbers++, *latest++, layout_.fills_nulls, takes_change, state);
     }
   }
   return state;
 }
 
 int32_t RowEncoder::code_of(const Feature& feature, Row row) const {
-  if (const auto code = feature.field.constant_code) return *code;
+  if (const auto code = feature.field->constant_code) return *code;
   const data::Column& column = row.columns[feature.column];
   if (column.type != data::Type::symbol) {
-    return data::category_position(feature.field, data::category_at(column, row.index)) + 1;
+    return data::category_position(*feature.field, data::category_at(column, row.index)) + 1;
   }
   return feature.symbols.position_of(static_cast<const char* const*>(column.items)[row.index]) + 1;
 }
 
 template <class Number>
 bool RowEncoder::write(Row row, double* numbers, Number* floats, int32_t* indices) const {
-  int64_t offset = 0;
-  double* unseen = numbers + places_;
+  const double* for_nulls = layout_.for_nulls.data();
+  const double *centres = layout_.centres.data(), *factors = layout_.factors.data();
+  const auto known = [&](int64_t at) {
+    const double for_null = for_nulls[at];
+    return std::isnan(numbers[at]) ? for_null : numbers[at];
+  };
+  const auto scaled = [&](int64_t at, double number) {
+    return (number - centres[at]) * factors[at];
+  };
   bool is_any_unseen = false;
   for (const Feature& feature : features_) {
-    if (const auto& plain = feature.plain) {
-      const double number = *numbers++;
-      *floats++ = static_cast<Number>(
-          ((std::isnan(number) ? plain->for_null : number) - plain->mean) * plain->factor);
+    const int64_t first = feature.first_number, count = feature.numbers;
+    Number* own = floats + feature.first_float;
+    if (feature.is_linear && count == 1) {
+      *own = static_cast<Number>(scaled(first, known(first)));
       continue;
     }
-    const data::Field& field = feature.field;
-    const int32_t code = field.is_category() ? code_of(feature, row) : 0;
-    if (field.is_category()) {
-      const bool is_unseen = code == 0 && !field.constant_code;
-      *unseen++ = is_unseen;
-      is_any_unseen |= is_unseen;
-    }
-    if (field.method == Method::index) {
-      *indices++ = static_cast<int32_t>(offset + code);
-      offset += field.codes();
-    } else if (field.method == Method::onehot) {
-      std::fill_n(floats, field.codes(), 0);
-      floats[code] = 1;
-      for (size_t i = 0; i < feature.centres.size(); ++i)
-        floats[i] -= static_cast<Number>(feature.centres[i]);
-      floats += field.codes();
-    }
-    const size_t count = feature.factors.size();
-    const double *means = feature.means.data(), *factors = feature.factors.data();
-    if (count > 1 && !field.is_ranked() && field.constants.empty() && feature.centres.empty()) {
-      const double* for_nulls = field.mean.data();
+    if (feature.is_linear) {
 #pragma omp simd
-      for (size_t own = 0; own < count; ++own) {
-        const double for_null = for_nulls[own];
-        const double number = std::isnan(numbers[own]) ? for_null : numbers[own];
-        floats[own] = static_cast<Number>((number - means[own]) * factors[own]);
-      }
-    } else {
-      for (size_t own = 0; own < count; ++own) {
-        const double number = field.is_constant(own)     ? field.constants[own]
-                              : std::isnan(numbers[own]) ? field.mean[own]
-                                                         : numbers[own];
-        const double scaled =
-            field.is_ranked() ? field.encoded(own, number) : (number - means[own]) * factors[own];
-        floats[own] =
-            static_cast<Number>(feature.centres.empty() ? scaled : scaled - feature.centres[own]);
-      }
+      for (int64_t i = 0; i < count; ++i)
+        own[i] = static_cast<Number>(scaled(first + i, known(first + i)));
+      continue;
     }
-    numbers += count;
-    floats += count;
+    const data::Field& field = *feature.field;
+    const double* subtracted = centres_.empty() ? nullptr : centres_.data() + feature.first_float;
+    for (int64_t i = 0; i < count; ++i) {
+      double number = field.is_constant(i) ? field.constants[i] : known(first + i);
+      if (field.is_ranked()) number = field.encoded(i, number);
+      own[i] = static_cast<Number>(scaled(first + i, number) - (subtracted ? subtracted[i] : 0));
+    }
+    if (!field.is_category()) continue;
+    const int32_t code = code_of(feature, row);
+    const bool is_unseen = code == 0 && !field.constant_code;
+    numbers[layout_.numbers + feature.category] = is_unseen;
+    is_any_unseen |= is_unseen;
+    if (field.method == Method::index) {
+      indices[feature.index] = static_cast<int32_t>(feature.first_code + code);
+      continue;
+    }
+    std::fill_n(own, field.codes(), 0);
+    own[code] = 1;
+    for (int64_t i = 0; subtracted && i < field.codes(); ++i)
+      own[i] -= static_cast<Number>(subtracted[i]);
   }
   return is_any_unseen;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "encoding/features.h"
+#include "encoding/layout.h"
 #include "plan/row_history.h"
 #include "plan/symbol_index.h"
 
@@ -30,8 +31,7 @@ class RowEncoder {
   const char* time_name() const { return time_ ? names_[*time_] : nullptr; }
 
   // How many numbers a row has before it is scaled, and how many of them a group keeps.
-  int64_t places() const { return places_; }
-  int64_t remembered() const { return remembers_ ? places_ : 0; }
+  int64_t remembered() const { return layout_.remembers ? layout_.numbers : 0; }
   // Those numbers, and then for each category a 1 if it was unseen. The means are of training.
   int64_t observed() const { return std::ssize(observed_means_); }
   const std::vector<double>& observed_means() const { return observed_means_; }
@@ -56,24 +56,20 @@ class RowEncoder {
   bool write(Row row, double* numbers, Number* floats, int32_t* indices) const;
 
  private:
-  // All that the usual feature needs: one number, which varies.
-  struct Plain {
-    double for_null, mean, factor;
-  };
-
-  struct Feature {
-    const data::Field& field;
-    size_t column;
-    SymbolIndex symbols;                 // of its categories
-    std::vector<double> means, factors;  // a number is scaled to (number - mean) * factor
-    std::vector<double> centres;         // of its floats, if the plan has any
-    std::optional<Plain> plain;
+  struct Feature : data::FeatureLayout {
+    size_t column;        // among `names_`
+    SymbolIndex symbols;  // its categories, if they are text
+    // Whether its numbers need only be scaled, as those of the usual feature do.
+    bool is_linear = false;
+    int64_t numbers = 0;
   };
 
   bool scale_within_group(const data::Field& field, Row row, double* numbers) const;
   int32_t code_of(const Feature& feature, Row row) const;
 
   data::EncodingPointer encoding_;
+  data::InputLayout layout_;
+  std::vector<double> centres_;  // for each float, if the plan has any
   std::vector<const char*> names_;
   std::vector<int64_t> widths_;  // of the columns that those name
   SymbolIndex name_places_;
@@ -82,8 +78,6 @@ class RowEncoder {
   std::vector<size_t> by_;
   std::optional<size_t> time_;
   std::vector<double> observed_means_;
-  int64_t places_ = 0;
-  bool fills_, drops_, refuses_, remembers_;
 };
 
 }  // namespace kiln::plan

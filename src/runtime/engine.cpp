@@ -3,10 +3,10 @@
 
 #include <mutex>
 #include <string_view>
+#include <thread>
 
 #ifdef KILN_HAS_LIBXSMM
 #include <libxsmm.h>
-#include <sched.h>
 #endif
 
 namespace kiln::runtime {
@@ -25,7 +25,10 @@ bool uses_libxsmm() {
 extern "C" int __wrap_putenv(char*) { return 0; }
 
 // conda-forge's archive calls pthread_yield, which glibc has not let programs link to since 2.34.
-extern "C" int __wrap_pthread_yield() { return sched_yield(); }
+extern "C" int __wrap_pthread_yield() {
+  std::this_thread::yield();
+  return 0;
+}
 
 // NOLINTEND(bugprone-reserved-identifier)
 

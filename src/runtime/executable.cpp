@@ -1,9 +1,8 @@
 #include "runtime/executable.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 
+#include "os/memory.h"
 #include "runtime/binding.h"
 
 namespace kiln::runtime {
@@ -95,7 +94,7 @@ Program Executable::program() const {
 
 void Executable::fetch_answer_weights() const {
   // More would drive out what has just been fetched. The size is 0 where it is not known.
-  static const size_t most = std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 512L << 10) / 4 * 3;
+  static const size_t most = std::max(level_2_cache_bytes(), size_t{512} << 10) / 4 * 3;
   size_t room = most;
   for (const std::span<const std::byte> weights : answer_weights_) {
     const size_t count = std::min(room, weights.size());

@@ -1,9 +1,9 @@
 #include "runtime/weight_store.h"
 
-#include <sys/mman.h>
-
 #include <cstring>
 #include <utility>
+
+#include "os/memory.h"
 
 namespace kiln::runtime {
 
@@ -12,12 +12,12 @@ void* WeightStore::allocate(size_t bytes) {
   const auto in_whole = [&](size_t unit) { return (bytes + unit - 1) / unit * unit; };
   bytes = in_whole(cache_line);
   if (unused_.size() < bytes) {
-    const size_t alignment = uses_huge_pages_ ? size_t{2} << 20 : cache_line;
+    const size_t alignment = uses_huge_pages_ ? huge_page_bytes : cache_line;
     const size_t size = in_whole(alignment);
     auto& block = blocks_.emplace_back();
     block.reset(static_cast<std::byte*>(std::aligned_alloc(alignment, size)));
     if (!block) throw std::bad_alloc();
-    if (uses_huge_pages_) madvise(block.get(), size, MADV_HUGEPAGE);  // failure costs only speed
+    if (uses_huge_pages_) use_huge_pages(block.get(), size);
     unused_ = {block.get(), size};
   }
   return std::memset(std::exchange(unused_, unused_.subspan(bytes)).data(), 0, bytes);

@@ -2,7 +2,6 @@
 
 #include <c10/core/CPUAllocator.h>
 #include <c10/core/alignment.h>
-#include <malloc.h>
 
 #include <array>
 #include <bit>
@@ -120,7 +119,7 @@ void* acquire_block(size_t bytes) {
 // is installed, even a block that it had from the one before.
 void release_block(void* block) {
   if (!caches_blocks) return std::free(block);
-  const size_t size_class = class_at_most(malloc_usable_size(block));
+  const size_t size_class = class_at_most(allocated_size(block));
   if (size_class == 0 || size_class > class_at_most(largest_cached_block)) return std::free(block);
   block_cache.keep(block, size_class);
 }

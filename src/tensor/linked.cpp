@@ -2,12 +2,11 @@
 
 #include <ATen/MemoryOverlap.h>
 #include <c10/core/CPUAllocator.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include <atomic>
 
 #include "base/error.h"
+#include "os/process.h"
 #include "tensor/convert.h"
 
 namespace kiln::tensor {
@@ -22,8 +21,6 @@ struct LinkedMemory {
 
 // A stack of those that wait for the main thread. Pushing allocates nothing, so it cannot fail.
 std::atomic<LinkedMemory*> dropped_links = nullptr;
-
-bool on_main_thread() { return syscall(SYS_gettid) == getpid(); }
 
 void drop_linked_memory(void* context) {
   auto* memory = static_cast<LinkedMemory*>(context);

@@ -1,13 +1,10 @@
 #include "tensor/threads.h"
 
 #include <ATen/Parallel.h>
-#include <sched.h>
-#include <unistd.h>
 
-#include <array>
 #include <atomic>
 
-#include "base/error.h"
+#include "os/process.h"
 
 namespace kiln::tensor {
 namespace {
@@ -15,17 +12,6 @@ namespace {
 std::atomic<unsigned> thread_count_changes = 1;
 
 }  // namespace
-
-int allowed_cpus() {
-  static const int count = [] {
-    std::array<cpu_set_t, 8> mask{};  // Linux takes at most 8,192 CPUs
-    if (sched_getaffinity(getpid(), sizeof mask, mask.data()) != 0) {
-      fail("the process's CPU affinity cannot be read");
-    }
-    return CPU_COUNT_S(sizeof mask, mask.data());
-  }();
-  return count;
-}
 
 void fit_threads_to_affinity() {
   // Read first: as it starts, OpenMP may bind this thread to one CPU.

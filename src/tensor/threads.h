@@ -4,9 +4,6 @@
 
 namespace kiln::tensor {
 
-// The CPUs in the process's affinity mask when this was first called.
-int allowed_cpus();
-
 // Brings the default, or what the environment asked for, within the mask.
 void fit_threads_to_affinity();
 

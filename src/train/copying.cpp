@@ -3,8 +3,8 @@
 #include <unordered_map>
 
 #include "args/option_values.h"
-#include "nn/size_inference.h"
 #include "nn/kind.h"
+#include "nn/size_inference.h"
 #include "train/fit/open_windows.h"
 #include "train/fit/progress.h"
 

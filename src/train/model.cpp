@@ -2,8 +2,8 @@
 
 #include <c10/util/ScopeExit.h>
 
-#include "nn/size_inference.h"
 #include "nn/kind.h"
+#include "nn/size_inference.h"
 #include "optim/gradients.h"
 #include "train/distributed/replica.h"
 

@@ -32,7 +32,7 @@ target_link_libraries(capturable PRIVATE kiln_base kiln_os kiln_json kiln_kernel
 
 # It links neither libtorch nor q, and so shows that the run time needs neither.
 add_googletest(runtime runtime_test.cpp kernels_test.cpp)
-target_link_libraries(runtime PRIVATE kiln_base kiln_kernels kiln_runtime warnings)
+target_link_libraries(runtime PRIVATE kiln_base kiln_os kiln_kernels kiln_runtime warnings)
 foreach(capability default avx2)
   add_test(NAME runtime/${capability} COMMAND runtime)
   set_tests_properties(runtime/${capability} PROPERTIES ENVIRONMENT ATEN_CPU_CAPABILITY=${capability})

@@ -1,7 +1,7 @@
 // `save` and `load`.
 #include "api/function.h"
-#include "api/modules/catalog.h"
 #include "api/inspection/workflow_options.h"
+#include "api/modules/catalog.h"
 #include "args/path.h"
 #include "io/checkpoint/checkpoint.h"
 #include "plan/file.h"

@@ -3,12 +3,12 @@
 
 #include <set>
 
-#include "io/key_matching.h"
 #include "api/function.h"
 #include "api/inspection/workflow_options.h"
 #include "args/path.h"
 #include "io/checkpoint/checkpoint.h"
 #include "io/exported.h"
+#include "io/key_matching.h"
 #include "io/weight_norm.h"
 #include "nn/size_inference.h"
 #include "tensor/dtype.h"
@@ -17,20 +17,20 @@
 namespace kiln::args {
 
 template <>
-struct Codec<api::Renaming> {
+struct Codec<io::Renaming> {
   static std::string expected() { return "a dictionary from symbols to symbols, each key once"; }
-  static std::optional<api::Renaming> read(View value, Objects&) {
+  static std::optional<io::Renaming> read(View value, Objects&) {
     if (!value.is_dictionary()) return std::nullopt;
     const auto from = value.keys().symbols();
     const auto to = value.values().symbols();
     if (!from || !to || from->size() != to->size()) return std::nullopt;
-    api::Renaming renaming;
+    io::Renaming renaming;
     for (size_t i = 0; i < from->size(); ++i) {
-      renaming.emplace(api::without_final_dot((*from)[i]), api::without_final_dot((*to)[i]));
+      renaming.emplace(io::without_final_dot((*from)[i]), io::without_final_dot((*to)[i]));
     }
     return renaming.size() == from->size() ? std::optional(renaming) : std::nullopt;
   }
-  static Value write(const api::Renaming& renaming) {
+  static Value write(const io::Renaming& renaming) {
     k::Dictionary dictionary;
     for (const auto& [from, to] : renaming) dictionary.add(from, k::symbol(to));
     return std::move(dictionary).finish();
@@ -46,29 +46,29 @@ namespace {
 using AllowedKeys = std::variant<bool, std::vector<std::string>>;
 
 struct LoadIntoOptions {
-  Renaming rename;
+  io::Renaming rename;
   AllowedKeys missing = false;
   AllowedKeys extra = false;
   bool check = false;
 
-  bool allows(const WeightPair& pair) const {
+  bool allows(const io::WeightPair& pair) const {
     if (pair.problem != "missing" && pair.problem != "extra") return pair.problem.empty();
     const AllowedKeys& allowed = pair.problem == "missing" ? missing : extra;
     if (const bool* all = std::get_if<bool>(&allowed)) return *all;
     return std::ranges::any_of(std::get<1>(allowed), [&](const std::string& prefix) {
-      return lies_under(pair.key, without_final_dot(prefix));
+      return io::lies_under(pair.key, io::without_final_dot(prefix));
     });
   }
 };
 
 NamedTensors weights_in_file(const Path& path) {
   const Object saved = object_from(io::load_checkpoint(path, nullptr).object);
-  if (const auto module = module_of(saved)) return state_dict(*module);
+  if (const auto module = module_of(saved)) return io::state_dict(*module);
   if (const auto* named = std::get_if<TensorDictionary>(&saved)) return named->tensors;
   fail(path.string(), " holds no named weights: its class is ", class_name(saved));
 }
 
-std::string weight_pair_text(const WeightPair& pair) {
+std::string weight_pair_text(const io::WeightPair& pair) {
   constexpr size_t longest = 60;
   std::string words = pair.key.size() > longest ? pair.key.substr(0, longest) + ".." : pair.key;
   if (pair.problem == "shape") {
@@ -81,7 +81,7 @@ std::string weight_pair_text(const WeightPair& pair) {
   return words;
 }
 
-void check_weights_fit(const std::vector<WeightPair>& pairs, const LoadIntoOptions& options,
+void check_weights_fit(const std::vector<io::WeightPair>& pairs, const LoadIntoOptions& options,
                        const Path& path) {
   constexpr size_t most_shown = 3;
   constexpr std::pair<const char*, const char*> problems[] = {
@@ -90,7 +90,7 @@ void check_weights_fit(const std::vector<WeightPair>& pairs, const LoadIntoOptio
   for (const auto& [problem, adjective] : problems) {
     std::vector<std::string> shown;
     size_t count = 0;
-    for (const WeightPair& pair : pairs) {
+    for (const io::WeightPair& pair : pairs) {
       if (pair.problem != problem || options.allows(pair)) continue;
       if (++count <= most_shown) shown.push_back(weight_pair_text(pair));
     }
@@ -107,7 +107,7 @@ void check_weights_fit(const std::vector<WeightPair>& pairs, const LoadIntoOptio
 }
 
 // All that can fail comes before the first copy.
-void copy_paired_weights(const std::vector<WeightPair>& pairs) {
+void copy_paired_weights(const std::vector<io::WeightPair>& pairs) {
   const at::NoGradGuard no_gradients;
   std::vector<std::pair<Tensor, Tensor>> copies;
   for (const auto& [key, problem, own, given] : pairs) {
@@ -121,7 +121,7 @@ void copy_paired_weights(const std::vector<WeightPair>& pairs) {
   for (const auto& [own, values] : copies) own.copy_(values);
 }
 
-Value weight_differences(const std::vector<WeightPair>& pairs) {
+Value weight_differences(const std::vector<io::WeightPair>& pairs) {
   k::Table table({{"name", k::type::symbol}, {"problem", k::type::symbol}, {"module"}, {"file"}});
   const auto shape = [](const Tensor& tensor) {
     return k::integers(tensor.defined() ? tensor.sizes().vec() : std::vector<int64_t>());
@@ -140,21 +140,21 @@ Value load_into(Call& call, View target) {
   const auto path = args::read<Path>(call.argument(1), "the file", call);
   const auto options = load_into_signature().read<LoadIntoOptions>(call.argument(2), call);
   const NamedTensors given = io::with_weight_norms_applied(
-      renamed(weights_in_file(path), options.rename), state_dict(*module));
+      io::renamed(weights_in_file(path), options.rename), io::state_dict(*module));
 
   if (options.check) {
     const nn::ModulePointer trial = nn::has_unknown_sizes(*module) ? module->clone() : module;
     nn::size_from_weights(*trial, given);
-    return weight_differences(pair_weights(state_dict(*trial), given));
+    return weight_differences(io::pair_weights(io::state_dict(*trial), given));
   }
-  std::vector<WeightPair> pairs;
+  std::vector<io::WeightPair> pairs;
   nn::size_atomically(*module, [&] {
     std::set<const void*> unsized;
-    for (const auto& [key, tensor] : state_dict(*module)) {
+    for (const auto& [key, tensor] : io::state_dict(*module)) {
       if (tensor.numel() == 0) unsized.insert(tensor.unsafeGetTensorImpl());
     }
     nn::size_from_weights(*module, given);
-    pairs = pair_weights(state_dict(*module), given);
+    pairs = io::pair_weights(io::state_dict(*module), given);
     check_weights_fit(pairs, options, path);
     // Such a tensor has never been given its initial values.
     for (const auto& [key, problem, own, values] : pairs) {

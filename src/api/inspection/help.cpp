@@ -1,13 +1,13 @@
 // `help` and `options`, from the declarations.
 #include "api/function.h"
+#include "api/inspection/report.h"
+#include "api/inspection/workflow_options.h"
 #include "api/math/aten.h"
 #include "api/modules/saved.h"
-#include "api/inspection/report.h"
 #include "api/settings.h"
 #include "api/tables/fit_options.h"
 #include "api/tensors/reports.h"
 #include "api/training/backward.h"
-#include "api/inspection/workflow_options.h"
 #include "compile/settings.h"
 #include "data/folds.h"
 #include "nn/kind.h"
@@ -35,7 +35,9 @@ Value example_options(const args::Signature& signature) {
   return signature.dump(signature.example(), true);
 }
 
-Value kind_row(const nn::Kind& kind, Value options) {
+bool is_kiln(const Call& call) { return call.ownership() != Ownership::manual; }
+
+Value kind_row(const Call& call, const nn::Kind& kind, Value options) {
   const std::vector<std::string> inputs(kind.inputs.most, "tensor");
   k::Dictionary row;
   row.add("module", k::symbol(kind.name))
@@ -45,10 +47,9 @@ Value kind_row(const nn::Kind& kind, Value options) {
       .add("n", k::integer(kind.inputs.least))
       .add("args", inputs.size() == 1 ? k::symbol(inputs.front()) : k::symbols(inputs))
       .add("options", std::move(options));
+  if (is_kiln(call)) row.add("summary", k::string(kind.summary()));
   return std::move(row).finish();
 }
-
-bool is_kiln(const Call& call) { return call.ownership() != Ownership::manual; }
 
 // Through `fns`, the tables list only what ktorch has.
 bool is_listed(const auto& entry, const Call& call) { return entry.in_ktorch || is_kiln(call); }
@@ -59,17 +60,22 @@ Value kind_table(const Call& call) {
   std::vector<Value> rows;
   rows.reserve(kinds.size());
   for (const nn::Kind& kind : kinds) {
-    if (is_listed(kind, call)) rows.push_back(kind_row(kind, example_options(kind.signature)));
+    if (is_listed(kind, call))
+      rows.push_back(kind_row(call, kind, example_options(kind.signature)));
   }
   return k::table_of(rows);
 }
 
-Value optimizer_table() {
-  k::Table table({{"optimizer"}, {"pytorch"}, {"options"}});
+Value optimizer_table(const Call& call) {
+  std::vector<k::Table::Column> columns{{"optimizer"}, {"pytorch"}, {"options"}};
+  if (is_kiln(call)) columns.push_back({"summary"});
+  k::Table table(std::move(columns));
   for (const optim::Rule& rule : optim::all_rules()) {
     table.add(k::symbol(rule.name))
         .add(k::string(rule.pytorch))
         .add(example_options(rule.signature));
+    if (!is_kiln(call)) continue;
+    table.add(k::string(rule.pytorch.empty() ? rule.description : "As " + rule.pytorch + "."));
   }
   return std::move(table).finish();
 }
@@ -274,7 +280,7 @@ Value help(Call& call, View x) {
   }
   const auto module = module_or_loss(call, x);
   const nn::Kind* kind = module ? &module->kind() : kind_named(x.symbol().value_or(""));
-  return kind ? kind_row(*kind, options(call, x)) : options(call, x);
+  return kind ? kind_row(call, *kind, options(call, x)) : options(call, x);
 }
 
 }  // namespace

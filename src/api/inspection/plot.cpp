@@ -7,6 +7,7 @@
 #include "io/svg_chart.h"
 #include "k/items.h"
 #include "os/files.h"
+#include "os/process.h"
 
 namespace kiln::api {
 namespace {
@@ -106,7 +107,7 @@ std::string chart_of(Call& call, View table, std::optional<View> chosen, bool as
   if (!is_history && !chosen && (columns.has("importance") || columns.has("fold"))) {
     const io::BarChart chart =
         columns.has("fold") ? folds_chart(columns) : importance_chart(call, columns);
-    return as_svg ? io::svg_of_bars(chart) : io::draw_bars(chart, io::console_width());
+    return as_svg ? io::svg_of_bars(chart) : io::draw_bars(chart, console_width());
   }
   std::vector<std::string> names{"loss"};
   if (columns.has("valloss")) names.emplace_back("valloss");
@@ -121,7 +122,7 @@ std::string chart_of(Call& call, View table, std::optional<View> chosen, bool as
   curves.reserve(names.size());
   for (const std::string& name : names) curves.push_back(columns.series(name));
   return as_svg ? io::svg_of_curves(across, curves)
-                : io::draw_chart(across, curves, io::console_width());
+                : io::draw_chart(across, curves, console_width());
 }
 
 // The chart is printed, because q would show a list of lines in quotes, and cut it to fit \c.

@@ -1,6 +1,4 @@
 // The functional forms of modules and losses.
-#include <map>
-
 #include "api/layers/catalog.h"
 #include "nn/layers/catalog.h"
 #include "nn/losses/catalog.h"
@@ -9,47 +7,12 @@
 namespace kiln::api {
 namespace {
 
-// What a function takes besides its kind's options.
-struct FunctionalInputs {
-  std::vector<std::string> names{"x", "y"};
-  // A handle among this many makes the result a handle.
-  size_t deciding = names.size();
-  // Whether an output tensor may follow the options.
-  bool has_output = false;
-};
-
-const FunctionalInputs& functional_inputs(const nn::Kind& kind) {
-  static const FunctionalInputs usual;
-  static const std::map<std::string, FunctionalInputs> others{
-      {"bce", {{"x", "y", "weights"}}},
-      {"bcelogit2", {{"x", "y", "weights"}}},
-      {"bilinear", {{"x1", "x2", "weight", "bias"}}},
-      {"cosineloss", {{"x1", "x2", "y"}}},
-      {"ctc", {{"logprobs", "targets", "inputlengths", "targetlengths"}, 2}},
-      {"linear", {{"x", "weight", "bias"}}},
-      {"margin", {{"x1", "x2", "y"}}},
-      {"normalize", {.has_output = true}},
-      {"prelu", {{"x", "weight"}}},
-      {"triplet", {{"anchor", "positive", "negative"}}},
-  };
-  const auto found = others.find(kind.name);
-  return found == others.end() ? usual : found->second;
-}
-
-bool is_pointwise_activation(const nn::Kind& kind) {
-  constexpr std::string_view names[] = {
-      "celu",     "elu",        "gelu",     "hardshrink", "hardtanh", "leakyrelu", "logsigmoid",
-      "mish",     "prelu",      "relu",     "relu6",      "rrelu",    "selu",      "silu",
-      "softplus", "softshrink", "softsign", "tanhshrink", "threshold"};
-  return std::ranges::count(names, kind.name) > 0;
-}
-
 bool needs_options(const nn::Kind& kind) {
   return std::ranges::any_of(kind.signature.fields(), &args::Field::is_required);
 }
 
 Tensors read_functional_inputs(const nn::Kind& kind, Call& call, Reader& arguments) {
-  const FunctionalInputs& wanted = functional_inputs(kind);
+  const nn::FunctionalInputs& wanted = kind.functional_inputs;
   Tensors inputs;
   for (size_t i = 0; i < kind.inputs.most; ++i) {
     const std::string& name = wanted.names.at(i);
@@ -85,11 +48,11 @@ args::Options bind_with_output(const nn::Kind& kind, Call& call, Views arguments
 Value apply_kind(const nn::Kind& kind, Call& call, View x) {
   const bool bare = kind.inputs.least == 1 && !needs_options(kind) && tensor::is_array(x);
   Reader arguments(bare ? k::Items::single(x) : k::Items(x), call);
-  const bool first_is_handle = call.object(arguments.peek(functional_inputs(kind).names.front()));
+  const bool first_is_handle = call.object(arguments.peek(kind.functional_inputs.names.front()));
   const Tensors inputs = read_functional_inputs(kind, call, arguments);
   Tensor output;
   const auto module =
-      nn::Module::create(kind, functional_inputs(kind).has_output
+      nn::Module::create(kind, kind.functional_inputs.has_output
                                    ? bind_with_output(kind, call, arguments.rest(), output)
                                    : kind.signature.bind(arguments.rest(), call));
   const bool in_place = first_is_handle && kind.in_place && kind.in_place(*module);
@@ -100,12 +63,12 @@ Value apply_kind(const nn::Kind& kind, Call& call, View x) {
   // A second handle on the input itself would follow its later changes of shape and device.
   if (result.is_same(inputs.front())) result = result.alias();
   const tensor::Names& names = tensor::names_of(inputs.front());
-  if (!names.empty() && is_pointwise_activation(kind)) tensor::with_names(result, names);
+  if (!names.empty() && kind.has(nn::Trait::elementwise)) tensor::with_names(result, names);
   return call.answer(std::move(result));
 }
 
 std::string functional_forms(const nn::Kind& kind) {
-  const FunctionalInputs& inputs = functional_inputs(kind);
+  const nn::FunctionalInputs& inputs = kind.functional_inputs;
   std::vector<std::string> parts;
   parts.reserve(kind.inputs.most + 2);
   for (size_t i = 0; i < kind.inputs.most; ++i) {

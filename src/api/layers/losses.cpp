@@ -1,6 +1,6 @@
 // `loss`: making, reading and applying a loss.
-#include "api/layers/catalog.h"
 #include "api/inspection/report.h"
+#include "api/layers/catalog.h"
 #include "api/settings.h"
 #include "nn/kind.h"
 

@@ -49,7 +49,7 @@ Value callback_signatures(Call& call, View x) {
 
 void connect_callbacks(Call& call, nn::Module& root) {
   for (const nn::Node& node : root.nodes()) {
-    if (node.module->kind().name != "callback") continue;
+    if (!node.module->kind().has(nn::Trait::calls_q)) continue;
     node.module->edit_options<nn::Callback>().invoke =
         std::bind_front(invoke_callback, call.ownership());
   }

@@ -1,7 +1,7 @@
 // Defining, extending and copying modules.
+#include "api/inspection/report.h"
 #include "api/modules/catalog.h"
 #include "api/modules/definition.h"
-#include "api/inspection/report.h"
 #include "api/settings.h"
 #include "tensor/annotations.h"
 

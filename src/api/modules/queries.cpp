@@ -92,11 +92,9 @@ template <bool first>
 Value module_type_at_end(Call& call, View x) {
   const nn::ModulePointer root = need_module_tree(call, x);
   for (const nn::Module* module = root.get();;) {
-    const std::string& type = module->kind().name;
-    if (call.find<nn::Loss>(x) && type != "pairwise" && type != "similar") return k::symbol("");
-    if (type != "sequential" && type != "modulelist" && type != "moduledict") {
-      return k::symbol(type);
-    }
+    const nn::Kind& kind = module->kind();
+    if (call.find<nn::Loss>(x) && !kind.has(nn::Trait::distance)) return k::symbol("");
+    if (!kind.has(nn::Trait::transparent)) return k::symbol(kind.name);
     if (module->children().empty()) return k::symbol("");
     module = &module->child(first ? 0 : module->children().size() - 1);
   }

@@ -52,7 +52,8 @@ bool usual_gradient_flag(const nn::Module& module, const Tensor& parameter) {
 }
 
 Value module_options(const nn::Module& module, bool all, bool with_tensors) {
-  if (module.kind().name == "parmdict") {
+  // The tensors of a parmdict are all its options.
+  if (nn::holds_given_tensors(module) && !module.kind().has(nn::Trait::calls_q)) {
     return tensor::to_q(with_tensors ? module.parameters : NamedTensors());
   }
   const args::Signature& signature = module.kind().signature;

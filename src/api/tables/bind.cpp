@@ -1,8 +1,8 @@
 // `bind`: reads a scaler's and an encoder's figures from q, for train::bound_model.
 #include "train/fit/bind.h"
 
-#include "api/tables/catalog.h"
 #include "api/inspection/workflow_options.h"
+#include "api/tables/catalog.h"
 #include "data/role_options.h"
 #include "encoding/cells.h"
 #include "score_api/q_table.h"

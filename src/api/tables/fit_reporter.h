@@ -2,9 +2,9 @@
 #pragma once
 
 #include "api/tables/fit_options.h"
-#include "os/signals.h"
 #include "io/event_log.h"
 #include "io/progress.h"
+#include "os/signals.h"
 
 namespace kiln::api {
 

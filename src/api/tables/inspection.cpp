@@ -1,9 +1,9 @@
 // Looking inside a model: `summary`, `importance`, `sensitivity`, and `clonemodel` to experiment
 // on.
+#include "api/inspection/workflow_options.h"
 #include "api/tables/catalog.h"
 #include "api/tables/metrics.h"
 #include "api/training/arguments.h"
-#include "api/inspection/workflow_options.h"
 #include "compile/interface.h"
 #include "nn/summary.h"
 #include "plan/plan.h"

@@ -1,9 +1,9 @@
 // `tune`.
 #include <set>
 
+#include "api/inspection/workflow_options.h"
 #include "api/tables/catalog.h"
 #include "api/tables/folded_data.h"
-#include "api/inspection/workflow_options.h"
 
 namespace kiln::api {
 namespace {

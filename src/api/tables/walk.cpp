@@ -1,7 +1,7 @@
 // `folds` and `walk`.
+#include "api/inspection/workflow_options.h"
 #include "api/tables/catalog.h"
 #include "api/tables/folded_data.h"
-#include "api/inspection/workflow_options.h"
 
 namespace kiln::api {
 namespace {

@@ -144,7 +144,9 @@ Value object_result(const Object& object) {
   nn::ModulePointer module = module_of(object);
   check_not_compiled(object, "declared result");
   if (!module) fail("an optimizer has no result");
-  while (module->kind().name == "sequential" && !module->children().empty())
+  // ktorch looks inside a sequential, but not a seqnest.
+  while (module->kind().has(nn::Trait::sequence) && module->kind().has(nn::Trait::transparent) &&
+         !module->children().empty())
     module = module->children().back().module;
   return k::symbol(module->kind().result);
 }

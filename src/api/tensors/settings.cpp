@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "api/tensors/catalog.h"
+#include "os/process.h"
 #include "tensor/threads.h"
 
 namespace kiln::api {
@@ -57,7 +58,7 @@ bool interop_threads_were_set = false;
 
 Value read_interop_threads() {
   const auto count = static_cast<int>(at::get_num_interop_threads());
-  return k::integer(interop_threads_were_set ? count : std::min(count, tensor::allowed_cpus()));
+  return k::integer(interop_threads_were_set ? count : std::min(count, allowed_cpus()));
 }
 
 void write_interop_threads(Call& call, View value) {

@@ -289,13 +289,15 @@ Tensors Tracer::run_module(nn::Module& module, const Tensors& inputs,
                            c10::function_ref<Tensors()> forward) {
   if (!is_listening()) return forward();
   const nn::Kind& kind = module.kind();
-  const bool is_callback = kind.name == "callback";
+  const bool is_callback = kind.has(nn::Trait::calls_q);
   const auto path = paths_.find(&module);
   const bool is_one_node = kind.curves || (kind.changes_itself && kind.changes_itself(module));
   Scope scope{.is_open = is_callback ? traces_callbacks_ : !is_one_node,
               .path = path == paths_.end() ? scopes_.back().path : path->second};
   // A layer's steps go by its own name, and any others by their operators'.
-  if (module.children().empty() && !is_callback && kind.name != "imported") scope.label = kind.name;
+  if (module.children().empty() && !is_callback && !kind.has(nn::Trait::runs_a_program)) {
+    scope.label = kind.name;
+  }
   attempt([&] { scope.traced = traced_among(inputs); });
   if (!is_listening()) return forward();
 

@@ -9,7 +9,7 @@
 namespace kiln::io {
 namespace {
 
-bool is_callback_module(const nn::Module& module) { return module.kind().name == "callback"; }
+bool is_callback_module(const nn::Module& module) { return module.kind().has(nn::Trait::calls_q); }
 
 bool is_loss_module(const nn::Module& module) {
   const auto is_its_kind = [&](const nn::Kind& kind) { return &kind == &module.kind(); };

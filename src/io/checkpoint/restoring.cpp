@@ -1,14 +1,12 @@
 // Carrying on from a checkpoint in a model that already exists.
 #include <ATen/MemoryOverlap.h>
-#include <sys/mman.h>
-
 #include <fstream>
 
 #include "io/checkpoint/checkpoint.h"
 #include "io/checkpoint/module_records.h"
 #include "io/checkpoint/random_records.h"
-#include "nn/size_inference.h"
 #include "nn/kind.h"
+#include "nn/size_inference.h"
 #include "tensor/dtype.h"
 #include "tensor/linked.h"
 #include "tensor/random_state.h"
@@ -156,13 +154,7 @@ void read_leaders_file(train::World& world, const std::optional<Path>& checkpoin
   bytes = world.leaders("the checkpoint", std::move(bytes));
   if (has_file) return read(*checkpoint);
   if (bytes.empty()) return;
-  // A file in memory, which needs no disk and cannot be left behind.
-  const Descriptor copy(memfd_create("checkpoint", MFD_CLOEXEC));
-  const Path path = text("/proc/self/fd/", copy.number());
-  if (!copy.is_open() || !(std::ofstream(path, std::ios::binary) << bytes << std::flush)) {
-    fail_system("hold", "rank 0's checkpoint");
-  }
-  read(path);
+  read(MemoryFile(bytes, "rank 0's checkpoint").path());
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/json.h"
+#include "encoding/layout.h"
 #include "io/onnx_export/network.h"
 
 namespace kiln::io {
@@ -54,10 +55,10 @@ class ModelWriter {
     for (const Field& field : encoding_.features) add_column(field);
     if (encoding_.groups) add_column(*encoding_.groups);
     std::vector<Name> floats, indices;
-    for (int64_t offset = 0; const Field& field : encoding_.features) {
+    for (const data::FeatureLayout& feature : data::InputLayout(encoding_).features) {
+      const Field& field = *feature.field;
       if (field.method == Method::index) {
-        indices.push_back(
-            onnx_.op("Add", {codes(field), whole(std::exchange(offset, offset + field.codes()))}));
+        indices.push_back(onnx_.op("Add", {codes(field), whole(feature.first_code)}));
       } else if (field.method == Method::onehot) {
         const Name slots = onnx_.constant(at::arange(field.codes(), at::kLong));
         floats.push_back(onnx_.cast(onnx_.op("Equal", {codes(field), slots}), OnnxWriter::real));

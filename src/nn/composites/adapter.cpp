@@ -110,6 +110,8 @@ void add_adapter(Kinds& kinds) {
            option("results", &Adapter::results, "which of its results to give, side by side")
                .at_least(0),
            option("log", &Adapter::log, "take their logarithm")})
+          .described("The container that bind puts around a network: it arranges a table's encoded "
+                     "inputs, and the outputs, as that network has them.")
           .beyond_ktorch());
 }
 

@@ -264,13 +264,17 @@ void add_attentions(Kinds& kinds) {
            option("vdim", &Attention::vdim, "features of the value; 0 for dim")
                .at_most(largest_width),
            batch_first_option<Attention>()})
+          .with(Trait::mixes_steps)
           .gives("tuple"));
-  kinds.push_back(declare<SelfAttention>(
-      "selfattention", "",
-      {required_width("dim", &SelfAttention::dim, "features of the input and the output"),
-       required_width("heads", &SelfAttention::heads, "heads, which share the features"),
-       dropout_option(&SelfAttention::dropout, dropped),
-       option("norm", &SelfAttention::norm, "normalize the input first")}));
+  kinds.push_back(
+      declare<SelfAttention>(
+          "selfattention", "",
+          {required_width("dim", &SelfAttention::dim, "features of the input and the output"),
+           required_width("heads", &SelfAttention::heads, "heads, which share the features"),
+           dropout_option(&SelfAttention::dropout, dropped),
+           option("norm", &SelfAttention::norm, "normalize the input first")})
+          .with(Trait::mixes_steps)
+          .described("Multi-head attention of batch x time x features to itself."));
 }
 
 }  // namespace kiln::nn

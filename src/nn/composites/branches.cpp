@@ -121,7 +121,7 @@ struct Recur {
       check_is_sequence(parent, child);
       return "out";
     }
-    if (type != "lstm" && type != "gru" && type != "rnn") {
+    if (!child.kind().has(Trait::recurrent)) {
       fail("recur needs an lstm, a gru or an rnn here, got ", type);
     }
     return type;
@@ -133,7 +133,7 @@ struct Recur {
     Module& core = module.child(place);
     if (place == 1) values[0] = module.child(0)(values[0]);
     while (!values.back().defined()) values.pop_back();
-    if (core.kind().name == "lstm" && values.size() == 2) values.pop_back();
+    if (core.kind().has(Trait::has_cell_state) && values.size() == 2) values.pop_back();
     values = core.forward(values);
     values[0] = run_if_present(module, place + 1, values[0]);
     for (size_t i = 1; detach && i < values.size(); ++i) values[i] = values[i].detach();
@@ -144,14 +144,26 @@ struct Recur {
 }  // namespace
 
 void add_branches(Kinds& kinds) {
-  kinds.push_back(declare<Fork>("fork", "").gives("tuple"));
+  kinds.push_back(declare<Fork>("fork", "")
+                      .described("Gives its input to two children, and returns both results. A "
+                                 "missing child passes the input on.")
+                      .gives("tuple"));
   kinds.push_back(
       declare<Recur>("recur", "",
                      {option("detach", &Recur::detach, "cut the new state from the graph")})
+          .described("An lstm, a gru or an rnn, with optional sequentials before and after it. It "
+                     "takes and returns the hidden state.")
           .gives("vector"));
-  kinds.push_back(declare<Residual>("residual", ""));
-  kinds.push_back(declare<SequenceJoin>("seqjoin", ""));
-  kinds.push_back(declare<TransformByMode>("transform", ""));
+  kinds.push_back(declare<Residual>("residual", "")
+                      .described("Adds a sequential's result to the input, or to a second "
+                                 "sequential's result, and then runs an optional last module."));
+  kinds.push_back(
+      declare<SequenceJoin>("seqjoin", "")
+          .described("Runs a sequential on its first input and optionally another on its second, "
+                     "and gives both results to a joining module such as cat."));
+  kinds.push_back(declare<TransformByMode>("transform", "")
+                      .described("Runs its first sequential in training and its second in "
+                                 "evaluation. A missing one passes the input on."));
 }
 
 }  // namespace kiln::nn

@@ -22,9 +22,9 @@ struct Sequential {
     if (module.children().empty()) return {values.front()};
     for (size_t i = 0, count = module.children().size(); i < count; ++i) {
       if (i > 0 && values.size() > 1) {
-        const std::string& kind = module.child(i - 1).kind().name;
-        if (kind != "lstm" && kind != "gru" && kind != "rnn") {
-          fail(kind, " gives several results, so it must come last");
+        const Kind& kind = module.child(i - 1).kind();
+        if (!kind.has(Trait::recurrent)) {
+          fail(kind.name, " gives several results, so it must come last");
         }
         values.resize(1);  // its output goes on, and its state does not
       }
@@ -54,7 +54,7 @@ struct SequenceChain {
 
 struct NBeats {
   std::string name_child(const Module& parent, const Module& child) const {
-    if (child.kind().name != "modulelist") check_is_sequence(parent, child);
+    if (!child.kind().has(Trait::list)) check_is_sequence(parent, child);
     return next_position(parent);
   }
 
@@ -68,7 +68,7 @@ struct NBeats {
   static void run_blocks(Module& stack, Tensor& residue, Tensor& forecast) {
     for (size_t i = 0, count = stack.children().size(); i < count; ++i) {
       Module& block = stack.child(i);
-      if (block.kind().name == "modulelist") {
+      if (block.kind().has(Trait::list)) {
         run_blocks(block, residue, forecast);
         continue;
       }
@@ -86,11 +86,18 @@ struct NBeats {
 }  // namespace
 
 void add_containers(Kinds& kinds) {
-  kinds.push_back(declare<Sequential>("sequential", "torch.nn.Sequential"));
-  kinds.push_back(declare<Sequential>("seqnest", "torch.nn.Sequential"));
-  kinds.push_back(declare<SequenceChain<true>>("seqdict", ""));
-  kinds.push_back(declare<SequenceChain<false>>("seqlist", ""));
-  kinds.push_back(declare<NBeats>("nbeats", ""));
+  kinds.push_back(declare<Sequential>("sequential", "torch.nn.Sequential")
+                      .with(Trait::sequence, Trait::transparent));
+  kinds.push_back(declare<Sequential>("seqnest", "torch.nn.Sequential").with(Trait::sequence));
+  kinds.push_back(declare<SequenceChain<true>>("seqdict", "")
+                      .described("Runs named sequentials in turn, and gives each as many of the "
+                                 "further inputs as it takes."));
+  kinds.push_back(declare<SequenceChain<false>>("seqlist", "")
+                      .described("Runs numbered sequentials in turn, and gives each as many of the "
+                                 "further inputs as it takes."));
+  kinds.push_back(declare<NBeats>("nbeats", "")
+                      .described("N-BEATS: subtracts each block's backcast from the next block's "
+                                 "input, and sums the blocks' forecasts."));
 }
 
 }  // namespace kiln::nn

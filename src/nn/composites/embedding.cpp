@@ -225,20 +225,28 @@ struct SequenceEmbedding {
 void add_embeddings(Kinds& kinds) {
   using Position = PositionEmbedding;
   using Sequence = SequenceEmbedding;
-  kinds.push_back(embedding_kind<Embedding>("embed", "torch.nn.Embedding"));
-  kinds.push_back(embedding_kind<EmbeddingBag>("embedbag", "torch.nn.EmbeddingBag"));
+  kinds.push_back(
+      embedding_kind<Embedding>("embed", "torch.nn.Embedding").with(Trait::takes_indices));
+  kinds.push_back(
+      embedding_kind<EmbeddingBag>("embedbag", "torch.nn.EmbeddingBag").with(Trait::takes_indices));
   kinds.push_back(declare<Position>("embedpos", "",
                                     {required_width("rows", &Position::rows, "longest sequence"),
-                                     required_width("cols", &Position::cols, "size of an entry")}));
+                                     required_width("cols", &Position::cols, "size of an entry")})
+                      .with(Trait::reads_only_shape)
+                      .described("A learnt embedding for each position of a sequence. It reads "
+                                 "only the length of its input."));
   kinds.push_back(
       declare<Sequence>("embedseq", "",
                         {required_width("rows", &Sequence::rows, "distinct tokens"),
                          required_width("cols", &Sequence::cols, "size of an entry"),
-                         required_width("length", &Sequence::length, "longest sequence")}));
+                         required_width("length", &Sequence::length, "longest sequence")})
+          .with(Trait::takes_indices)
+          .described("The sum of an embedding of each token and an embedding of its position."));
   kinds.push_back(declare<AddedPositions>(
                       "positions", "",
                       {inferable(option("length", &AddedPositions::length, "steps of the input")),
                        inferable(option("in", &AddedPositions::in, "features of each step"))})
+                      .described("Adds a learnt vector to each step of batch x time x features.")
                       .beyond_ktorch());
 }
 

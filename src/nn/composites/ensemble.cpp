@@ -63,6 +63,8 @@ void add_ensemble(Kinds& kinds) {
                "outputs", &Ensemble::outputs,
                "what the members give; of logits and class scores, it averages the probabilities")
                .one_of({"values", "logits", "scores"})})
+          .described(
+              "The mean of its children's results, or of the members that are stacked in them.")
           .beyond_ktorch());
 }
 

@@ -80,21 +80,29 @@ Tensor Callback::forward(Module& module, const Tensors& values) const {
 }
 
 void add_holders(Kinds& kinds) {
-  kinds.push_back(declare<ModuleList>("modulelist", "torch.nn.ModuleList"));
-  kinds.push_back(declare<ModuleDictionary>("moduledict", "torch.nn.ModuleDict"));
-  kinds.push_back(declare<ParameterDictionary>(
-      "parmdict", "torch.nn.ParameterDict",
-      {option("dictionary", &ParameterDictionary::dictionary, "the parameters, by name")
-           .nested()
-           .shown_when_set()}));
-  kinds.push_back(declare<Callback>(
-      "callback", "",
-      {required("fn", &Callback::fn,
-                "a lambda, a string of q or, after the module's name, a function's name"),
-       option("in", &Callback::in, "`tensor for each input").one_of({"tensor"}).nested(),
-       option("out", &Callback::out, "the result").one_of({"tensor"}),
-       option("parms", &Callback::parms, "its own parameters, by name").nested(),
-       option("buffers", &Callback::buffers, "its own buffers, by name").nested()}));
+  kinds.push_back(declare<ModuleList>("modulelist", "torch.nn.ModuleList")
+                      .with(Trait::list, Trait::transparent));
+  kinds.push_back(
+      declare<ModuleDictionary>("moduledict", "torch.nn.ModuleDict").with(Trait::transparent));
+  kinds.push_back(
+      declare<ParameterDictionary>(
+          "parmdict", "torch.nn.ParameterDict",
+          {option("dictionary", &ParameterDictionary::dictionary, "the parameters, by name")
+               .nested()
+               .shown_when_set()})
+          .with(Trait::holds_given_tensors));
+  kinds.push_back(
+      declare<Callback>(
+          "callback", "",
+          {required("fn", &Callback::fn,
+                    "a lambda, a string of q or, after the module's name, a function's name"),
+           option("in", &Callback::in, "`tensor for each input").one_of({"tensor"}).nested(),
+           option("out", &Callback::out, "the result").one_of({"tensor"}),
+           option("parms", &Callback::parms, "its own parameters, by name").nested(),
+           option("buffers", &Callback::buffers, "its own buffers, by name").nested()})
+          .with(Trait::calls_q, Trait::holds_given_tensors)
+          .described("A container whose forward pass is a q function, which is given the module "
+                     "and its inputs."));
 }
 
 }  // namespace kiln::nn

@@ -70,9 +70,14 @@ void add_parallels(Kinds& kinds) {
   using Cat = Parallel<Joining::cat>;
   kinds.push_back(
       declare<Cat>("branchcat", "", {required("dim", &Cat::dim, "dimension to join along")})
+          .described("Gives its input to each child, and concatenates their results.")
           .beyond_ktorch());
-  kinds.push_back(declare<Parallel<Joining::sum>>("branchsum", "").beyond_ktorch());
-  kinds.push_back(declare<Parallel<Joining::product>>("branchproduct", "").beyond_ktorch());
+  kinds.push_back(declare<Parallel<Joining::sum>>("branchsum", "")
+                      .described("Gives its input to each child, and adds their results.")
+                      .beyond_ktorch());
+  kinds.push_back(declare<Parallel<Joining::product>>("branchproduct", "")
+                      .described("Gives its input to each child, and multiplies their results.")
+                      .beyond_ktorch());
 }
 
 }  // namespace kiln::nn

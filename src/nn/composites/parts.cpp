@@ -2,9 +2,7 @@
 
 namespace kiln::nn {
 
-bool is_sequence(const Module& module) {
-  return module.kind().name == "sequential" || module.kind().name == "seqnest";
-}
+bool is_sequence(const Module& module) { return module.kind().has(Trait::sequence); }
 
 void check_is_sequence(const Module& parent, const Module& child) {
   if (is_sequence(child)) return;

@@ -186,7 +186,7 @@ Kind recurrent_kind(const char* name, const char* pytorch) {
   }
   Kind kind = declare<Layer>(name, pytorch, std::move(fields));
   kind.changes_itself = needs_packing;
-  return std::move(kind).gives(cell == Cell::lstm ? "nested" : "tuple");
+  return std::move(kind).with(Trait::recurrent).gives(cell == Cell::lstm ? "nested" : "tuple");
 }
 
 }  // namespace
@@ -194,7 +194,7 @@ Kind recurrent_kind(const char* name, const char* pytorch) {
 void add_recurrents(Kinds& kinds) {
   kinds.push_back(recurrent_kind<Cell::plain>("rnn", "torch.nn.RNN"));
   kinds.push_back(recurrent_kind<Cell::gru>("gru", "torch.nn.GRU"));
-  kinds.push_back(recurrent_kind<Cell::lstm>("lstm", "torch.nn.LSTM"));
+  kinds.push_back(recurrent_kind<Cell::lstm>("lstm", "torch.nn.LSTM").with(Trait::has_cell_state));
 }
 
 }  // namespace kiln::nn

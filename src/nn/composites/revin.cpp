@@ -73,6 +73,8 @@ void add_reversible_norm(Kinds& kinds) {
                .at_least(0),
            option("eps", &Norm::eps, "added to each window's variance").above(0),
            option("restore", &Norm::restore, "give the outputs each window's mean and deviation")})
+          .described("Reversible instance normalization: standardises each window by its own mean "
+                     "and deviation, runs its child, and undoes that on the outputs.")
           .beyond_ktorch());
 }
 

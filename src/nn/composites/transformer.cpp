@@ -240,7 +240,7 @@ Kind declare_transformer_kind(const char* name, std::string pytorch,
                        .at_least(0)
                        .by_name_only()
                        .shown_when_set());
-  return declare<Layer>(name, std::move(pytorch), std::move(fields));
+  return declare<Layer>(name, std::move(pytorch), std::move(fields)).with(Trait::mixes_steps);
 }
 
 template <bool decodes>

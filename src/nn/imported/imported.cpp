@@ -83,6 +83,7 @@ void add_imported(Kinds& kinds) {
   kinds.push_back(declare<Imported>("imported", "torch.export.ExportedProgram",
                                     {required("program", &Imported::program,
                                               "what load made of an ONNX or .pt2 file")})
+                      .with(Trait::runs_a_program)
                       .beyond_ktorch());
 }
 

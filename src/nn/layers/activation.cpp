@@ -40,7 +40,9 @@ struct Rectifier {
 
 template <class Layer>
 Kind rectifier_kind(const char* name, const char* pytorch) {
-  return declare<Layer>(name, pytorch, {inplace_option<Layer>()}).functional();
+  return declare<Layer>(name, pytorch, {inplace_option<Layer>()})
+      .with(Trait::elementwise)
+      .functional();
 }
 
 template <bool continuous>
@@ -59,6 +61,7 @@ Kind elu_kind(const char* name, const char* pytorch) {
   return declare<Layer>(name, pytorch,
                         {option("alpha", &Layer::alpha, "how far below zero the result can go"),
                          inplace_option<Layer>()})
+      .with(Trait::elementwise)
       .functional();
 }
 
@@ -98,7 +101,7 @@ Kind random_relu_kind(const char* pytorch) {
                      option("upper", &Layer::upper, "greatest slope below zero"),
                      inplace_option<Layer>()};
   if (!is_module) fields.push_back(option("train", &Layer::train, "draw the slopes at random"));
-  return declare<Layer>("rrelu", pytorch, std::move(fields));
+  return declare<Layer>("rrelu", pytorch, std::move(fields)).with(Trait::elementwise);
 }
 
 struct HardTanh {
@@ -138,6 +141,7 @@ template <class Layer>
 Kind shrink_kind(const char* name, const char* pytorch) {
   return declare<Layer>(name, pytorch,
                         {option("lambda", &Layer::lambda, "values this near to zero become zero")})
+      .with(Trait::elementwise)
       .functional();
 }
 
@@ -217,14 +221,20 @@ Kind softmax_function(const char* name, const char* pytorch) {
 void add_activations(Kinds& kinds) {
   kinds.insert(
       kinds.end(),
-      {declare<Plain<at::mish>>("mish", "torch.nn.Mish"),
-       declare<Plain<at::sigmoid>>("sigmoid", "torch.nn.Sigmoid"),
-       declare<Plain<at::silu>>("silu", "torch.nn.SiLU"),
-       declare<Plain<at::tanh>>("tanh", "torch.nn.Tanh"),
+      {declare<Plain<at::mish>>("mish", "torch.nn.Mish").with(Trait::elementwise),
+       declare<Plain<at::sigmoid>>("sigmoid", "torch.nn.Sigmoid").with(Trait::elementwise),
+       declare<Plain<at::silu>>("silu", "torch.nn.SiLU").with(Trait::elementwise),
+       declare<Plain<at::tanh>>("tanh", "torch.nn.Tanh").with(Trait::elementwise),
        declare<Plain<channel_softmax>>("softmax2d", "torch.nn.Softmax2d"),
-       declare<Plain<at::log_sigmoid>>("logsigmoid", "torch.nn.LogSigmoid").functional(),
-       declare<Plain<soft_sign>>("softsign", "torch.nn.Softsign").functional(),
-       declare<Plain<tanh_shrink>>("tanhshrink", "torch.nn.Tanhshrink").functional(),
+       declare<Plain<at::log_sigmoid>>("logsigmoid", "torch.nn.LogSigmoid")
+           .with(Trait::elementwise)
+           .functional(),
+       declare<Plain<soft_sign>>("softsign", "torch.nn.Softsign")
+           .with(Trait::elementwise)
+           .functional(),
+       declare<Plain<tanh_shrink>>("tanhshrink", "torch.nn.Tanhshrink")
+           .with(Trait::elementwise)
+           .functional(),
        rectifier_kind<Rectifier<at::relu, at::relu_>>("relu", "torch.nn.ReLU"),
        rectifier_kind<Rectifier<at::relu6, at::relu6_>>("relu6", "torch.nn.ReLU6"),
        rectifier_kind<Rectifier<at::selu, at::selu_>>("selu", "torch.nn.SELU"),
@@ -239,41 +249,50 @@ void add_activations(Kinds& kinds) {
                                 {option("approximate", &Gelu::approximate, "the formula to use")
                                      .one_of({"none", "tanh"})
                                      .by_name_only()
-                                     .shown_when_set()}));
+                                     .shown_when_set()})
+                      .with(Trait::elementwise));
   kinds.push_back(declare<LeakyRelu>("leakyrelu", "torch.nn.LeakyReLU",
                                      {option("slope", &LeakyRelu::slope, "slope below zero"),
                                       inplace_option<LeakyRelu>()})
+                      .with(Trait::elementwise)
                       .functional());
   kinds.push_back(declare<HardTanh>("hardtanh", "torch.nn.Hardtanh",
                                     {option("min", &HardTanh::min, "least result"),
                                      option("max", &HardTanh::max, "greatest result"),
                                      inplace_option<HardTanh>()})
+                      .with(Trait::elementwise)
                       .functional());
   kinds.push_back(
       declare<Threshold>("threshold", "torch.nn.Threshold",
                          {required("threshold", &Threshold::threshold, "values above it are kept"),
                           required("value", &Threshold::value, "what replaces the others"),
                           inplace_option<Threshold>()})
+          .with(Trait::elementwise)
           .functional());
   kinds.push_back(declare<Softplus>(
                       "softplus", "torch.nn.Softplus",
                       {option("beta", &Softplus::beta, "sharpness of the bend"),
                        option("threshold", &Softplus::threshold, "linear once beta*x is above it")})
+                      .with(Trait::elementwise)
                       .functional());
   kinds.push_back(
       declare<GatedLinearUnit>("glu", "torch.nn.GLU",
                                {option("dim", &GatedLinearUnit::dim, "dimension to halve")})
           .functional());
-  kinds.push_back(declare<Prelu>(
-      "prelu", "torch.nn.PReLU",
-      {option("in", &Prelu::in, "slopes to learn: 1, or one a channel").at_least(1).skippable(),
-       option("init", &Prelu::init, "their first value")}));
+  kinds.push_back(
+      declare<Prelu>(
+          "prelu", "torch.nn.PReLU",
+          {option("in", &Prelu::in, "slopes to learn: 1, or one a channel").at_least(1).skippable(),
+           option("init", &Prelu::init, "their first value")})
+          .with(Trait::elementwise));
 }
 
 void add_activation_functions(Kinds& kinds) {
   kinds.insert(
       kinds.end(),
-      {declare<PreluFunction>("prelu", "torch.nn.functional.prelu"),
+      {declare<PreluFunction>("prelu", "torch.nn.functional.prelu")
+           .with(Trait::elementwise)
+           .with_inputs({{"x", "weight"}}),
        random_relu_kind<false>("torch.nn.functional.rrelu"),
        softmax_function<SoftmaxForm::max>("softmax", "torch.nn.functional.softmax"),
        softmax_function<SoftmaxForm::min>("softmin", "torch.nn.functional.softmin"),

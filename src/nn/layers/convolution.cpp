@@ -155,6 +155,9 @@ Kind causal_convolution_kind() {
               extent(option("dilate", &Layer::dilate, "spacing of kernel elements")),
               option("groups", &Layer::groups, "groups of channels kept apart").at_least(1),
               option("bias", &Layer::bias, "learn an offset")})
+      .with(Trait::mixes_steps)
+      .described(
+          "A conv1d that is padded on the left alone, so that no output depends on a later step.")
       .beyond_ktorch();
 }
 
@@ -274,11 +277,12 @@ Kind patches_kind(const char* name, const char* pytorch) {
 }  // namespace
 
 void add_convolutions(Kinds& kinds) {
-  kinds.insert(kinds.end(), {convolution_kind<1>(), convolution_kind<2>(), convolution_kind<3>(),
-                             causal_convolution_kind(), transposed_convolution_kind<1>(),
-                             transposed_convolution_kind<2>(), transposed_convolution_kind<3>(),
-                             patches_kind<true>("fold", "torch.nn.Fold"),
-                             patches_kind<false>("unfold", "torch.nn.Unfold")});
+  kinds.insert(kinds.end(),
+               {convolution_kind<1>().with(Trait::mixes_steps), convolution_kind<2>(),
+                convolution_kind<3>(), causal_convolution_kind(), transposed_convolution_kind<1>(),
+                transposed_convolution_kind<2>(), transposed_convolution_kind<3>(),
+                patches_kind<true>("fold", "torch.nn.Fold"),
+                patches_kind<false>("unfold", "torch.nn.Unfold")});
 }
 
 }  // namespace kiln::nn

@@ -47,12 +47,14 @@ void add_distances(Kinds& kinds) {
                       {option("p", &PairwiseDistance::p, "exponent of the norm"),
                        option("eps", &PairwiseDistance::eps, "added to each difference"),
                        option("keepdim", &PairwiseDistance::keepdim, "keep the last dimension")})
+                      .with(Trait::distance)
                       .functional());
   kinds.push_back(
       declare<CosineSimilarity>(
           "similar", "torch.nn.CosineSimilarity",
           {option("dim", &CosineSimilarity::dim, "dimension that the vectors lie along"),
            option("eps", &CosineSimilarity::eps, "least length of a vector").at_least(0)})
+          .with(Trait::distance)
           .functional());
 }
 

@@ -83,6 +83,7 @@ void add_dropouts(Kinds& kinds) {
                             {option("p", &DroppingRelu::p, "probability of dropping, after a ReLU")
                                  .at_least(0)
                                  .at_most(1)})
+          .described("relu and then dropout, in one pass.")
           .beyond_ktorch());
   kinds.push_back(declare<DropPath>(
       "droppath", "torchvision.ops.StochasticDepth",

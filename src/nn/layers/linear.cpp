@@ -110,7 +110,8 @@ void add_linear_layers(Kinds& kinds) {
   kinds.push_back(declare<Linear>("linear", "torch.nn.Linear",
                                   {inferable(required("in", &Linear::in, "input features")),
                                    required("out", &Linear::out, "output features").at_least(1),
-                                   option("bias", &Linear::bias, "learn an offset")}));
+                                   option("bias", &Linear::bias, "learn an offset")})
+                      .with(Trait::dense));
   kinds.push_back(
       declare<Bilinear>("bilinear", "torch.nn.Bilinear",
                         {inferable(required("in1", &Bilinear::in1, "features of the first input")),
@@ -128,8 +129,10 @@ void add_linear_layers(Kinds& kinds) {
 }
 
 void add_linear_functions(Kinds& kinds) {
-  kinds.push_back(declare<AffineFunction<1>>("linear", "torch.nn.functional.linear"));
-  kinds.push_back(declare<AffineFunction<2>>("bilinear", "torch.nn.functional.bilinear"));
+  kinds.push_back(declare<AffineFunction<1>>("linear", "torch.nn.functional.linear")
+                      .with_inputs({{"x", "weight", "bias"}}));
+  kinds.push_back(declare<AffineFunction<2>>("bilinear", "torch.nn.functional.bilinear")
+                      .with_inputs({{"x1", "x2", "weight", "bias"}}));
 }
 
 }  // namespace kiln::nn

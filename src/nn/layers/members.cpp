@@ -74,6 +74,8 @@ void add_member_layers(Kinds& kinds) {
           {extent(required("members", &MemberScale::members, "how many scale the features")),
            inferable(required("in", &MemberScale::in, "input features")),
            option("signs", &MemberScale::signs, "start at -1 or 1 at random, and not all at 1")})
+          .described("Repeats its input for each member of an ensemble, with a learnt scale for "
+                     "each member and feature, as in TabM.")
           .beyond_ktorch());
   kinds.push_back(
       declare<MemberLinear>(
@@ -81,6 +83,7 @@ void add_member_layers(Kinds& kinds) {
           {extent(required("members", &MemberLinear::members, "how many have a linear layer")),
            inferable(required("in", &MemberLinear::in, "input features")),
            extent(required("out", &MemberLinear::out, "output features"))})
+          .described("A separate linear layer for each member of an ensemble.")
           .beyond_ktorch());
 }
 

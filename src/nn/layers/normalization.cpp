@@ -117,19 +117,27 @@ struct InstanceNorm {
 template <class Layer>
 Kind running_norm_kind(const std::string& name, const std::string& pytorch,
                        const char* momentum_help) {
-  return declare<Layer>(
+  Kind kind = declare<Layer>(
       name, pytorch,
       {inferable(required("in", &Layer::in, "channels")), variance_eps_option<Layer>(),
        option("momentum", &Layer::momentum, momentum_help).at_least(0).at_most(1),
        affine_option<Layer>(),
        option("track", &Layer::track, "keep running statistics for evaluation")});
+  kind.reset_statistics = [](Module& module) {
+    module.edit_options<Layer>().momentum.reset();
+    for (const auto& [name, buffer] : module.buffers) {
+      if (buffer.defined()) buffer.fill_(name == "running_var" ? 1 : 0);
+    }
+  };
+  return kind;
 }
 
 template <int64_t N>
 void add_running_norms(Kinds& kinds) {
-  kinds.push_back(
-      running_norm_kind<BatchNorm<N>>(text("batchnorm", N, "d"), text("torch.nn.BatchNorm", N, "d"),
-                                      "weight of a new batch; null for a plain average"));
+  kinds.push_back(running_norm_kind<BatchNorm<N>>(text("batchnorm", N, "d"),
+                                                  text("torch.nn.BatchNorm", N, "d"),
+                                                  "weight of a new batch; null for a plain average")
+                      .with(Trait::batch_norm));
   kinds.push_back(running_norm_kind<InstanceNorm<N>>(text("instancenorm", N, "d"),
                                                      text("torch.nn.InstanceNorm", N, "d"),
                                                      "weight of a new batch; 0 if null"));
@@ -307,6 +315,7 @@ void add_normalizations(Kinds& kinds) {
                                     {option("p", &UnitNorm::p, "exponent of the norm"),
                                      option("dim", &UnitNorm::dim, "dimension to normalise"),
                                      option("eps", &UnitNorm::eps, "least divisor").at_least(0)})
+                      .with_inputs({.has_output = true})
                       .functional());
 }
 

@@ -148,6 +148,7 @@ void add_piecewise(Kinds& kinds) {
            extent(
                option("bins", &Piecewise::bins, "equal bins from -3 to 3, unless knots are given")),
            option("knots", &Piecewise::knots, "the edges of the bins, in a row for each feature")})
+          .described("Embeds each number as a vector, by a learnt piecewise-linear function.")
           .beyond_ktorch());
 }
 

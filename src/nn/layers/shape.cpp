@@ -77,6 +77,7 @@ struct SelectSlice {
   int64_t dim = 1;
   int64_t ind = -1;
 
+  bool takes_last_step(int64_t time_dim) const { return ind == -1 && dim == time_dim; }
   Tensor forward(const Tensor& x) const { return x.select(dim, ind); }
 };
 
@@ -98,6 +99,8 @@ struct Narrow {
 struct LastStep {
   int64_t dim = 1;
   bool bi = false;
+
+  bool takes_last_step(int64_t) const { return !bi; }
 
   Tensor forward(const Tensor& x) const {
     if (dim < -x.dim() || dim >= x.dim() || x.size(dim) == 0) {
@@ -192,13 +195,15 @@ void add_shape_layers(Kinds& kinds) {
                        required("start", &Narrow::start, "first index; from the end if negative"),
                        required("length", &Narrow::length, "how many to keep").at_least(1)})
           .beyond_ktorch());
-  kinds.push_back(declare<LastStep>(
-                      "laststep", "",
-                      {option("dim", &LastStep::dim, "dimension of time"),
-                       option("bi", &LastStep::bi,
-                              "after a bidirectional layer, take the final state of each direction")
-                           .shown_when_set()})
-                      .beyond_ktorch());
+  kinds.push_back(
+      declare<LastStep>(
+          "laststep", "",
+          {option("dim", &LastStep::dim, "dimension of time"),
+           option("bi", &LastStep::bi,
+                  "after a bidirectional layer, take the final state of each direction")
+               .shown_when_set()})
+          .described("The last step of a sequence, such as a recurrent layer's final output.")
+          .beyond_ktorch());
   kinds.push_back(declare<SelectSlices>("indexselect", "torch.index_select",
                                         {required("dim", &SelectSlices::dim, "dimension to index"),
                                          required("ind", &SelectSlices::ind, "indices along it")}));
@@ -212,6 +217,7 @@ void add_shape_layers(Kinds& kinds) {
                .skippable()
                .always_shown(),
            option("dtype", &OneHot::dtype, "type of the result; float if null").shown_when_set()})
+          .with(Trait::takes_indices)
           .functional());
 }
 

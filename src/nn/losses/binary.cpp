@@ -73,16 +73,21 @@ struct MultiLabelSoftMargin {
 }  // namespace
 
 void add_binary_losses(Kinds& kinds) {
-  kinds.push_back(declare_loss<BinaryCrossEntropy>("bce", "torch.nn.BCELoss"));
-  kinds.push_back(logit_loss_kind<LogitCrossEntropy<2, 3>>("bcelogits"));
+  kinds.push_back(declare_loss<BinaryCrossEntropy>("bce", "torch.nn.BCELoss")
+                      .expects<data::Output::probability>()
+                      .with_inputs({{"x", "y", "weights"}}));
   kinds.push_back(
-      declare_loss<MultiLabelSoftMargin>("multisoft", "torch.nn.MultiLabelSoftMarginLoss",
-                                         {class_weight_option<MultiLabelSoftMargin>()}));
+      logit_loss_kind<LogitCrossEntropy<2, 3>>("bcelogits").expects<data::Output::logit>());
+  kinds.push_back(declare_loss<MultiLabelSoftMargin>("multisoft",
+                                                     "torch.nn.MultiLabelSoftMarginLoss",
+                                                     {class_weight_option<MultiLabelSoftMargin>()})
+                      .expects<data::Output::logit>());
 }
 
 void add_loss_function_kinds(Kinds& kinds) {
   kinds.push_back(logit_loss_kind<LogitCrossEntropy<2, 2>>("bcelogit1"));
-  kinds.push_back(logit_loss_kind<LogitCrossEntropy<3, 3>>("bcelogit2"));
+  kinds.push_back(
+      logit_loss_kind<LogitCrossEntropy<3, 3>>("bcelogit2").with_inputs({{"x", "y", "weights"}}));
 }
 
 }  // namespace kiln::nn

@@ -127,18 +127,23 @@ struct MultiLabelMargin {
 }  // namespace
 
 void add_classification_losses(Kinds& kinds) {
-  kinds.push_back(declare_loss<CrossEntropy>(
-      "ce", "torch.nn.CrossEntropyLoss",
-      {class_weight_option<CrossEntropy>(), ignore_option<CrossEntropy>(),
-       option("smoothing", &CrossEntropy::smoothing, "label smoothing").at_least(0).at_most(1)}));
-  kinds.push_back(declare_loss<NegativeLogLikelihood>(
-      "nll", "torch.nn.NLLLoss",
-      {class_weight_option<NegativeLogLikelihood>(), ignore_option<NegativeLogLikelihood>()}));
-  kinds.push_back(declare_loss<MultiMargin>(
-      "multimargin", "torch.nn.MultiMarginLoss",
-      {option("p", &MultiMargin::p, "exponent of each shortfall").at_least(1).at_most(2),
-       option("margin", &MultiMargin::margin, "lead that the target's score should have"),
-       class_weight_option<MultiMargin>()}));
+  kinds.push_back(
+      declare_loss<CrossEntropy>(
+          "ce", "torch.nn.CrossEntropyLoss",
+          {class_weight_option<CrossEntropy>(), ignore_option<CrossEntropy>(),
+           option("smoothing", &CrossEntropy::smoothing, "label smoothing").at_least(0).at_most(1)})
+          .expects<data::Output::class_scores>());
+  kinds.push_back(declare_loss<NegativeLogLikelihood>("nll", "torch.nn.NLLLoss",
+                                                      {class_weight_option<NegativeLogLikelihood>(),
+                                                       ignore_option<NegativeLogLikelihood>()})
+                      .expects<data::Output::class_scores>());
+  kinds.push_back(
+      declare_loss<MultiMargin>(
+          "multimargin", "torch.nn.MultiMarginLoss",
+          {option("p", &MultiMargin::p, "exponent of each shortfall").at_least(1).at_most(2),
+           option("margin", &MultiMargin::margin, "lead that the target's score should have"),
+           class_weight_option<MultiMargin>()})
+          .expects<data::Output::class_scores>());
   kinds.push_back(declare_loss<MultiLabelMargin>("multilabel", "torch.nn.MultiLabelMarginLoss"));
 }
 

@@ -63,18 +63,23 @@ void add_ranking_losses(Kinds& kinds) {
   kinds.push_back(declare_loss<HingeEmbedding>(
       "hinge", "torch.nn.HingeEmbeddingLoss",
       {option("margin", &HingeEmbedding::margin, "distance wanted where the target is -1")}));
-  kinds.push_back(declare_loss<MarginRanking>(
-      "margin", "torch.nn.MarginRankingLoss",
-      {option("margin", &MarginRanking::margin, "lead that the higher input should have")}));
-  kinds.push_back(declare_loss<CosineEmbedding>(
-      "cosineloss", "torch.nn.CosineEmbeddingLoss",
-      {option("margin", &CosineEmbedding::margin, "cosine allowed where the target is -1")}));
-  kinds.push_back(declare_loss<TripletMargin>(
-      "triplet", "torch.nn.TripletMarginLoss",
-      {option("margin", &TripletMargin::margin, "how much further the negative should be"),
-       option("p", &TripletMargin::p, "exponent of the norm"),
-       option("eps", &TripletMargin::eps, "added to each difference"),
-       option("swap", &TripletMargin::swap, "measure the negative from the positive if nearer")}));
+  kinds.push_back(declare_loss<MarginRanking>("margin", "torch.nn.MarginRankingLoss",
+                                              {option("margin", &MarginRanking::margin,
+                                                      "lead that the higher input should have")})
+                      .with_inputs({{"x1", "x2", "y"}}));
+  kinds.push_back(declare_loss<CosineEmbedding>("cosineloss", "torch.nn.CosineEmbeddingLoss",
+                                                {option("margin", &CosineEmbedding::margin,
+                                                        "cosine allowed where the target is -1")})
+                      .with_inputs({{"x1", "x2", "y"}}));
+  kinds.push_back(
+      declare_loss<TripletMargin>(
+          "triplet", "torch.nn.TripletMarginLoss",
+          {option("margin", &TripletMargin::margin, "how much further the negative should be"),
+           option("p", &TripletMargin::p, "exponent of the norm"),
+           option("eps", &TripletMargin::eps, "added to each difference"),
+           option("swap", &TripletMargin::swap,
+                  "measure the negative from the positive if nearer")})
+          .with_inputs({{"anchor", "positive", "negative"}}));
 }
 
 }  // namespace kiln::nn

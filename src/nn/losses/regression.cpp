@@ -87,6 +87,8 @@ struct PoissonLoss {
   double eps = 1e-8;
   std::string reduce = "mean";
 
+  data::Output output() const { return log ? data::Output::log_value : data::Output::raw_value; }
+
   Tensor forward(const Tensor& output, const Tensor& target) const {
     return at::poisson_nll_loss(output, conform_target(output, target), log, full, eps,
                                 reduction(reduce));
@@ -107,26 +109,38 @@ struct DivergenceLoss {
 }  // namespace
 
 void add_regression_losses(Kinds& kinds) {
-  kinds.push_back(declare_loss<ElementLoss<at::mse_loss>>("mse", "torch.nn.MSELoss"));
-  kinds.push_back(declare_loss<ElementLoss<at::l1_loss>>("l1", "torch.nn.L1Loss"));
+  kinds.push_back(declare_loss<ElementLoss<at::mse_loss>>("mse", "torch.nn.MSELoss")
+                      .expects<data::Output::value>());
+  kinds.push_back(declare_loss<ElementLoss<at::l1_loss>>("l1", "torch.nn.L1Loss")
+                      .expects<data::Output::value>());
   kinds.push_back(
       declare_loss<ElementLoss<at::soft_margin_loss>>("softmargin", "torch.nn.SoftMarginLoss"));
-  kinds.push_back(declare_loss<HuberLoss>(
-      "huber", "torch.nn.HuberLoss",
-      {option("delta", &HuberLoss::delta, "error at which the loss turns linear").above(0)}));
-  kinds.push_back(declare_loss<SmoothL1Loss>(
-      "smoothl1", "torch.nn.SmoothL1Loss",
-      {option("beta", &SmoothL1Loss::beta, "error at which the loss turns linear; 1 if null")
-           .at_least(0)}));
+  kinds.push_back(
+      declare_loss<HuberLoss>(
+          "huber", "torch.nn.HuberLoss",
+          {option("delta", &HuberLoss::delta, "error at which the loss turns linear").above(0)})
+          .expects<data::Output::value>());
+  kinds.push_back(
+      declare_loss<SmoothL1Loss>(
+          "smoothl1", "torch.nn.SmoothL1Loss",
+          {option("beta", &SmoothL1Loss::beta, "error at which the loss turns linear; 1 if null")
+               .at_least(0)})
+          .expects<data::Output::value>());
   kinds.push_back(declare_loss<QuantileLoss>("quantileloss", "",
                                              {option("quantiles", &QuantileLoss::quantiles,
                                                      "one, or several with an output for each")
                                                   .above(0)
                                                   .below(1)})
+                      .expects<data::Output::value>()
+                      .described("The pinball loss, whose minimum is at a quantile of the target. "
+                                 "It takes an output for each quantile.")
                       .beyond_ktorch());
   kinds.push_back(
       declare_loss<GaussianLoss>("gaussian", "",
                                  {option("eps", &GaussianLoss::eps, "the least variance").above(0)})
+          .expects<data::Output::gaussian>()
+          .described("The negative log-likelihood of a normal distribution, from a mean and the "
+                     "logarithm of a deviation.")
           .beyond_ktorch());
   kinds.push_back(declare_loss<PoissonLoss>(
       "poissonloss", "torch.nn.PoissonNLLLoss",
@@ -136,6 +150,7 @@ void add_regression_losses(Kinds& kinds) {
   kinds.push_back(declare<DivergenceLoss>("kl", "torch.nn.KLDivLoss",
                                           {reduce_option<DivergenceLoss>().one_of(
                                               {"none", "mean", "sum", "batchmean"})})
+                      .expects<data::Output::log_value>()
                       .functional());
 }
 

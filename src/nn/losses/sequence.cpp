@@ -69,10 +69,12 @@ struct TemporalClassification {
 
 void add_sequence_losses(Kinds& kinds) {
   using Layer = TemporalClassification;
-  kinds.push_back(declare_loss<Layer>(
-      "ctc", "torch.nn.CTCLoss",
-      {option("blank", &Layer::blank, "the class that stands for no label").at_least(0),
-       option("zeroinf", &Layer::zeroinf, "count an impossible alignment as zero")}));
+  kinds.push_back(
+      declare_loss<Layer>(
+          "ctc", "torch.nn.CTCLoss",
+          {option("blank", &Layer::blank, "the class that stands for no label").at_least(0),
+           option("zeroinf", &Layer::zeroinf, "count an impossible alignment as zero")})
+          .with_inputs({{"logprobs", "targets", "inputlengths", "targetlengths"}, 2}));
 }
 
 }  // namespace kiln::nn

@@ -88,11 +88,14 @@ void add_trading_losses(Kinds& kinds) {
       declare<CorrelationLoss>(
           "ic", "",
           {option("eps", &CorrelationLoss::eps, "added to the outputs' variance").above(0)})
+          .described("Minus the correlation of the outputs with the targets, over the batch.")
           .beyond_ktorch());
   kinds.push_back(
       declare<SharpeLoss>(
           "sharpe", "",
           {option("eps", &SharpeLoss::eps, "added to the variance of the profits").above(0)})
+          .described("Minus the Sharpe ratio of the batch, taking the outputs as positions and the "
+                     "targets as returns.")
           .beyond_ktorch());
 }
 

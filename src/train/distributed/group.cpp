@@ -1,16 +1,12 @@
 #include "train/distributed/group.h"
 
 #include "base/error.h"
+#include "os/signals.h"
+#include "os/sockets.h"
 #include "tensor/messages.h"
 
 #ifdef USE_C10D_GLOO
 
-#include <arpa/inet.h>
-#include <sys/socket.h>
-#include <unistd.h>
-
-#include <csignal>
-#include <cstring>
 #include <thread>
 #include <torch/csrc/distributed/c10d/PrefixStore.hpp>
 #include <torch/csrc/distributed/c10d/ProcessGroupGloo.hpp>
@@ -32,61 +28,16 @@ using std::chrono::milliseconds;
 using StorePointer = c10::intrusive_ptr<c10d::Store>;
 using BackendPointer = c10::intrusive_ptr<c10d::Backend>;
 
-// Writing to a dead peer raises SIGPIPE in the thread that wrote. Threads that start meanwhile
-// inherit the block for good, so the host's handlers need not change.
-class PipeSignalBlock {
- public:
-  PipeSignalBlock() {
-    sigemptyset(&pipe_);
-    sigaddset(&pipe_, SIGPIPE);
-    pthread_sigmask(SIG_BLOCK, &pipe_, &before_);
-  }
-  ~PipeSignalBlock() {
-    if (sigismember(&before_, SIGPIPE) == 1) return;
-    const timespec at_once{};
-    sigtimedwait(&pipe_, nullptr, &at_once);
-    pthread_sigmask(SIG_UNBLOCK, &pipe_, nullptr);
-  }
-  PipeSignalBlock(const PipeSignalBlock&) = delete;
-  PipeSignalBlock& operator=(const PipeSignalBlock&) = delete;
-
- private:
-  sigset_t pipe_{}, before_{};
-};
-
-// Set if the job is confined to this machine, and so should listen nowhere else.
-std::optional<std::string> loopback_address(const Membership& member) {
-  if (member.address == "localhost") return "127.0.0.1";
-  in_addr address{};
-  const bool is_numeric = inet_pton(AF_INET, member.address.c_str(), &address) == 1;
-  if (is_numeric && ntohl(address.s_addr) >> 24 == IN_LOOPBACKNET) return member.address;
-  return std::nullopt;
-}
-
-// Left to itself, the store listens on every interface. It takes this socket over.
-int bound_socket(const std::string& host, int port) {
-  sockaddr_in address{.sin_family = AF_INET, .sin_port = htons(port)};
-  inet_pton(AF_INET, host.c_str(), &address.sin_addr);
-  const int listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  const int yes = 1;
-  setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
-  if (bind(listener, reinterpret_cast<sockaddr*>(&address), sizeof address) == 0 &&
-      listen(listener, SOMAXCONN) == 0) {
-    return listener;
-  }
-  const std::string reason = std::strerror(errno);
-  close(listener);
-  fail("cannot listen on ", host, ":", port, ": ", reason);
-}
-
 StorePointer open_store(const Membership& member, milliseconds timeout) {
   c10d::TCPStoreOptions options;
   options.port = member.port;
   options.isServer = member.rank == 0 && !member.launcher_has_store;
   options.waitWorkers = false;
   options.timeout = timeout;
-  const auto loopback = loopback_address(member);
-  if (options.isServer && loopback) options.masterListenFd = bound_socket(*loopback, member.port);
+  const auto loopback = loopback_address(member.address);
+  // Left to itself, the store listens on every interface. It takes this socket over.
+  if (options.isServer && loopback)
+    options.masterListenFd = listening_socket(*loopback, member.port);
   return c10::make_intrusive<c10d::TCPStore>(loopback.value_or(member.address), options);
 }
 
@@ -143,7 +94,7 @@ StorePointer await_ranks(const StorePointer& store, const Membership& member,
 BackendPointer gloo_backend(const StorePointer& store, const Membership& member,
                             milliseconds timeout) {
   using Gloo = c10d::ProcessGroupGloo;
-  const auto loopback = loopback_address(member);
+  const auto loopback = loopback_address(member.address);
   const auto options =
       loopback ? Gloo::Options::create(timeout) : Gloo::Options::create_default(timeout);
   if (loopback) options->devices.push_back(Gloo::createDeviceForHostname(*loopback));
@@ -158,7 +109,7 @@ BackendPointer nccl_backend(const StorePointer& store, const Membership& member,
   setenv("TORCH_NCCL_BLOCKING_WAIT", "1", 1);
   setenv("TORCH_NCCL_ASYNC_ERROR_HANDLING", "0", 1);
   setenv("TORCH_NCCL_ENABLE_MONITORING", "0", 1);
-  if (loopback_address(member)) setenv("NCCL_SOCKET_IFNAME", "lo", 0);
+  if (loopback_address(member.address)) setenv("NCCL_SOCKET_IFNAME", "lo", 0);
   const auto options = Nccl::Options::create();
   options->timeout = timeout;
   BackendPointer backend = c10::make_intrusive<Nccl>(

@@ -88,7 +88,7 @@ data::Peers peers_in(World& world, std::string what) {
 
 bool normalizes_by_batch(nn::Module& module) {
   return std::ranges::any_of(module.nodes(), [](const nn::Node& node) {
-    return node.module->kind().name.starts_with("batchnorm");
+    return node.module->kind().has(nn::Trait::batch_norm);
   });
 }
 

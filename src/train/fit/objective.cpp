@@ -210,9 +210,8 @@ nn::Loss loss_named(std::string_view name, const args::NamedValues& options) {
 }
 
 std::vector<double> quantiles_of_loss(const nn::Module& loss) {
-  if (loss.kind().name != "quantileloss") return {};
-  std::vector<double> quantiles =
-      args::OptionValues(loss.kind().signature, loss.options()).numbers("quantiles");
+  if (!loss.kind().quantiles) return {};
+  std::vector<double> quantiles = loss.kind().quantiles(loss);
   if (std::ranges::adjacent_find(quantiles, std::greater_equal()) != quantiles.end()) {
     fail("the quantiles must ascend");
   }
@@ -221,24 +220,7 @@ std::vector<double> quantiles_of_loss(const nn::Module& loss) {
 }
 
 data::Output output_of_loss(const nn::Module& loss) {
-  using data::Output;
-  constexpr std::pair<std::string_view, Output> outputs[] = {
-      {"mse", Output::value},          {"l1", Output::value},
-      {"huber", Output::value},        {"smoothl1", Output::value},
-      {"quantileloss", Output::value}, {"ce", Output::class_scores},
-      {"nll", Output::class_scores},   {"multimargin", Output::class_scores},
-      {"bcelogits", Output::logit},    {"multisoft", Output::logit},
-      {"bce", Output::probability},    {"kl", Output::log_value},
-      {"gaussian", Output::gaussian},
-  };
-  const nn::Kind& kind = loss.kind();
-  if (!quantiles_of_loss(loss).empty()) return Output::quantiles;
-  for (const auto& [name, output] : outputs) {
-    if (name == kind.name) return output;
-  }
-  const bool is_log =
-      kind.name == "poissonloss" && args::OptionValues(kind.signature, loss.options()).flag("log");
-  return is_log ? Output::log_value : Output::raw_value;
+  return quantiles_of_loss(loss).empty() ? loss.kind().output(loss) : data::Output::quantiles;
 }
 
 Tensor outputs_for(nn::Module& module, const data::Encoding& encoding, Tensors inputs) {

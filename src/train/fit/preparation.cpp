@@ -26,14 +26,12 @@ Tensors sample_inputs(const data::Source& source) {
 
 // Gives the first two rows different codes, each within its column's range.
 void vary_indices(const Tensor& indices, const data::Encoding& encoding) {
-  int64_t place = 0;
-  int64_t offset = 0;
-  for (const data::Field& field : encoding.features) {
-    if (field.method != data::Method::index) continue;
-    const Tensor column = indices.select(-1, place++);
-    column.fill_(offset + std::min<int64_t>(1, field.codes() - 1));
-    column[1].fill_(field.codes() > 2 ? offset + 2 : offset);
-    offset += field.codes();
+  for (const data::FeatureLayout& feature : data::InputLayout(encoding).features) {
+    if (feature.field->method != data::Method::index) continue;
+    const int64_t codes = feature.field->codes();
+    const Tensor column = indices.select(-1, feature.index);
+    column.fill_(feature.first_code + std::min<int64_t>(1, codes - 1));
+    column[1].fill_(feature.first_code + (codes > 2 ? 2 : 0));
   }
 }
 

@@ -61,8 +61,9 @@ struct Route {
 std::vector<Route> routes_of(const data::Encoding& encoding, const data::Table& table,
                              std::vector<data::Field>& columns) {
   std::vector<Route> routes;
-  int64_t first_float = 0, first_result = 0, results = 0;
-  for (const data::Field& field : encoding.features) {
+  int64_t first_result = 0, results = 0;
+  for (const data::FeatureLayout& feature : data::InputLayout(encoding).features) {
+    const data::Field& field = *feature.field;
     if (!field.is_category()) {
       // A column's fields are neighbours.
       if (columns.empty() || columns.back().column != field.column) {
@@ -70,9 +71,8 @@ std::vector<Route> routes_of(const data::Encoding& encoding, const data::Table& 
         first_result = std::exchange(results, results + std::max<int64_t>(field.width, 1));
       }
       routes.push_back(
-          {&field, first_float, first_result, encoding_slopes(encoding, field, table)});
+          {&field, feature.first_float, first_result, encoding_slopes(encoding, field, table)});
     }
-    first_float += field.method == data::Method::onehot ? field.codes() : field.numbers();
   }
   if (routes.empty()) fail("the model's features are all categories, which have no derivatives");
   return routes;

@@ -143,7 +143,8 @@ optim::OptimizerPointer optimizer_for(const nn::ModulePointer& network, const Re
   Tensors shared, details;
   for (const nn::Node& node : network->nodes()) {
     for (const auto& [name, tensor] : node.module->parameters) {
-      (name == "rises" || node.module->kind().name == "embed" ? details : shared).push_back(tensor);
+      (name == "rises" || node.module->kind().has(nn::Trait::takes_indices) ? details : shared)
+          .push_back(tensor);
     }
   }
   const optim::Rule& rule = find_named(optim::all_rules(), "optimizer", "adamw");
