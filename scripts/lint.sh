@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# `lint.sh <build>` runs every linter. `lint.sh --format` rewrites the sources' layout.
+# `lint.sh <build>` runs every linter. `lint.sh --format [file..]` rewrites the layout of
+# those files, or of all the sources.
 set -euo pipefail
 
 cd "$(dirname "$0")/.."
@@ -13,7 +14,12 @@ each_file() {
     xargs -0 --no-run-if-empty sh -c "$1"' "$@"' sh
 }
 
-if [[ $1 == --format ]]; then
+if [[ $1 == --format && $# -gt 1 ]]; then
+  for file in "${@:2}"; do
+    if [[ $file == *.py ]]; then ruff format --quiet -- "$file"; else clang-format -i -- "$file"; fi
+  done
+  exit
+elif [[ $1 == --format ]]; then
   each_file "clang-format -i" '*.cpp' '*.h' '*.c'
   ruff format --quiet
   exit

@@ -6,27 +6,34 @@ cell:{[text] ssr[(),text;"|";"\\|"]}
 code:{[text] $[0=count text;"";"`"in text;"`` ",text," ``";"`",text,"`"]}
 row:{[cells] "| ",(" | "sv cell each cells)," |"}
 table:{[heading;columns;rows]
-  ("";"## ",heading;"";row columns;"|",raze count[columns]#enlist"---|"),row each rows}
+  ("";heading;"";row columns;"|",raze count[columns]#enlist"---|"),row each rows}
 
 functions:{(code string x`function;"<br>"sv code each" | "vs x`forms;x`summary)}
   each`function xasc .kiln.help`function
 
 options:.kiln.help`option
-describeOptions:{[topic;name]
-  own:select from options where class=topic,owner=name;
-  "<br>"sv{code[x`usage],": ",x[`summary],$[count x`choices;" (",(", "sv string x`choices),")";""]}each own}
+optionsOf:{[topic;name] select from options where class=topic,owner=name}
+meaning:{[option] option[`summary],$[count option`choices;" (",(", "sv string option`choices),")";""]}
+inOneCell:{[topic;name] "<br>"sv{code[x`usage],": ",meaning x}each optionsOf[topic;name]}
+
 kinds:{[topic]
   declared:.kiln.help topic;
-  describe:{[topic;name;pytorch] (code string name;pytorch;describeOptions[topic;name])}[topic];
-  describe'[first value flip declared;declared`pytorch]}
-settings:{[name] enlist(code string name;describeOptions[`model;name])}
+  describe:{[topic;name;summary] (code string name;summary;inOneCell[topic;name])}[topic];
+  describe'[first value flip declared;declared`summary]}
+
+/ `learn` takes the options of `fit`.
+optionTable:{[name]
+  heading:"### ",code[string name],$[name=`fit;" and `learn`";""];
+  rows:{(code x`usage;x`datatype;meaning x)}each optionsOf[`model;name];
+  table[heading;("Option and default";"Takes";"Meaning");rows]}
 
 -1("# Reference";"";
   "Generated from the library's declarations by `make reference`. [Calling Kiln](calling.md)";
   "explains the notation.");
--1 table["Functions";("Name";"Forms";"What it does");functions];
--1 table["Modules";("Type";"In PyTorch";"Options, in order");kinds`module];
--1 table["Losses";("Type";"In PyTorch";"Options, in order");kinds`loss];
--1 table["Optimizers";("Type";"In PyTorch";"Options, in order");kinds`optimizer];
--1 table["Options of functions";("Function";"Options");raze settings each`train`test`fit`bind`compile`load`loadinto`join`folds`walk`tune`importance];
+-1 table["## Functions";("Name";"Forms";"What it does");functions];
+-1 table["## Modules";("Type";"What it does";"Options, in order");kinds`module];
+-1 table["## Losses";("Type";"What it computes";"Options, in order");kinds`loss];
+-1 table["## Optimizers";("Type";"What it is";"Options, in order");kinds`optimizer];
+-1("";"## Options of functions");
+-1 raze optionTable each asc exec distinct owner from options where class=`model;
 exit 0
