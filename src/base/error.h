@@ -1,4 +1,4 @@
-// Errors meant for the user. They become q errors at the library's one boundary.
+// Errors meant for the user. Each library's entry point turns them into q errors.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +16,7 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// The arguments fit none of a function's forms. The boundary adds the forms to the message.
+// The arguments fit none of a function's signatures. The entry point lists those in the message.
 class UsageError : public Error {
  public:
   using Error::Error;

@@ -1,5 +1,5 @@
 // Hashing. The standard library hashes an integer to itself and c10 combines hashes by adding, so
-// with those, keys such as (symbol, date) collide by the thousand.
+// with either of them, keys such as (symbol, date) collide by the thousand.
 #pragma once
 
 #include <bit>
@@ -11,7 +11,7 @@
 
 namespace kiln {
 
-// The same on every machine and in every release, since checkpoints keep its results.
+// Hashes must be the same on every machine and in every release, since checkpoints store them.
 class Hasher {
  public:
   explicit Hasher(uint64_t seed = 0) : state_(seed) {}
@@ -50,8 +50,8 @@ class Hasher {
 
 inline uint64_t fingerprint(std::string_view bytes) { return Hasher().add(bytes).result(); }
 
-// For maps whose keys come from users' data. It is seeded afresh in each process, so that no data
-// collides every time. Nothing may depend on the order of such a map.
+// The hash for maps whose keys come from users' data. Each process draws a new seed, so that no
+// data set collides on every run. Nothing may depend on the order of such a map.
 struct DataHash {
   size_t operator()(int64_t key) const { return Hasher(seed).add(key).result(); }
   size_t operator()(const char* symbol) const { return (*this)(std::bit_cast<int64_t>(symbol)); }

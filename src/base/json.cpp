@@ -9,7 +9,8 @@
 namespace kiln {
 namespace {
 
-// A first pass, which builds nothing. Copying, comparing and printing a Json all recurse.
+// A validating pass that builds nothing. It limits depth, since Json's copy, compare and print
+// recurse.
 class JsonInspector final : public nlohmann::json_sax<Json> {
  public:
   explicit JsonInspector(std::vector<std::string>* outer_keys) : outer_keys_(outer_keys) {}
@@ -63,7 +64,7 @@ class JsonInspector final : public nlohmann::json_sax<Json> {
 }  // namespace
 
 void check_json(std::string_view source, std::vector<std::string>* outer_keys) {
-  // The parser would take a zero for the end, and ignore what follows.
+  // The parser would treat a zero byte as the end, and ignore what follows.
   if (const size_t zero = source.find('\0'); zero != std::string_view::npos) {
     fail("invalid JSON at byte ", zero + 1);
   }

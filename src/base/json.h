@@ -1,5 +1,5 @@
-// JSON that comes from anyone, and the q values that JSON has no exact form for.
-// Code that builds or reads a Json also includes <nlohmann/json.hpp>.
+// Parsing untrusted JSON, and encoding the q values that JSON has no exact form for. Code that
+// builds or reads a Json also includes <nlohmann/json.hpp>.
 #pragma once
 
 #include <cstdint>
@@ -13,13 +13,13 @@ namespace kiln {
 using Json = nlohmann::json;
 
 inline constexpr size_t max_json_depth = 64;
-// Two bytes of text can take a hundred as a value.
+// Bounds memory: two bytes of text can take a hundred bytes once parsed.
 inline constexpr size_t max_json_values = 1 << 22;
 
-// Refuses repeated keys and what is past those limits too. A Json sorts its keys, so `outer_keys`
-// receives those of the outermost object as they were written.
+// Fails on bad syntax, a repeated key, or input past the two limits above. A Json sorts its keys,
+// so `outer_keys` receives the outermost object's keys in the order they were written.
 void check_json(std::string_view source, std::vector<std::string>* outer_keys = nullptr);
-// Checks it first.
+// Calls `check_json` first.
 Json parse_json(std::string_view source, std::vector<std::string>* outer_keys = nullptr);
 
 bool is_utf8(std::string_view bytes);
@@ -31,8 +31,8 @@ Json text_to_json(std::string_view bytes);
 // Any float, exactly: a number, or "nan", "inf" or "-inf".
 Json number_to_json(double number);
 
-// These fail with what was expected and what came. Json's own `get` would convert silently, and
-// its loops take a lone value as a list of one.
+// These fail with what was expected and what was found. Json's own `get` would convert silently,
+// and iterating over a Json treats a scalar as a list of one.
 std::string text_from_json(const Json& value);
 // Text that a q symbol can hold.
 std::string symbol_from_json(const Json& value);

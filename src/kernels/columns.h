@@ -17,7 +17,8 @@ KILN_KERNEL bool read_column(const Item* items, int64_t count, double origin,
   if (count % run != 0) return false;
   double flaws[run]{};  // x * 0 is zero unless x is null or infinite
   for (int64_t i = 0; i < count; i += run) {
-    // Short runs are of many columns taking turns, where the processor does not look ahead itself.
+    // A short run means that the caller alternates among many columns, which defeats the hardware
+    // prefetcher.
     constexpr int64_t ahead = 192;
     if (count < ahead) __builtin_prefetch(items + i + ahead, 0, 2);
 #pragma omp simd
@@ -31,7 +32,7 @@ KILN_KERNEL bool read_column(const Item* items, int64_t count, double origin,
   return all == 0;
 }
 
-// Four columns of four rows at a time.
+// Transposes a tile of four columns by four rows at a time.
 KILN_KERNEL void scale_into_rows(const double* columns, int64_t stride, int64_t rows, int64_t width,
                                  const double* centres, const double* factors, float* y) {
   int64_t row = 0;

@@ -6,8 +6,8 @@
 namespace kiln::runtime {
 namespace {
 
-// Calls `visit` with each element's position, that of the knot before it, and how far it lies
-// towards the next knot.
+// Calls `visit` with each element's index, the index of the knot before it, and its interpolation
+// weight towards the next knot, from 0 to 1.
 template <class Visit>
 KILN_INLINE void each_segment(const Curves& curves, const float* x, int64_t rows, Visit visit) {
   const int64_t features = curves.features, count = curves.count;

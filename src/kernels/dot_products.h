@@ -1,8 +1,8 @@
-// Arithmetic in int8 and bfloat16, for the loops of products.h. Each row of x is rounded as it is
-// multiplied, and the sums are int32 or floats.
+// Quantised int8 and bfloat16 arithmetic for the loops of products.h. Each row of x is quantised
+// just before it is multiplied, and the accumulators are int32 or float.
 //
-// The four dot-product instructions are called by name, since Highway uses them only in targets
-// that ask for much more of the processor. Without them the same products are made from wider ones.
+// The four dot-product instructions are called as intrinsics, since Highway uses them only in
+// targets that need much newer processors. Without them, wider instructions give the same products.
 #pragma once
 
 #include "kernels/products.h"
@@ -10,7 +10,7 @@
 namespace kiln::runtime {
 namespace {
 
-// The inputs of one line, in every lane.
+// Broadcasts the 32 bits of inputs that one line of weights multiplies.
 KILN_INLINE IntVector spread_word(const void* inputs) {
   int32_t word = 0;
   __builtin_memcpy(&word, inputs, sizeof word);
@@ -31,7 +31,7 @@ KILN_INLINE void store_narrowed(IntVector values, Item* items) {
 
 #if defined(__AVX512VNNI__)
 struct Int8Instructions {
-  // The instruction takes x unsigned, so an offset is added, and is taken out of the sums.
+  // VNNI takes x unsigned, so `offset` is added to x, and `finished` subtracts its effect.
   using Input = uint8_t;
   static constexpr int depth = 4, offset = 128;
 
@@ -72,7 +72,7 @@ struct Int8Instructions {
 };
 #endif
 
-// Each row has a scale of its own, which takes its largest magnitude to 127.
+// Dynamic quantisation: each row of x has its own scale, which maps its largest magnitude to 127.
 struct Int8Lines : Int8Instructions {
   using Weight = int8_t;
 
@@ -108,7 +108,7 @@ struct Int8Lines : Int8Instructions {
   }
 };
 
-// To the nearest, and halves to even.
+// Rounds to nearest, ties to even.
 KILN_INLINE Floats rounded_to_bfloat16(Floats x) {
   const hn::ScalableTag<uint32_t> of_bits;
   const auto bits = hn::BitCast(of_bits, x.v);

@@ -6,7 +6,7 @@
 namespace kiln::runtime {
 namespace {
 
-// The draws are the same on every processor. The mixing is the finaliser of MurmurHash3.
+// The random numbers are the same on every processor. The hash is MurmurHash3's finaliser.
 KILN_KERNEL void relu_and_drop(const float* x, int64_t count, float p, uint64_t seed, float* y) {
   constexpr int32_t draws = 1 << 24;
   const auto least_kept = static_cast<int32_t>(p * draws);

@@ -1,4 +1,4 @@
-// Functions of a vector. Every one of them but a comparison gives NaN for NaN.
+// Elementwise functions of a SIMD vector. All but the comparisons propagate NaN.
 #pragma once
 
 #include "kernels/lanes.h"
@@ -16,11 +16,11 @@ KILN_INLINE Floats polynomial(Floats x, float first, Rest... rest) {
   }
 }
 
-// exp(x) = power * (1 + rest), where power is a power of two. x is first held within the bound.
+// exp(x) = power * (1 + rest), where power is a power of two. x is first clamped to +-bound.
 struct Exponential {
   KILN_INLINE explicit Exponential(Floats x, float bound = 87) {
     x = at_most(at_least(x, -bound), bound);
-    // Adding it leaves the nearest whole number in the low bits, with a float's exponent bias.
+    // Adding `rounder` leaves the nearest integer in the low bits, plus a float's exponent bias.
     constexpr float rounder = 12582912 + 127;
     const Floats shifted = multiply_add(x, 1.44269504F, rounder);
     const Floats whole = shifted - rounder;
@@ -81,13 +81,13 @@ KILN_INLINE Floats erf_of(Floats x) {
   return where(x < 0, -rest, rest);
 }
 
-// As a square, it overflows and underflows where a float does.
+// Computed as exp(x/2) squared, so that it overflows and underflows where a float does.
 KILN_INLINE Floats unbounded_exp_of(Floats x) {
   const Floats root = Exponential(0.5F * x).value();
   return root * root;
 }
 
-// For what has no vector form here.
+// Applies a scalar function to each lane, for functions that have no vector form here.
 template <class Function>
 KILN_INLINE Floats by_lane(Floats x, Floats z, Function function) {
   float xs[lanes], zs[lanes];
@@ -102,7 +102,7 @@ KILN_INLINE Floats by_lane(Floats x, Function function) {
   return by_lane(x, x, [&](float value, float) { return function(value); });
 }
 
-// Gives `use` the activation as a function of a vector, so that the choice is outside its loops.
+// Calls `use` with the activation as a lambda, so that the switch is outside the caller's loops.
 template <class Use>
 KILN_INLINE void with_function(const Activation& activation, Use use) {
   const float a = activation.a, b = activation.b, c = activation.c;

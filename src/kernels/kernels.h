@@ -2,7 +2,7 @@
 // for each instruction set, and `kernels()` gives those for this processor.
 //
 // The kernels call no inline function of the standard library: the linker might keep their copy of
-// it, and run it on a processor that lacks the set.
+// that function for all callers, and run it on a processor that lacks the instruction set.
 #pragma once
 
 #include <cstdint>
@@ -61,24 +61,27 @@ enum class Binary : uint8_t {
 
 enum class Precision : uint8_t { float32, bfloat16, int8 };
 
-// A linear layer's weights as KC<block>k: for each block of outputs, a line for each input. With a
-// block of 1, they are floats as KC. For a Multiplier whose depth is over 1, a line has that many
-// inputs side by side for each output, and the last line is padded with zeros.
+// A linear layer's packed weights, in the layout KC<block>k (tensor/layout.h). A panel holds the
+// weights of `block` outputs, and a line of a panel holds those for one input. With a block of 1,
+// the weights are plain floats, outputs x inputs. If the Multiplier's depth is over 1, a line
+// interleaves that many inputs for each output, and the last line is padded with zeros.
 struct Panels {
   const void* weights;
-  const float* scale;     // of each output, for int8. These three are padded to whole blocks.
-  const int32_t* totals;  // of each output's weights, for int8
+  // Each output's scale, for int8. `scale`, `totals` and `bias` are padded to whole blocks.
+  const float* scale;
+  const int32_t* totals;  // the sum of each output's weights, for int8
   const float* bias;
   int64_t in, out, block;
   Precision precision;
-  bool skips_zeros;  // worth it if many inputs are zero; for at most `most_skipped` inputs
+  bool skips_zeros;  // pays if many inputs are zero; needs `in` <= `most_skipped`
 };
 
 inline constexpr int64_t most_skipped = 2048;
 // Past this many inputs, a sum of products of int8 could overflow.
 inline constexpr int64_t most_int8_inputs = INT32_MAX / (127 * 127);
 
-// Rows to be multiplied by weights: y = activation(weights * x + bias + addend). y is not x.
+// The operands of y = activation(weights * x + bias + addend), for `count` rows. y must not alias
+// x.
 struct Rows {
   const float* x;
   int64_t count;
@@ -87,15 +90,15 @@ struct Rows {
   const float* addend;  // may be null
   int64_t addend_stride;
   float* scratch;
-  // Taking the panels backwards on every other call finds the last of them still in the cache.
+  // Reverses the order of the panels. Set on alternate calls, it starts with those still in cache.
   bool backwards;
 };
 
-// One arithmetic for products with weights.
+// A matrix-multiplication kernel for packed weights, in one precision of arithmetic.
 struct Multiplier {
   const char* name;
   int64_t depth;         // the inputs that one instruction multiplies for each output
-  int64_t scratch_rows;  // it needs scratch for so many rows of x, each 32 floats longer
+  int64_t scratch_rows;  // needs scratch for this many rows of x, each with 32 more floats
   void (*multiply)(const Panels&, const Activation&, const Rows&);
 };
 
@@ -104,6 +107,7 @@ struct MatrixView {
   int64_t row_stride, column_stride;
 };
 
+// The floats of scratch that Kernels::product needs for a transposed right operand.
 constexpr int64_t product_scratch(int64_t depth) { return (depth + 16) * 64; }
 
 // For each feature, a piecewise-linear function of it that gives `width` values. It is constant
@@ -113,25 +117,26 @@ struct Curves {
   int64_t features, count, width;
 };
 
-// Of numbers less the first of them.
+// The sum, and the sum of squares, of each number minus the first number.
 struct Sums {
   double plain, of_squares;
 };
 
-// Unless said otherwise, a result may be written over an operand, and a pointer may not be null.
+// The kernels for one instruction set. Unless a comment says otherwise, an output may alias an
+// input, and no pointer may be null.
 struct Kernels {
   const char* name;
   int64_t tile_width;  // the outputs that a product of several rows computes at a time
-  // The first takes weights of any precision. The others round x to that of their weights.
+  // `floats` takes weights of any precision. The others quantise x to the weights' precision.
   Multiplier floats, bfloat16, int8;
-  // One panel of narrow weights, as floats.
+  // Converts one panel of bfloat16 or int8 weights to floats.
   void (*widen)(const Panels&, int64_t panel, float* floats);
-  // The rest of a Multiplier's work, for `width` columns of products that are already in y.
+  // The epilogue: applies bias, addend and activation to `width` columns of products already in y.
   void (*finish_rows)(float* y, int64_t stride, int64_t rows, int64_t width, const float* bias,
                       const float* addend, int64_t addend_stride, const Activation&);
   // result = left * right + bias, for matrices that fit in the cache. `left` is rows x depth, and
-  // the result is contiguous. `bias` is a row, or null. `right` has one stride of 1, and if that
-  // is not its columns', it needs `product_scratch` floats.
+  // the result is contiguous. `bias` is a row, or null. One of `right`'s strides must be 1. Unless
+  // its column stride is, `scratch` must hold `product_scratch(depth)` floats.
   void (*product)(MatrixView left, MatrixView right, const float* bias, int64_t rows, int64_t depth,
                   int64_t columns, float* result, float* scratch);
   void (*activate)(const Activation&, const float* x, int64_t count, float* y);
@@ -142,26 +147,28 @@ struct Kernels {
                      const float* shift, float* y);
   void (*rms_norm)(const float* x, int64_t rows, int64_t width, float eps, const float* scale,
                    float* y);
-  // Of factor * x.
+  // The softmax, or log-softmax, of each row of factor * x.
   void (*softmax)(const float* x, int64_t rows, int64_t width, float factor, bool as_log, float* y);
-  // Rows of `width` from x, whose rows are `stride` apart, side by side. -1 gives zeros.
+  // Copies the listed rows of x, which are `stride` apart, into a contiguous y. Row -1 is zeros.
   void (*gather_rows)(const float* x, int64_t stride, const int32_t* rows, int64_t count,
                       int64_t width, float* y);
-  // The greatest of those rows or, with a factor other than 0, that times their sum. -1 is left
-  // out.
+  // The elementwise maximum of the listed rows if `factor` is 0, and otherwise their sum times
+  // `factor`. Row -1 is skipped.
   void (*pool_rows)(const float* x, const int32_t* rows, int64_t count, int64_t width, float factor,
                     float* y);
-  // The same for the `width` values of each row, with a factor for each.
+  // Reduces each row to one value in the same way: its maximum, or its sum times its own factor.
   void (*reduce_rows)(const float* x, int64_t rows, int64_t width, const float* factors, float* y);
-  // The gates are in PyTorch's order, and the GRU's `of_hidden` are overwritten. The rows of
-  // `of_input` are `stride` apart. The new states may lie one row after the old.
+  // One time step. The gates are in PyTorch's order. `of_input` and `of_hidden` are the GRU's input
+  // and hidden projections: the rows of the first are `stride` apart, and the second is
+  // overwritten. The new states may alias the old, in place or shifted by one row.
   void (*lstm_cells)(const float* gates, int64_t rows, int64_t width, const float* old_cell,
                      float* cell, float* hidden);
   void (*gru_cells)(const float* of_input, int64_t stride, float* of_hidden, int64_t rows,
                     int64_t width, const float* old_hidden, float* hidden);
-  // x is rows x features, and `values` are the functions' at each knot: features x count x width.
+  // x is rows x features. `values` holds the functions' values at the knots: features x count x
+  // width.
   void (*interpolate)(const Curves&, const float* values, const float* x, int64_t rows, float* y);
-  // Adds the gradient of those values to `of_values`.
+  // The backward pass: given y's gradient `of_y`, adds the gradient of `values` to `of_values`.
   void (*add_knot_gradients)(const Curves&, const float* of_y, const float* x, int64_t rows,
                              float* of_values);
   // ReLU, and then dropout with the probability p, by a hash of the seed and each position.
@@ -170,7 +177,7 @@ struct Kernels {
   void (*pass_where_positive)(const float* gate, const float* x, int64_t count, float factor,
                               float* y);
 
-  // A column's items less `origin`. False if the count is no multiple of 8, or one is not finite.
+  // Writes items - origin. False if the count is not a multiple of 8, or an item is not finite.
   bool (*read_doubles)(const double* items, int64_t count, double origin, double* numbers);
   bool (*read_floats)(const float* items, int64_t count, double origin, double* numbers);
   // Turns columns, which are `stride` apart, into rows of (number - centre) * factor.

@@ -6,7 +6,7 @@
 #include "kernels/kernels.h"
 
 #define KILN_INLINE [[gnu::always_inline]] inline
-// With its lambdas inlined, so that a whole vector and the last few lanes each get their own code.
+// Inlines a kernel's lambdas, so that the full vectors and the remainder each get their own code.
 #define KILN_KERNEL [[gnu::flatten, gnu::noinline, maybe_unused]]
 
 namespace kiln::runtime {
@@ -22,7 +22,7 @@ using FloatVector = hn::Vec<hn::ScalableTag<float>>;
 using IntVector = hn::Vec<hn::ScalableTag<int32_t>>;
 using Mask = hn::Mask<hn::ScalableTag<float>>;
 
-// Highway's vector, but a number converts to it, so that formulas read as they are written.
+// Highway's vector with implicit broadcast from a float, so that formulas read naturally.
 struct Floats {
   KILN_INLINE Floats(FloatVector vector) : v(vector) {}
   KILN_INLINE Floats(float number = 0) : v(hn::Set(of_floats, number)) {}
@@ -69,11 +69,10 @@ KILN_INLINE Floats first_lanes(int64_t count, Floats x, Floats rest = {}) {
   return count >= lanes ? x : where(hn::FirstN(of_floats, count), x, rest);
 }
 
-// Only the wider sets have masked loads and stores that leave the other lanes' memory alone.
+// Only AVX2 and AVX-512 have masked loads and stores that leave the other lanes' memory alone.
 constexpr bool has_masked_moves = lanes >= 8;
 
-// These touch only the first `count` floats, which may be more than the lanes. Loads fill with
-// zeros.
+// Load and store min(count, lanes) floats. A load fills the other lanes with zeros.
 KILN_INLINE Floats load(const float* source, int64_t count = lanes) {
   if (count >= lanes) return hn::LoadU(of_floats, source);
   if (has_masked_moves) return hn::MaskedLoad(hn::FirstN(of_floats, count), of_floats, source);
@@ -92,7 +91,7 @@ KILN_INLINE void store(float* target, Floats value, int64_t count = lanes) {
   for (int64_t i = 0; i < count; ++i) target[i] = all[i];
 }
 
-// Calls `visit` with the position and the count of each vector's worth of a range.
+// Calls `visit(start, lanes used)` for each full vector of `count` items, then for the remainder.
 template <class Visit>
 KILN_INLINE void each_vector(int64_t count, Visit visit) {
   int64_t i = 0;

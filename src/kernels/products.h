@@ -1,12 +1,12 @@
 // The kernels that multiply by packed weights. See kernels.h.
 //
-// One row's product reads each weight once, so the cache sets its speed, and the way to be faster
-// is to read less: narrow weights, and none for an input that is zero. Several rows share each
-// load, and are bound by arithmetic.
+// Multiplying one row reads each weight once, so it is bound by cache bandwidth, and gets faster
+// only by reading less: quantised weights, and none for an input that is zero. Several rows share
+// each load, and are bound by arithmetic.
 //
-// The loops are written once, for any arithmetic. That is a struct which says how to `load` one
-// vector of a line of weights, how to `spread` the line's inputs over a vector, how to `add` their
-// product to a sum, and what a `finished` sum is in floats.
+// The loops are written once, over a policy struct `Lines` for each kind of arithmetic. It says how
+// to `load` a vector from a line of weights (see Panels), `spread` (broadcast) the line's inputs,
+// `add` their product to an accumulator, and convert a `finished` accumulator to floats.
 #pragma once
 
 #include "kernels/rows.h"
@@ -14,7 +14,7 @@
 namespace kiln::runtime {
 namespace {
 
-// The sums of a tile of rows, and their operands, just fill the registers.
+// A tile's accumulators and operands just fill the vector registers.
 constexpr int tile_rows = 6;
 constexpr int tile_vectors = lanes == 16 || HWY_ARCH_ARM_A64 ? 4 : 2;
 
@@ -49,7 +49,7 @@ struct FloatLines {
   }
 };
 
-// Rows of x, in the form that an arithmetic takes.
+// Rows of x, converted to the input type of `Lines`.
 template <class Lines>
 struct InputRows {
   const typename Lines::Input* x;
@@ -61,7 +61,7 @@ KILN_INLINE int64_t lines_of(const Panels& panels) {
   return (panels.in + Lines::depth - 1) / Lines::depth;
 }
 
-// The weights of this output and those after it, in their panel's first line.
+// The address of an output's weight in the first line of its panel.
 template <class Lines>
 KILN_INLINE const auto* weights_from(const Panels& panels, int64_t output) {
   const int64_t within = output & (panels.block - 1);
@@ -77,11 +77,11 @@ KILN_INLINE void put_results(Floats products, const Panels& panels, const Rows& 
   store(rows.y + row * rows.y_stride + at, rectifies ? at_least(value, 0) : value, count);
 }
 
-// `position` gives the place of each of `count` lines.
+// Multiplies one row by `count` lines of each panel. `position(i)` gives the index of the ith line.
 template <class Lines, int block, class Position>
 KILN_INLINE void multiply_lines(const Panels& panels, const typename Lines::Input* x, int64_t count,
                                 Position position, const Rows& row, bool rectifies) {
-  // Eight sums are in flight, to hide the time that an addition takes.
+  // Eight independent accumulators hide the latency of an addition.
   constexpr int vectors = HWY_MIN(block / lanes, 8);
   constexpr int ways = vectors == 8 ? 1 : vectors == 4 ? 2 : 4;
   constexpr int64_t width = int64_t{vectors} * lanes;
@@ -137,7 +137,7 @@ KILN_INLINE int64_t list_nonzero(const float* x, int64_t count, int32_t* positio
 template <class Lines, int block>
 KILN_KERNEL void multiply_row_as(const Panels& panels, const typename Lines::Input* x,
                                  const Rows& given, bool rectifies) {
-  const Rows row = given;  // a copy, which stores to y cannot be taken to change
+  const Rows row = given;  // a local copy, so that the compiler knows y cannot alias it
   if constexpr (Lines::depth == 1) {
     if (panels.skips_zeros) {
       int32_t positions[most_skipped + lanes];
@@ -150,7 +150,7 @@ KILN_KERNEL void multiply_row_as(const Panels& panels, const typename Lines::Inp
   multiply_lines<Lines, block>(panels, x, lines_of<Lines>(panels), every, row, rectifies);
 }
 
-// Some vectors of outputs from `first` on, for `height` rows from `top` on.
+// Computes `vectors` vectors of outputs from output `first`, for `height` rows from row `top`.
 template <class Lines, int height, int vectors>
 KILN_KERNEL void multiply_tile(const Panels& given, InputRows<Lines> inputs, const Rows& all,
                                int64_t top, int64_t first, bool rectifies) {
@@ -173,7 +173,7 @@ KILN_KERNEL void multiply_tile(const Panels& given, InputRows<Lines> inputs, con
     }
   }
 
-  // Copies, which stores to y cannot be taken to change.
+  // Local copies, so that the compiler knows that stores to y cannot alias them.
   const Panels panels = given;
   const Rows rows = all;
   const auto put_all = [&](auto count_at) {
@@ -190,7 +190,7 @@ KILN_KERNEL void multiply_tile(const Panels& given, InputRows<Lines> inputs, con
   put_all([&](int64_t at) { return panels.out - at; });
 }
 
-// Takes two rows or more. A panel's weights stay in the nearest cache for all of them.
+// Needs two rows or more. A panel's weights stay in the L1 cache across all the rows.
 template <class Lines, int vectors>
 void multiply_tiles(const Panels& panels, InputRows<Lines> inputs, const Rows& rows,
                     bool rectifies) {
@@ -202,7 +202,7 @@ void multiply_tiles(const Panels& panels, InputRows<Lines> inputs, const Rows& r
       multiply_tile<Lines, 4, vectors>,
       nullptr,
       multiply_tile<Lines, tile_rows, vectors>};
-  // For the rows that are left. Short tiles leave the multipliers idle.
+  // The next tile's height, by the rows left. Very short tiles would leave the FMA units idle.
   constexpr int heights[]{0, 0, 2, 3, 4, 3, 6, 4, 4};
   for (int64_t first = 0; first < panels.out; first += int64_t{vectors} * lanes) {
     for (int64_t top = 0, height = 0; top < rows.count; top += height) {
@@ -220,7 +220,7 @@ KILN_INLINE Rows rows_from(Rows rows, const Panels& panels, int64_t first, int64
   return rows;
 }
 
-// So many rows of x and y stay in the second level of the cache.
+// This many rows of x and y stay in the L2 cache.
 constexpr int64_t rows_at_once = 96;
 
 template <class Lines>
@@ -249,7 +249,7 @@ KILN_KERNEL void multiply_by_dots(const Panels& panels, const Rows& rows) {
     const Rows one = rows_from(rows, panels, row, 1);
     const auto* weights = static_cast<const float*>(panels.weights);
     for (int64_t output = 0; output < panels.out; ++output, weights += panels.in) {
-      constexpr int64_t ways = 4;  // sums in flight
+      constexpr int64_t ways = 4;  // independent accumulators
       Floats sums[ways];
       const auto add = [&](int64_t way, int64_t i, int64_t n) {
         sums[way] = multiply_add(load(one.x + i, n), load(weights + i, n), sums[way]);

@@ -53,7 +53,7 @@ KILN_KERNEL void layer_norm(const float* x, int64_t rows, int64_t width, float e
                             const float* scale, const float* shift, float* y) {
   const float share = 1 / static_cast<float>(width);
   for (; rows-- > 0; x += width, y += width) {
-    // Relative to the first, so that a large mean costs no digits.
+    // Values are taken relative to the first, so that a large mean costs no precision.
     const float first = x[0];
     Floats sum{};
     each_vector(width,
@@ -93,7 +93,7 @@ KILN_KERNEL void softmax(const float* x, int64_t rows, int64_t width, float fact
     const auto scores = [&](int64_t i, int64_t n) {
       return first_lanes(n, load(x + i, n) * factor, -__builtin_inff());
     };
-    // A NaN need not win here: it reaches the sum.
+    // The maximum need not propagate NaN, since a NaN reaches the sum anyway.
     FloatVector highest = hn::Set(of_floats, -__builtin_inff());
     each_vector(width, [&](int64_t i, int64_t n) { highest = hn::Max(highest, scores(i, n).v); });
     const Floats peak = hn::MaxOfLanes(of_floats, highest);
@@ -152,7 +152,7 @@ KILN_KERNEL void reduce_rows(const float* x, int64_t rows, int64_t width, const 
   }
 }
 
-// Each has a loop for each part of the cell: short bodies let the processor overlap their chains.
+// Both cells use two short loops, so that the processor can overlap their dependency chains.
 KILN_KERNEL void lstm_cells(const float* gates, int64_t rows, int64_t width, const float* old_cell,
                             float* cell, float* hidden) {
   for (int64_t row = rows; row-- > 0;) {

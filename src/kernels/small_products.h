@@ -17,16 +17,16 @@ struct Strip {
   int64_t depth, columns, result_stride;
 };
 
-// A masked load takes a turn from the multiplier, so a whole strip has none.
+// A masked load competes with the multiplications, so a full strip (`is_whole`) uses none.
 template <int height, int vectors, bool is_whole>
 KILN_KERNEL void multiply_strip_tile(const MatrixView& given, const Strip& shared, float* result) {
-  // Copies, which stores to the result cannot be taken to change.
+  // Local copies, so that the compiler knows that stores to the result cannot alias them.
   const MatrixView left = given;
   const Strip strip = shared;
   const auto count_in = [&](int64_t v) {
     return is_whole || v + 1 < vectors ? lanes : strip.columns - v * lanes;
   };
-  // The result's lines arrive while the sums are made, so that storing them does not wait.
+  // Prefetches the result's cache lines, so that the stores at the end do not stall.
   for (int64_t row = 0; row < height; ++row) {
     for (int64_t i = 0; i < int64_t{vectors} * lanes; i += 16) {
       __builtin_prefetch(result + row * strip.result_stride + i, 1);
@@ -77,8 +77,8 @@ void multiply_strip(MatrixView left, int64_t rows, const Strip& strip, float* re
   tiles_of(1, multiply_strip_tile<1, vectors, is_whole>);
 }
 
-// Copies up to a vector's worth of columns, each contiguous, into the rows of a strip. Parting the
-// even lanes from the odd, once for each bit of a lane's number, transposes a square of vectors.
+// Copies up to `lanes` contiguous columns into the rows of a strip. Separating the even lanes from
+// the odd, log2(lanes) times, transposes a square of vectors.
 KILN_KERNEL void transpose_into_strip(const float* source, int64_t stride, int64_t columns,
                                       int64_t depth, float* strip) {
   constexpr int rounds = __builtin_ctz(lanes);

@@ -1,4 +1,4 @@
-// Is compiled once for each instruction set, with KILN_TARGET as its name: see cmake/kernels.cmake.
+// Compiled once for each instruction set, with KILN_TARGET as its name: see cmake/kernels.cmake.
 #include "kernels/columns.h"
 #include "kernels/curves.h"
 #include "kernels/dot_products.h"

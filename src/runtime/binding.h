@@ -1,4 +1,5 @@
-// Turns each sort of step into a function of a frame. The step outlasts its function.
+// Binds each kind of step to its kernel, giving a function that runs the step on a Frame. That
+// function may refer to the step, so the step must outlive it.
 #pragma once
 
 #include "runtime/executable.h"
@@ -6,9 +7,9 @@
 
 namespace kiln::runtime {
 
-// What one step is bound with, and what it is found to need.
+// The context for binding one step, and the needs that binding reports back, such as scratch.
 struct Binding {
-  // One for each group of these weights of the program's.
+  // Packs `program.weights[weights]` on first use, and gives a Matrix for each convolution group.
   std::vector<Matrix> matrices(int weights, int64_t groups, std::span<const float> bias,
                                Matrix::Options options);
   // Empty for -1.

@@ -32,7 +32,7 @@ extern "C" int __wrap_pthread_yield() { return sched_yield(); }
 bool is_built_with_libxsmm() { return true; }
 
 Product::Product(ProductShape shape) : shape_(shape) {
-  // Its kernels address their operands with 32 bits.
+  // libxsmm's kernels address their operands with 32-bit offsets.
   const int64_t reach =
       std::max(int64_t{shape.k} * shape.lda, int64_t{shape.n} * std::max(shape.ldb, shape.ldc));
   if (!uses_libxsmm() || reach > (1 << 28)) return;

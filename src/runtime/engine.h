@@ -1,4 +1,4 @@
-// Matrix products that libxsmm compiles for their shape, where it is there to do so.
+// Matrix products that libxsmm JIT-compiles for their shape, with Kiln's kernel as the fallback.
 #pragma once
 
 #include "kernels/kernels.h"
@@ -9,7 +9,7 @@ bool is_built_with_libxsmm();
 // False also on a processor without AVX2.
 bool uses_libxsmm();
 
-// c = b times a, for n rows of b and c, k lines of a, and m columns. The rest are strides of rows.
+// Row-major c = b * a, where b is n x k and a is k x m. lda, ldb and ldc are the row strides.
 struct ProductShape {
   int m, n, k, lda, ldb, ldc;
 };

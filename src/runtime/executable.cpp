@@ -94,12 +94,12 @@ Program Executable::program() const {
 }
 
 void Executable::fetch_answer_weights() const {
-  // More would drive out what has just been fetched. The size is 0 where it is not known.
+  // Fetching more than fits in L2 would evict what was just fetched. sysconf gives 0 if unknown.
   static const size_t most = std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 512L << 10) / 4 * 3;
   size_t room = most;
   for (const std::span<const std::byte> weights : answer_weights_) {
     const size_t count = std::min(room, weights.size());
-    // A processor may drop a mere hint.
+    // Real loads, since a processor may ignore a prefetch.
     const auto* bytes = reinterpret_cast<const volatile char*>(weights.data());
     for (size_t i = 0; i < count; i += 64) static_cast<void>(bytes[i] + 0);
     room -= count;

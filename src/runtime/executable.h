@@ -10,7 +10,8 @@
 
 namespace kiln::runtime {
 
-// The host's side of an external step. It is given the buffers of `count` inputs, and may throw.
+// The host's callback for an ExternalStep. It receives the operands of a batch of `count` inputs,
+// and may throw.
 using External =
     std::function<void(std::span<const float* const> operands, int64_t count, float* result)>;
 
@@ -18,24 +19,24 @@ class Executable {
  public:
   Executable(Program program, const std::vector<External>& externals);
 
-  // Running a tick again gives the same, unless the program carries recurrent state.
+  // Running a tick twice gives the same result, unless the program carries recurrent state.
   void run(const Frame& frame) const {
     for (const Run* step : by_phase_[static_cast<int>(frame.phase)]) (*step)(frame);
   }
-  // Whether any step can be prepared. Those that can never fail.
+  // Whether any step belongs to the prepare phase. Steps of that phase never fail.
   bool can_prepare() const { return !by_phase_[static_cast<int>(Phase::prepare)].empty(); }
-  // Brings the weights that an answer needs into the cache, from which preparing drives them.
+  // Reads the answer phase's weights back into the cache, since the prepare phase evicts them.
   void fetch_answer_weights() const;
 
-  // The program again, with the weights as they are used: narrow ones stay rounded.
+  // Rebuilds the Program by unpacking the weights. Quantised weights keep their rounding.
   Program program() const;
 
   const std::vector<Slot>& inputs() const { return inputs_; }
   const std::vector<Slot>& outputs() const { return outputs_; }
   const std::vector<StepReport>& reports() const { return reports_; }
 
-  // What a frame needs: buffers for each input that it has room for, and scratch once. Both are
-  // whole cache lines, and must start on one.
+  // A Frame needs `buffer_floats` for each input of its capacity, and `scratch_floats` once. Both
+  // are whole cache lines, and must be aligned to one.
   int64_t buffer_floats() const { return program_.buffer_floats; }
   int64_t scratch_floats() const { return scratch_floats_; }
   int64_t state_floats() const { return program_.state_floats; }
@@ -43,9 +44,10 @@ class Executable {
 
  private:
   WeightStore store_;
-  // Its weights are emptied as they are packed. The bound steps read its tables in place.
+  // The program's weights are freed as they are packed. The bound steps point into its tables.
   Program program_;
-  std::vector<std::vector<PackedWeights>> packed_;  // for each of its weights, by group
+  // By index of weights, then by convolution group.
+  std::vector<std::vector<PackedWeights>> packed_;
   std::vector<Run> steps_;
   std::array<std::vector<const Run*>, 4> by_phase_;
   std::vector<std::span<const std::byte>> answer_weights_;

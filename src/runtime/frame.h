@@ -1,4 +1,4 @@
-// What the steps of one run work on.
+// The memory and the batch that one run of a program works on.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 
 namespace kiln::runtime {
 
-// One input's place in its group's stream.
+// One input of a stream: its `by` group's state, and its sequence number within that group.
 struct Tick {
   float* state;
   int64_t number;  // from 0
@@ -30,11 +30,11 @@ struct Frame {
   }
 
   float* buffers;
-  float* scratch;    // no step leaves anything in it
+  float* scratch;    // holds nothing from one step to the next
   int64_t capacity;  // the inputs that each buffer has room for
-  int64_t batch;     // those that it has
+  int64_t batch;     // the inputs that are in the buffers now
   const Tick* ticks;
-  // The parts of those ticks to run. With only one, no two ticks may be of one group.
+  // The phase to run. Unless it is `both`, a batch may hold only one tick of each group.
   Phase phase = Phase::both;
 };
 

@@ -1,4 +1,6 @@
-// A vector that each thread keeps from call to call, so that scoring need not allocate.
+// A thread-local vector that is reused from call to call, so that scoring need not allocate. It is
+// moved out of the thread's slot while in use, since a callback may score another plan on the same
+// thread. Its items are whatever the last user left.
 #pragma once
 
 #include <vector>

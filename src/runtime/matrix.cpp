@@ -12,14 +12,14 @@ Matrix::Matrix(const PackedWeights& weights, std::span<const float> bias, Option
       y_stride_(options.y_stride > 0 ? options.y_stride : std::ssize(bias)) {
   const int64_t in = panels_.in, out = panels_.out, block = panels_.block;
   const bool is_in_floats = weights.multiplier == &kernels().floats;
-  // Zero times an infinity or a null is not zero.
+  // Zero times an infinity or NaN is not zero, so only finite weights allow skipping zeros.
   panels_.skips_zeros =
       options.expects_zeros && in >= 32 && in <= most_skipped && out >= 32 && weights.are_finite;
   const std::span<float> padded_bias = store.zeros<float>((out + block - 1) / block * block);
   std::ranges::copy(bias, padded_bias.begin());
   panels_.bias = padded_bias.data();
 
-  // libxsmm is the faster only where the outputs leave part of Kiln's own tile empty.
+  // libxsmm is faster only where the outputs leave part of Kiln's own tile empty.
   if (block == 1 || !is_in_floats || out % kernels().tile_width == 0) return;
   for (const int rows : {64, least_in_tile}) {
     const auto of_width = [&](int64_t width) {

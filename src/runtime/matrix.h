@@ -1,5 +1,5 @@
-// A linear map over packed weights. Kiln's own kernels fuse what follows the product, and pass over
-// zeros. libxsmm takes many rows at a time, at the widths that suit it better.
+// A linear layer over packed weights. Kiln's own kernels fuse the bias and activation, and can skip
+// zero inputs. libxsmm takes large batches, at the output widths where it is faster.
 #pragma once
 
 #include "runtime/engine.h"
@@ -12,10 +12,10 @@ class Matrix {
   struct Options {
     Activation activation;
     bool expects_zeros = false;
-    int64_t y_stride = 0;  // between rows of the result, if they are not side by side
+    int64_t y_stride = 0;  // between rows of the result; 0 if they are contiguous
   };
 
-  // There is a bias for each output. The store must outlast it.
+  // `bias` has an item for each output. `store` must outlive the Matrix.
   Matrix(const PackedWeights& weights, std::span<const float> bias, Options options,
          WeightStore& store);
 
@@ -45,10 +45,10 @@ class Matrix {
 
   struct Tile {
     int64_t rows;
-    Product whole, last;  // for a whole panel, and for the last
+    Product whole, last;  // for a full panel, and for the last, which may be narrower
   };
 
-  // Leaves the rows that fill no tile.
+  // Multiplies as many rows as fill libxsmm's tiles, and advances `rows` to the remainder.
   void multiply_tiles(Rows& rows) const;
   void multiply_tile(const Tile& tile, const Rows& rows) const;
 

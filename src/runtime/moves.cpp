@@ -56,7 +56,7 @@ Run bind_step(const RememberStep& step, Binding& binding) {
   return [step, from = binding.slots[step.from], to = binding.to](const Frame& frame) {
     const int64_t size = step.steps * step.width;
     const bool writes = overlap(frame.phase, step.written), reads = overlap(frame.phase, step.read);
-    // What is only handed from one phase to the next need not be kept if they run together.
+    // A value that is only passed between phases need not be stored if both run together.
     const bool passes_through = step.steps == 1 && frame.phase == Phase::both;
     float* target = frame.at(to);
     if (passes_through && from.offset == to.offset) return;

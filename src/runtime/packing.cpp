@@ -20,21 +20,21 @@ int64_t block_for(int64_t outputs) {
   return 16;
 }
 
-// Rounds to the nearest, and halves to even.
+// Rounds to nearest, ties to even.
 uint16_t as_bfloat16(float number) {
   if (std::isnan(number)) return 0x7fc0;
   const auto bits = std::bit_cast<uint32_t>(number);
   return (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
 }
 
-// Takes each output's largest weight to 127.
+// The scale that maps an output's largest weight to 127.
 float int8_scale(std::span<const float> weights) {
   float largest = 0;
   for (const float weight : weights) largest = std::max(largest, std::abs(weight));
   return largest == 0 ? 1 : std::max(largest / 127, std::numeric_limits<float>::min());
 }
 
-// Rounding a few inputs would cost accuracy, and more time than it saves.
+// With few inputs, quantising them would cost accuracy, and more time than it saves.
 bool suits_narrow_arithmetic(int64_t inputs, int64_t block) {
   return block > 1 && inputs >= 16 && inputs <= most_int8_inputs;
 }
@@ -44,7 +44,7 @@ int64_t padded_inputs(const PackedWeights& packed) {
   return (packed.panels.in + depth - 1) / depth * depth;
 }
 
-// Gives `visit` the output of each weight in plain order, and its place as Panels describes.
+// Visits the weights in outputs x inputs order, with each one's output and packed offset.
 template <class Visit>
 void each_place(const PackedWeights& packed, Visit visit) {
   const int64_t block = packed.panels.block, depth = packed.multiplier->depth;

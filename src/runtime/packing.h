@@ -19,7 +19,8 @@ struct PackedWeights {
 PackedWeights pack_weights(std::span<const float> weights, int64_t outputs, Precisions precisions,
                            WeightStore& store);
 
-// The weights as outputs x inputs again. Narrow ones stay rounded, and pack to the same once more.
+// Appends the weights as outputs x inputs. Quantised weights keep their rounding, so packing them
+// again gives the same bytes.
 void unpack_weights(const PackedWeights& packed, std::vector<float>& appended_to);
 
 }  // namespace kiln::runtime

@@ -1,5 +1,5 @@
-// A tick of a stream has two parts. What does not depend on the new row can be prepared before the
-// row arrives, and the rest gives the answer.
+// Scoring one row of a stream (a tick) has two phases. `prepare` does the work that does not depend
+// on the new row, before the row arrives. `answer` does the rest, and gives the score.
 #pragma once
 
 #include <cstdint>

@@ -30,7 +30,7 @@ std::vector<int> buffers_read_by(const Work& work) {
 
 }  // namespace
 
-// Each buffer takes the lowest place that is free from when it is written until it is last read.
+// First fit: each buffer takes the lowest offset that is free from its write to its last read.
 void place_buffers(Program& program) {
   std::vector<size_t> last_read(program.buffers.size());
   for (size_t i = 0; i < program.steps.size(); ++i) {

@@ -8,7 +8,7 @@ namespace {
 
 Run multiplied_patches(const LinearStep& step, const RowTable& table, std::vector<Matrix> matrices,
                        Binding& binding) {
-  // The patches of so many rows are laid side by side at a time.
+  // The patches of this many rows are gathered at a time.
   constexpr int64_t tile = 64;
   const int64_t groups = step.groups;
   const int64_t out = std::ssize(step.bias) / groups;

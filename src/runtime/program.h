@@ -1,11 +1,12 @@
 // A network as plain data: a list of steps over buffers in one block of memory. It holds no pointer
 // and no packed weight, so it means the same on any processor. runtime/executable.h runs it.
 //
-// A buffer holds its values for one input after another. An index takes the room of a float, as an
-// int32_t. Steps name buffers and weights by their position, and -1 stands for none.
+// A buffer holds its values for one input of the batch after another. An index is an int32_t,
+// stored in a float's space. Steps refer to buffers and weights by position, and -1 means none.
+// `from` is a step's input buffer, and `to` its output.
 //
-// A plan's file keeps the numbers of the enumerations and variants here and in kernels.h, so a new
-// member goes last.
+// A plan's file stores the enumerations and variants here and in kernels.h by number, so add new
+// members at the end.
 #pragma once
 
 #include <optional>
@@ -20,12 +21,12 @@ namespace kiln::runtime {
 
 struct Buffer {
   int64_t count;       // for one input
-  int64_t offset = 0;  // in the block, if it were for one input
-  // If there are any, every input shares these values, and the buffer is not in the block.
+  int64_t offset = 0;  // in the block, for a batch capacity of one
+  // If not empty, the buffer is a constant that the whole batch shares, and is not in the block.
   std::vector<float> constants;
 };
 
-// Picks rows of `width` values from a buffer, by number. -1 gives zeros.
+// Row numbers for a gather, where a row is `width` values of a buffer. Row -1 gives zeros.
 struct RowTable {
   int64_t width = 1;
   std::vector<int32_t> rows;
@@ -36,7 +37,7 @@ struct GatherStep {
   RowTable table;
 };
 
-// Lays stretches of several buffers end to end.
+// Concatenates slices of several buffers.
 struct JoinStep {
   struct Stretch {
     int from;  // -1 for zeros
@@ -45,30 +46,30 @@ struct JoinStep {
   std::vector<Stretch> stretches;
 };
 
-// Multiplies each row by weights. Each group of a row's inputs gives its own outputs.
+// A linear layer or a convolution. `groups` is as in a grouped convolution.
 struct LinearStep {
   int from;
-  // Set if the rows must first be gathered, as a convolution's are: all of one group, then the
-  // next.
+  // Set if the rows must first be gathered (im2col): all the patches of one group, then the next.
   std::optional<RowTable> patches;
   int64_t groups;
   int weights;  // outputs x the inputs of a group
   std::vector<float> bias;
-  int addend;  // is added before the activation
+  int addend;  // a buffer that is added before the activation, or -1
   Activation activation;
   bool expects_zeros;
 };
 
-// One operation of a chain. Its arguments count the chain's operands, and then its instructions.
+// One operation of an ElementwiseStep. `arguments` index the step's operands, followed by the
+// results of its earlier instructions.
 struct Instruction {
-  struct Choose {};       // the second argument where the first is not 0, and else the third
-  struct FromIndices {};  // makes floats of them
+  struct Choose {};       // where(first != 0, second, third)
+  struct FromIndices {};  // converts int32 indices to floats
 
   std::variant<Activation, Binary, Choose, FromIndices> operation;
   std::vector<int> arguments;
 };
 
-// The result is that of the last instruction.
+// A fused chain of elementwise operations. The result is that of the last instruction.
 struct ElementwiseStep {
   struct Operand {
     int from;
@@ -79,8 +80,8 @@ struct ElementwiseStep {
   std::vector<Instruction> instructions;
 };
 
-// Each row of the result is the sum of `taps` rows times its factor or, if that is 0, their
-// maximum. A row of -1 is left out.
+// Each output row pools `taps` rows of the table: their sum times the output row's factor or, if
+// that factor is 0, their maximum. Row -1 is skipped.
 struct PoolStep {
   int from;
   RowTable table;
@@ -95,7 +96,7 @@ struct NormalizeStep {
   std::vector<float> scale, shift;
 };
 
-// Of each row times `factor`.
+// The softmax, or log-softmax, of each row times `factor`.
 struct SoftmaxStep {
   int from;
   int64_t width;
@@ -103,7 +104,7 @@ struct SoftmaxStep {
   bool as_log;
 };
 
-// Multiplies pairs of matrices: rows x inner, by inner x columns.
+// A batched matrix product: each pair is rows x inner, times inner x columns.
 struct ProductStep {
   struct Matrices {
     int from;
@@ -112,10 +113,10 @@ struct ProductStep {
   };
   Matrices left, right;
   int32_t rows, inner, columns;
-  bool is_transposed = false;  // whether the right ones lie as columns x inner
+  bool is_transposed = false;  // whether the right matrices are stored as columns x inner
 };
 
-// The rows of a table at some indices. It fails on an index that is out of range.
+// An embedding lookup. It fails on an index that is out of range.
 struct LookupStep {
   int from;
   int64_t width;
@@ -133,40 +134,42 @@ enum class Cell : uint8_t { lstm, gru, plain };
 
 inline int64_t gate_count(Cell cell) { return cell == Cell::lstm ? 4 : cell == Cell::gru ? 3 : 1; }
 
-// One direction of a recurrent layer. `from` has the input's share of the gates, as sequences x
-// steps x gates, and the result is sequences x steps x width.
+// One direction of a recurrent layer. `from` holds the input projection (W x), as sequences x steps
+// x gates, and the result is sequences x steps x width.
 struct RecurrentStep {
   enum class Order : uint8_t {
     forwards,
     backwards,
-    // Each step belongs to a later window than the next one does, and all advance at once: step i
-    // goes on from what step i - 1 gave at the tick before.
+    // For a sliding window: keeps one partial run for each window that has begun, and advances them
+    // all at once. Step i continues from what step i - 1 gave at the previous tick.
     staggered,
-    // There is one step, which goes on from the tick before, starting at the tick `delay`.
+    // Stateful: a single step, which continues from the previous tick. It starts at tick `delay`.
     carried,
   };
 
-  // What a staggered or a carried layer keeps for each group.
+  // The floats of state that a staggered or carried layer keeps for each `by` group.
   static int64_t state_floats(Order order, Cell cell, int64_t sequences, int64_t steps,
                               int64_t width);
 
   int from;
-  bool repeats_input;  // a staggered layer's `from` has one row a sequence, for all its steps
-  int first_state;  // each sequence's hidden state, and then each one's cell state; zeros if none
-  int first_share;  // if there is one, it is the first hidden state's share of the gates
+  bool repeats_input;  // staggered only: `from` has one row for each sequence, used at every step
+  // A buffer of every sequence's initial hidden state, then their cell states; -1 for zeros.
+  int first_state;
+  int first_share;  // a buffer with the initial state's projection (U h + b), or -1
   Cell cell;
   Activation activation;  // of a plain cell
-  int weights;            // for the hidden state
+  int weights;            // the hidden-to-hidden weights
   std::vector<float> bias;
   int64_t width, steps;
   Order order;
   bool gives_cell;  // the final cell states follow the result
+  // `state` is this step's offset in a group's state.
   int64_t state, delay;
 };
 
-// Keeps `width` values from each of the latest `steps` ticks in a group's state, and gives
-// stretches of them, as if they lay oldest first. Ticks before `delay` count as zeros. With one
-// step, it may give the whole of `from` in that same buffer.
+// A ring buffer in a group's state, of `width` values from each of the last `steps` ticks. The
+// output is `stretches` of the ring, indexed as if the oldest tick came first. Ticks before `delay`
+// count as zeros. If `steps` is 1, the output may be the buffer `from` itself.
 struct RememberStep {
   struct Stretch {
     int64_t start, count;
@@ -176,6 +179,7 @@ struct RememberStep {
   int64_t start, width;
   int64_t steps, state, delay;
   std::vector<Stretch> stretches;
+  // The phases in which the ring is written, and read.
   Phase written = Phase::answer, read = Phase::answer;
 };
 
@@ -194,7 +198,7 @@ struct Step {
   Phase phase = Phase::answer;
 };
 
-// A line of `explain`.
+// One row of the table that `explain` gives.
 struct StepReport {
   std::string module;         // its dotted path
   std::string operation;      // with what was folded or fused in
@@ -203,11 +207,11 @@ struct StepReport {
   int64_t weight_bytes = 0;
   int64_t state_bytes = 0;  // for each group
   Phase phase = Phase::answer;
-  int64_t parameters = 0;  // the weights that no earlier step has
+  int64_t parameters = 0;  // weights that no earlier step has counted
 };
 
-// In which to keep the weights of products, and in which to multiply them. If neither is float32,
-// they are the same.
+// The precision in which weights are stored, and the one in which they are multiplied. If neither
+// is float32, the two are the same.
 struct Precisions {
   Precision weights = Precision::float32, arithmetic = Precision::float32;
 };

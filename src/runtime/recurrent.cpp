@@ -1,4 +1,5 @@
-// Recurrent layers, in each order of their steps.
+// Recurrent layers, for each RecurrentStep::Order. A "share" is one of the two projections that add
+// up to the gates: the input's (W x), or the hidden state's (U h + b).
 #include <algorithm>
 #include <cstring>
 #include <utility>
@@ -31,7 +32,7 @@ class BoundLayer {
         sequences_(from_.count / gates_ / (step.repeats_input ? 1 : step.steps)),
         matrix_(binding.matrices(step.weights, 1, step.bias, {})[0]),
         work_(matrix_.scratch_floats()) {
-    // A first share leaves a single step nothing to multiply.
+    // With the first hidden projection supplied, a single step has nothing to multiply.
     if (first_share_ && step.steps == 1) {
       binding.weights_read.clear();
       binding.engine = kernels().name;
@@ -65,7 +66,7 @@ class BoundLayer {
         {hidden, rows, gates, scratch, adds_shares() ? projected : nullptr, stride, backwards});
   }
 
-  // The same for rows whose products have been made already.
+  // As `multiply`, for rows whose hidden projections (`shares`) are already computed.
   void take_shares(const float* shares, int64_t rows, const float* projected, int64_t stride,
                    float* gates) const {
     if (!adds_shares()) return void(std::copy_n(shares, rows * gates_, gates));
@@ -75,7 +76,7 @@ class BoundLayer {
     }
   }
 
-  // Moves rows on, from the place `old` among the states to `next`.
+  // Applies the cell: reads the states from row `old` on, and writes them from row `next` on.
   void finish(float* gates, int64_t rows, const float* projected, int64_t stride, States states,
               int64_t old = 0, int64_t next = 0) const {
     float* hidden = states.hidden + next * width_;
@@ -103,7 +104,7 @@ class BoundLayer {
     }
   }
 
-  // Past the last step is the place of the final cell state.
+  // The address of a step's output. `step == steps` gives that of the final cell state.
   float* result(const Frame& frame, int64_t input, int64_t sequence, int64_t step) const {
     const int64_t row =
         step < step_.steps ? sequence * step_.steps + step : sequences_ * step_.steps + sequence;
@@ -174,7 +175,7 @@ class BoundLayer {
     }
   }
 
-  // A group keeps the hidden state's share of the next gates, and then its states.
+  // A group's state holds the hidden projection for the next tick, then the hidden and cell states.
   void run_carried(const Frame& frame, int64_t input) const {
     const Tick& tick = frame.ticks[input];
     float* shares = tick.state + step_.state;

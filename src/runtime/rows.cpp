@@ -7,7 +7,7 @@
 namespace kiln::runtime {
 namespace {
 
-// A chain takes so many elements at a time through all its instructions, within the nearest cache.
+// This many elements at a time go through all of a chain's instructions, staying in the L1 cache.
 constexpr int64_t chain_block = 256;
 
 class BoundChain {

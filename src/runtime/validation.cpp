@@ -80,7 +80,7 @@ class ProgramCheck {
     computed_in_[number] = phase_bits(phase);
   }
 
-  // These two give the size of an operand. Only the second takes a constant.
+  // `computed` and `readable` give an operand's size. Only `readable` accepts a constant.
   int64_t computed(int number) const {
     const int64_t count = buffer(number).count;
     need((computed_in_[number] & phase_bits(reads_in_)) == phase_bits(reads_in_), "order");
@@ -264,7 +264,7 @@ class ProgramCheck {
   std::vector<Shape> shapes_;
   int64_t state_floats_ = 0;
 
-  // Of the step in hand.
+  // These describe the step being checked.
   const Step* step_ = nullptr;
   Phase reads_in_ = Phase::answer, writes_in_ = Phase::answer;
   int64_t result_count_ = 0;

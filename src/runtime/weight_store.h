@@ -1,5 +1,5 @@
-// Where a plan's packed weights lie. In ordinary pages they fall unevenly on the sets of the cache,
-// so weights that would fit in it do not stay there; in a huge page they are contiguous.
+// An arena for a plan's packed weights. Ordinary pages map unevenly onto the cache's sets, so
+// weights that would fit in the cache suffer conflict misses. A huge page is physically contiguous.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +15,7 @@ class WeightStore {
   // `bytes` is roughly what will be kept. A small plan is not worth a huge page.
   explicit WeightStore(int64_t bytes) : uses_huge_pages_(bytes >= (128 << 10)) {}
 
-  // They start on a cache line, and last as long as the store.
+  // The items are aligned to a cache line, and last as long as the store.
   template <class Item>
   std::span<Item> zeros(size_t count) {
     return {static_cast<Item*>(allocate(count * sizeof(Item))), count};
