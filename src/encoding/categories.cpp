@@ -74,7 +74,7 @@ std::string category_label(Type type, const std::string& name) {
 
 bool category_precedes(Type type, const std::string& left, const std::string& right) {
   if (is_text(type)) return left < right;
-  // Two longs may be one double.
+  // Two distinct longs may round to one double, so the text breaks ties.
   return std::pair(category_value(left), left) < std::pair(category_value(right), right);
 }
 

@@ -14,7 +14,7 @@ constexpr int64_t day_length = 86'400'000'000'000;
 
 int64_t modulo(int64_t value, int64_t divisor) { return (value % divisor + divisor) % divisor; }
 
-// The usual case, a column of floats with no flaw.
+// The usual case: a column of floats with no null or infinity.
 bool read_floats(const double* items, double origin, std::span<double> numbers) {
   return runtime::kernels().read_doubles(items, std::ssize(numbers), origin, numbers.data());
 }
@@ -88,7 +88,7 @@ double day_of_week(const Column& column, int64_t row) {
 int64_t key_at(const Column& column, int64_t index) {
   return with_items(column, [&]<class Item>(const Item* items) -> int64_t {
     if constexpr (std::is_floating_point_v<Item>) {
-      // Adding zero makes the two zeros one.
+      // Adding zero turns -0.0 into 0.0.
       return std::isnan(items[index]) ? -1 : std::bit_cast<int64_t>(items[index] + 0.0);
     } else {
       return items[index];

@@ -1,4 +1,5 @@
-// Reading a column's items as numbers, instants and categories, with q's nulls and infinities.
+// Reading a column's items as numbers, times and categories, with q's nulls and infinities. An item
+// is "known" if it is neither null nor infinite.
 #pragma once
 
 #include <cmath>
@@ -44,7 +45,7 @@ bool is_known(Item item) {
   return std::is_unsigned_v<Item> || (item < infinity && item > -infinity);
 }
 
-// With q's nulls as NaN, and its infinities as a double's.
+// An item as a double: q's nulls become NaN, and its infinities become the double's.
 template <class Item>
 double number_as_is(Item item) {
   if (std::is_floating_point_v<Item> || is_known(item)) return static_cast<double>(item);
@@ -62,28 +63,30 @@ double number_from(Item item, int64_t origin) {
   return static_cast<double>(item) - static_cast<double>(origin);
 }
 
-// The same for one place in the cells of consecutive rows. Says whether all were known.
+// `number_from` for consecutive rows, at position `place` within each cell (0 for atoms). Returns
+// whether all were known.
 bool read_numbers(const Column& column, int64_t place, int64_t origin, int64_t first_row,
                   std::span<double> numbers);
 
 // Whether a row's cell has a value: no part of it is null or infinite.
 bool is_known_at(const Column& column, int64_t row);
 
-// A long that orders as the items do: for a temporal type, its ticks. Empty unless it is known.
+// A long that sorts as the items do: for a temporal type, its underlying count (milliseconds for a
+// datetime). Empty for a null or an infinity.
 std::optional<int64_t> ticks_at(const Column& column, int64_t row);
 
 // Whether `ticks_at` gives times of these two types in the same units.
 bool are_comparable_times(Type left, Type right);
 
-// The fraction of the day that has passed, and the day of the week from Monday's 0. Both may be
-// NaN.
+// The fraction of the day that has passed, and the day of the week with Monday as 0. Both are NaN
+// for a null or an infinity.
 double time_of_day(const Column& column, int64_t row);
 double day_of_week(const Column& column, int64_t row);
 
-// Equal for equal items, and cheap. A guid takes two indices.
+// A cheap hash key, which is equal for equal items. A guid occupies two indices.
 int64_t key_at(const Column& column, int64_t index);
 
-// An item as the name of a category, the same whatever the type of number. Empty unless known.
+// An item's category name, which is the same in every numeric type. Empty for a null or infinity.
 std::string category_at(const Column& column, int64_t row);
 
 // "a null" or "an infinity", for an item that is not known.

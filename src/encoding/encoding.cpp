@@ -80,7 +80,7 @@ Field target_for(const Column& column, const Encoding& encoding) {
     fail("the loss needs a class in each row, and the target `", column.name, " holds vectors");
   }
 
-  // If the column is also a feature, its entry is the feature's.
+  // If the column is also a feature, its entry in `encode` applies to the feature alone.
   const auto chosen = encoding.roles.encode.find(column.name);
   if (chosen != encoding.roles.encode.end() && !std::ranges::count(encoding.roles.x, column.name)) {
     const Method first = method_named(chosen->second.front());
@@ -111,8 +111,8 @@ std::string quantile_name(double quantile) {
   return name;
 }
 
-// The share of the training values that lie below a number, by interpolation. A value that several
-// percentiles have takes the middle of them.
+// The fraction of the training values below a number, by interpolation. A value that several
+// percentiles share gets the middle of their ranks.
 double rank_among(std::span<const double> percentiles, double number) {
   if (std::isnan(number)) return number;
   const auto [first, end] = std::ranges::equal_range(percentiles, number);
@@ -196,7 +196,7 @@ double Field::within_group(int32_t group, size_t place, double number) const {
 }
 
 double Field::shift_from(int64_t other_origin) const {
-  // A change is the same from every origin.
+  // A difference between rows does not depend on the origin.
   return takes_change() ? 0 : static_cast<double>(__extension__ __int128{other_origin} - origin);
 }
 

@@ -1,4 +1,4 @@
-// The steps from a feature's cells to its numbers, which tables and single rows share.
+// Reading a feature's cells as numbers, shared by whole tables (data/) and single rows (plan/).
 #pragma once
 
 #include "encoding/encoding.h"
@@ -7,22 +7,23 @@ namespace kiln::data {
 
 enum class RowState : uint8_t {
   usable,
-  null_feature,  // dropped, or with nothing before it to fill from
-  first,         // with nothing before it to take a change from
+  null_feature,  // has a null that is dropped, or that has no earlier value to fill it
+  first,         // has too few earlier rows in its group for a difference or a window
 };
 
-// A field's numbers for `rows` consecutive rows, one place after another at intervals of `stride`.
-// Says whether all were known; the others are NaN.
+// Reads a field for `rows` consecutive rows, into `numbers[place * stride + row]`. Returns whether
+// all were known. Unknown numbers are NaN.
 bool read_field(const Field& field, const Column& column, int64_t first_row, int64_t rows,
                 double* numbers, int64_t stride);
 
-// Why a field has no number for a place in a row: "a null", or what the method cannot take.
+// For errors: why a field's number is NaN, such as "a null" or a value with no logarithm.
 const char* flaw_for(const Field& field, const Column& column, int64_t row, int64_t place);
 
 // "column `px has a null at row 3: ..."
 [[noreturn]] void refuse_null(const std::string& column, const char* flaw, int64_t row);
 
-// Fills a null, or takes a change, from the `latest` number at this place in the row's group.
+// Forward-fills a null if `fills`, and takes the difference from the previous row if
+// `takes_change`. `latest` is this number's last known value in the row's group, and is updated.
 inline void follow_number(double& number, double& latest, bool fills, bool takes_change,
                           RowState& state) {
   const double value = fills && std::isnan(number) ? latest : number;

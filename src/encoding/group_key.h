@@ -1,4 +1,4 @@
-// What tells one `by` group from another, in any table.
+// The key of a `by` group, which is comparable across tables.
 #pragma once
 
 #include <algorithm>

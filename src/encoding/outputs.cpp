@@ -68,7 +68,7 @@ void decide_row(const Encoding& encoding, const double* values, double* predicti
     const std::span own(values, encoding.outputs(target));
     values += own.size();
     if (encoding.gives_spread()) {
-      // Each quantile is a column of the prediction, which has all of a vector's numbers.
+      // Transposes: each quantile is a column of the prediction, with all of a vector's items.
       const size_t numbers = target.mean.size(), each = own.size() / numbers;
       for (size_t i = 0; i < own.size(); ++i) *prediction++ = own[i % numbers * each + i / numbers];
     } else if (!target.is_category()) {

@@ -5,13 +5,13 @@
 
 namespace kiln::data {
 
-// Puts encoded targets in their own units, less their origins. An unknown class becomes NaN.
+// Undoes the scaling of encoded targets, but does not add their origins. An unknown class is NaN.
 void unscale_row(const Encoding& encoding, double* values);
-// The same for outputs, where logits and class scores become probabilities, and quantiles are
-// sorted so that they never cross.
+// Does the same for a network's outputs. Logits and class scores become probabilities, and
+// quantiles are sorted so that they never cross.
 void activate_row(const Encoding& encoding, double* values);
-// From those, Encoding::prediction_width numbers: for classes, the likeliest one's position, or
-// NaN.
+// Turns the result of `activate_row` into Encoding::prediction_width numbers. A class is given as
+// the index of the likeliest, or NaN.
 void decide_row(const Encoding& encoding, const double* values, double* prediction);
 
 }  // namespace kiln::data

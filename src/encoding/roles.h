@@ -22,6 +22,7 @@ struct Roles {
   bool partial = false;
   std::optional<int64_t> outputs;
 
+  // Checks the options after they are parsed (see args/signature.h).
   void finish() const;
   // With `x` and `y` filled in from a table, if they were left out.
   Roles completed(const Table& table) const;

@@ -10,7 +10,7 @@
 
 namespace kiln::data {
 
-// Numbered as in q.
+// q's types, with q's type numbers.
 enum class Type {
   boolean = 1,
   guid,
@@ -48,7 +48,8 @@ inline bool has_date(Type type) {
 }
 inline bool has_clock(Type type) { return type == Type::timestamp || type >= Type::datetime; }
 
-// Nanoseconds in one of a temporal type's ticks (a datetime's are milliseconds), else 0.
+// Nanoseconds in one unit of a temporal type (a datetime's is a millisecond). 0 for a month, and
+// for a type that is not temporal.
 int64_t tick_length(Type type);
 
 struct Column {
@@ -58,7 +59,8 @@ struct Column {
   int64_t width = 0;            // of a cell that is a vector, and 0 for atoms
 };
 
-// Whether cells of one type can be read where another was expected. Temporal types differ in units.
+// Whether a column of one type is accepted in place of another. Temporal types must match exactly,
+// since their units differ.
 inline bool can_stand_for(Type given, Type expected) {
   return given == expected || (is_number(given) && is_number(expected)) ||
          (is_text(given) && is_text(expected));
@@ -79,9 +81,9 @@ class Table {
 
   virtual ~Table() = default;
   virtual int64_t rows() const = 0;
-  // Those that may be features and targets unasked, which leaves out the keys.
+  // The columns that may be features or targets by default: all but a keyed table's keys.
   virtual std::vector<std::string> value_names() const = 0;
-  // Fails if there is no such column, or if it cannot be read. It lasts as long as the table.
+  // Fails if the column is missing or cannot be read. The result lasts as long as the table.
   virtual const Column& column(const std::string& name) const = 0;
 
   // "column `px of chunk 3"

@@ -1,5 +1,5 @@
-// The bytes of a plan's file. Writer and Reader take the same calls, so one `transfer` function for
-// each struct says both how it is written and how it is read.
+// Serialisation for a plan's file. Writer and Reader have the same interface, so one `transfer`
+// function for each struct (records.h) both writes and reads it.
 //
 // Numbers are little-endian. A string or a list has its length first, an optional a flag, and a
 // variant the number of its alternative.
@@ -70,12 +70,12 @@ class Writer {
   FunctionRef<void(std::string_view)> sink_;
 };
 
-// It allocates only in proportion to the bytes that it has read, or that are left.
+// Allocates only in proportion to the file's size, so a corrupt length cannot exhaust memory.
 class Reader {
  public:
   static constexpr bool reads = true;
 
-  // `source` fills what it is given with the next of `size` bytes.
+  // `source` fills a buffer with the next bytes of the input, which has `size` bytes in all.
   Reader(FunctionRef<void(void*, size_t)> source, uint64_t size) : source_(source), left_(size) {}
 
   bool is_at_end() const { return left_ == 0; }
@@ -92,7 +92,7 @@ class Reader {
     get(value);
     return value;
   }
-  // Of a list whose items each take at least so many bytes.
+  // Reads a list's length, and fails if that many items of `item_bytes` cannot fit in the file.
   size_t next_length(size_t item_bytes = 1) {
     const auto length = next<uint64_t>();
     if (length > left_ / item_bytes) fail("a list in the plan is longer than the file");

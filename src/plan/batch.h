@@ -1,4 +1,5 @@
-// Gathers a network's inputs until there are enough to run them together.
+// Collects a network's inputs, and runs them as a batch. The callback `take(position, place)` is
+// called for each result, with the input's position in the call and its index in the batch.
 #pragma once
 
 #include "plan/network.h"
@@ -24,18 +25,19 @@ class Batch {
     const runtime::Slot& slot = program_.inputs()[port];
     return frame_.at(slot) + frame_.batch * slot.count;
   }
-  // The last port's, which has an encoded row's indices if there are any.
+  // The next input's category indices, which go to the last port if the encoding has any.
   int32_t* indices() const {
     return reinterpret_cast<int32_t*>(input(program_.inputs().size() - 1));
   }
 
-  // While `take` runs. Null if the input's window has not filled.
+  // Valid only inside `take`. Null if the input's window has not filled yet.
   const float* output(size_t port, int64_t place) const {
     const runtime::Slot& slot = program_.outputs()[port];
     return ticks_[place].number + 1 >= window_ ? frame_.at(slot) + place * slot.count : nullptr;
   }
 
-  // Comes before an input is written. Ticks that were prepared run apart from those that were not.
+  // Call before writing an input. A batch runs in one phase, so this first runs the pending inputs
+  // if the new tick differs from them in whether it has been prepared.
   template <class Take>
   void make_room(const Group* group, const Take& take) {
     const bool is_prepared = group && program_.can_prepare() && group->is_prepared();
@@ -44,7 +46,7 @@ class Batch {
     frame_.phase = phase;
   }
 
-  // Runs the batch if this fills it. `group` is null without state.
+  // Adds the input just written, and runs the batch if it is full. `group` is null if stateless.
   template <class Take>
   void add(int64_t position, Group* group, const Take& take) {
     positions_[frame_.batch] = position;
@@ -61,7 +63,7 @@ class Batch {
     frame_.batch = 0;
   }
 
-  // One group at a time, so that its sums are made as they would be in a whole tick.
+  // Runs one group's prepare phase alone, so that its sums round as they would in a whole tick.
   void prepare(Group& group) {
     ticks_[0] = {group.state.data(), group.ticks};
     frame_.batch = 1;

@@ -7,7 +7,7 @@
 namespace kiln::plan {
 namespace {
 
-// In a leap's units.
+// In the units of Leap::amount.
 double time_between(data::Type type, int64_t from, int64_t to) {
   if (data::is_floating(type)) {
     const auto value = [](int64_t ticks) {
@@ -37,7 +37,8 @@ Timing Clock::judge(Time now, const std::optional<Time>& previous, const Leap& l
 
   Timing timing = Timing::in_order;
   if (previous && now.ticks < previous->ticks) {
-    // Nothing vouches for the plan's very first row.
+    // Whether the group's last time was a bad timestamp. The plan's very first row was never
+    // checked.
     const bool was_false =
         last && is_leap(now.ticks, previous->ticks) &&
         (rows == 1 || (is_near(last->ticks) && is_leap(last->ticks, previous->ticks)));

@@ -17,13 +17,13 @@ struct Port {
   std::string name;           // if it has one, as in an imported file
   std::vector<int64_t> size;  // for one input, or for one tick of a stream
   bool is_index = false;
-  bool has_zeros = false;  // many, as one-hot codes have
+  bool has_zeros = false;  // whether many values are zero, as in one-hot codes
 };
 
-// What a plan takes and gives.
+// The inputs and outputs of a plan.
 struct Interface {
   std::vector<Port> inputs, outputs;
-  // The steps that an input has when it is fed a row at a time, or 0.
+  // The time steps in an input that is fed a row at a time, or 0 if inputs come whole.
   int64_t window = 0;
 };
 
@@ -36,11 +36,12 @@ struct Compiled {
   Interface interface;
   runtime::Executable executable;
   data::EncodingPointer encoding;  // null for a module that was not fitted to a table
-  // If there are any, the encoder is to subtract these from a row's floats before it rounds them.
+  // If not empty, the encoder subtracts these from a row's features before rounding them to floats.
   std::vector<double> centres;
   bool gives_probabilities = false;
+  // Whether recurrent state is carried from tick to tick, with no window (the option `carry`).
   bool carries = false;
-  // Whether a step calls q, or changes its module as it runs.
+  // Whether a step calls q or changes its module, so that only one thread may run the steps.
   bool runs_alone = false;
 };
 

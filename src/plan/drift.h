@@ -7,23 +7,23 @@
 
 namespace kiln::plan {
 
-// For each of RowEncoder::observed: how many were known, and then the sums of their distances
-// from the training mean and of those distances' squares.
+// For each observed number (RowEncoder::observed), drift keeps three sums: the count of known
+// values, their differences from the training mean, and the squares of those differences.
 inline constexpr int64_t sums_per_number = 3;
 
 // `observed` is as RowEncoder::write leaves it.
 void add_to_drift(const RowEncoder& encoder, const double* observed, double* sums);
 
-// One number of a feature, before it is scaled, or a category. What does not apply is NaN.
+// The drift of one unscaled number of a feature, or of a category. Unused fields are NaN.
 struct FeatureDrift {
   double shift() const { return (mean - training_mean) / training_deviation; }
   double ratio() const { return deviation / training_deviation; }
 
   const data::Field* field;
   int64_t item;  // within the field
-  int64_t rows;  // in which it was known
+  int64_t rows;  // the rows in which it was not null
   double mean = NAN, deviation = NAN, training_mean = NAN, training_deviation = NAN;
-  double unseen = NAN;  // the share of the rows
+  double unseen = NAN;  // the fraction of rows with a category unseen in training
 };
 
 std::vector<FeatureDrift> drift_of(const data::Encoding& encoding, const RowEncoder& encoder,

@@ -8,7 +8,8 @@
 namespace kiln::plan {
 namespace {
 
-// Raise it when an older Kiln would misread a new file, and add that file to tests/kiln/formats.
+// Raise this when an older Kiln would misread a new file, and add such a file to
+// tests/kiln/formats.
 constexpr uint64_t format_version = 1;
 constexpr size_t header_bytes = plan_file_mark.size() + sizeof format_version;
 // The checksum is a Hasher's, which is given the file in blocks of this size.
@@ -61,7 +62,7 @@ class BlockReader {
     return block_;
   }
 
-  // There must be so many left.
+  // At least `count` bytes must remain.
   void read(void* target, size_t count) {
     for (size_t done = 0; done < count;) {
       if (unread_.empty()) unread_ = next_block();
@@ -90,7 +91,7 @@ uint64_t word_at(const InputFile& file, uint64_t offset) {
   return word;
 }
 
-// Gives the place of the checksum.
+// Checks the magic bytes, version and checksum, and returns the checksum's offset.
 uint64_t check_whole(const InputFile& file) {
   if (!has_mark(file)) fail("it is not a plan: compile the model, and save what that gives");
   if (file.size() < header_bytes + sizeof(uint64_t)) fail("it is cut short");

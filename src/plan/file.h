@@ -1,5 +1,5 @@
-// A plan's file: the mark "KILNPLAN", the format's version in 8 bytes, the network, the state, and
-// a checksum of all those in 8 bytes.
+// A plan's file: the magic bytes "KILNPLAN", the format's version in 8 bytes, the network, the
+// state, and an 8-byte checksum of everything before it.
 #pragma once
 
 #include "os/files.h"
@@ -10,10 +10,10 @@ namespace kiln::plan {
 
 inline constexpr std::string_view plan_file_mark = "KILNPLAN";
 
-// Atomically. Other threads wait for the plan while it is written, but not while it is flushed.
+// Replaces the file atomically. The plan is locked while it is written, but not during the flush.
 void save_plan(const Path& path, Plan& plan);
 
-// By its mark. False too if it cannot be read.
+// Whether the file starts with the magic bytes. False too if it cannot be read.
 bool is_plan_file(const Path& path);
 PlanPointer load_plan(const Path& path, Intern intern);
 

@@ -18,7 +18,7 @@ struct Time {
   data::Type type;
 };
 
-// The counts that a tick moves on.
+// The counters that each tick advances, and a rollback restores.
 struct Progress {
   int64_t ticks = 0;  // that have gone through the network
   int64_t rows = 0;   // that have gone into `history`
@@ -30,28 +30,29 @@ struct Group : Progress {
     Group *earlier = nullptr, *later = nullptr;
   };
 
-  // Whether the part of its next tick that can be prepared has been run.
+  // Whether the prepare phase of the group's next tick has been run.
   bool is_prepared() const { return ticks > 0 && !is_waiting; }
 
-  // These two lie together, since a search reads them alone.
+  // These two are adjacent, since a hash lookup reads nothing else.
   std::unique_ptr<Group> next_in_bucket;
   GroupKey key;
 
-  std::vector<float> state;      // the steps'
-  std::vector<double> latest;    // the encoding's, for changes and fills
+  std::vector<float> state;      // the program's rings and recurrent states
+  std::vector<double> latest;    // each number's last known value, for differences and fills
   std::vector<int64_t> history;  // its latest rows, as RowHistory lays them out
 
-  bool is_waiting = false;  // to be prepared
-  // Whether the plan has been swapped since its last tick. Its `state`, `latest` and `ticks` are
-  // then yet to be computed from `history`.
+  bool is_waiting = false;  // whether it is in the queue for `prepare`
+  // Whether the plan has been swapped since the group's last tick. If so, `state`, `latest` and
+  // `ticks` must be recomputed from `history`.
   bool is_stale = false;
   Links in_queue, by_recency;
 
-  int64_t saved_in = 0;  // the last transaction that noted how to undo its changes
+  int64_t saved_in = 0;  // the last transaction that made an undo record for this group
+  // That record's index.
   size_t saved_at = 0;
 };
 
-// A doubly linked list through the groups themselves.
+// An intrusive doubly linked list of groups.
 template <Group::Links Group::* links>
 class GroupList {
  public:
@@ -60,7 +61,7 @@ class GroupList {
 
   void push_back(Group& group) { insert_after(last_, group); }
 
-  // After null is at the front.
+  // A null `earlier` inserts at the front.
   void insert_after(Group* earlier, Group& group) {
     Group* later = std::exchange(earlier ? (earlier->*links).later : first_, &group);
     (later ? (later->*links).earlier : last_) = &group;

@@ -1,5 +1,5 @@
-// A hash table of groups that grows by one bucket for each insertion (linear hashing). The usual
-// table doubles, and the tick that makes it do so waits while every group is moved.
+// A hash table of groups that grows by one bucket for each insertion (linear hashing). An ordinary
+// table doubles, and the tick that triggers the rehash would wait while every group is moved.
 #pragma once
 
 #include <deque>

@@ -30,7 +30,7 @@ Network::Network(Compiled compiled, Intern intern)
       history(history_layout(*this)),
       group_sizes{executable.state_floats(), encoder ? encoder->remembered() : 0, history.words(),
                   carries},
-      // So that a batch's buffers stay in the second level of the cache.
+      // So that a batch's buffers stay in the L2 cache.
       largest_batch(std::clamp<int64_t>((1 << 17) / executable.buffer_floats(), 1, most_in_batch)),
       result_width(!encoding             ? 0
                    : gives_probabilities ? encoding->output_width()

@@ -1,5 +1,5 @@
-// The part of a plan that never changes: its steps, and how rows reach them. A swap shares it
-// between two plans.
+// The immutable part of a plan: its executable and its row encoder. After a swap, two plans share
+// one Network.
 #pragma once
 
 #include "plan/compiled.h"
@@ -25,7 +25,7 @@ struct Network : Compiled {
   const int64_t largest_batch;
   // With an encoding: the numbers in a row's result, as train::predict gives it.
   const int64_t result_width;
-  // Is held while the steps run, if they must run alone.
+  // Held while the steps run, if `runs_alone` is set.
   mutable TurnLock alone;
 };
 

@@ -1,5 +1,5 @@
-// The options of `compile` that say how a plan takes its rows. Those that a swap's new plan leaves
-// unset stay as they were.
+// The options of `compile` that say how a plan accepts rows. In a swap, an option that the new plan
+// leaves unset keeps its old value.
 #pragma once
 
 #include <cstdint>
@@ -9,12 +9,14 @@
 
 namespace kiln::plan {
 
+// The largest jump forward in time that a row may make (see clock.h).
 struct Leap {
   double amount;
-  bool is_span;  // of nanoseconds, and not of a numeric column's own units
+  bool is_span;  // whether `amount` is in nanoseconds, or else in a numeric column's units
 };
 
 struct Options {
+  // These options, with the unset ones taken from `earlier`.
   Options over(const Options& earlier) const {
     return {columns ? columns : earlier.columns,
             skips_bad_rows ? skips_bad_rows : earlier.skips_bad_rows, leap ? leap : earlier.leap,

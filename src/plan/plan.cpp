@@ -59,7 +59,7 @@ Plan::Plan(Compiled compiled, Options options, Intern intern)
 }
 
 SetupPointer Plan::setup() {
-  if (lock_.is_held_by_this_thread()) return setup_;  // a callback asks
+  if (lock_.is_held_by_this_thread()) return setup_;  // called from a callback
   return Turn(*this).setup;
 }
 

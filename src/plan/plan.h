@@ -1,5 +1,5 @@
-// A frozen network, ready to score rows, with what it remembers of them. Any number of threads may
-// use one: if it has state, they take turns, and a call that fails leaves it as it was.
+// A frozen network, ready to score rows, with the state that it keeps for each group. Any number of
+// threads may use a plan. If it has state, calls are serialised, and a failed call is rolled back.
 #pragma once
 
 #include <chrono>
@@ -10,22 +10,23 @@
 
 namespace kiln::plan {
 
-// What a swap replaces.
+// A plan's network and options: the part that a swap replaces.
 struct Setup {
   // Fails if the options do not suit the network.
   Setup(NetworkPointer network, Options options);
 
   NetworkPointer network;
   Options options;
+  // Whether bad rows are skipped and counted, or else are errors.
   bool skips;
   size_t drift_sums;  // 0 unless drift is measured
-  // With the option `columns`: where each of RowEncoder::names is among those.
+  // With the option `columns`: the position in that list of each of RowEncoder::names.
   std::vector<int64_t> column_places;
 };
 
 using SetupPointer = std::shared_ptr<const Setup>;
 
-// Every row that a plan is given counts in one of the first five.
+// Every row that a plan is given counts in one of `scored`, `early`, `nulls`, `late` and `leaps`.
 struct Counts {
   int64_t skipped() const { return nulls + late + leaps; }
   void operator+=(const Counts& more);
@@ -34,13 +35,13 @@ struct Counts {
   int64_t early = 0;  // had too few rows before them in their group
   int64_t nulls = 0, late = 0, leaps = 0;
   int64_t unseen = 0;     // rows that went through the network with a category unknown to it
-  int64_t forgotten = 0;  // groups, for the limit on them or for a false time
+  int64_t forgotten = 0;  // groups dropped for `maxgroups`, or reset after a bad timestamp
   int64_t swaps = 0;
 };
 
 struct State {
   Streams streams;
-  // As the first row had them. A key holds only bits, which mean another thing in another type.
+  // The types of the `by` columns in the first row. A key holds raw bits, so later rows must agree.
   KeyTypes key_types;
   Clock clock;
   Counts counts;
@@ -50,7 +51,7 @@ struct State {
 struct Health {
   Counts counts;
   int64_t groups, waiting, bytes;
-  SetupPointer setup;  // which has the fields of `drift`
+  SetupPointer setup;  // keeps alive the fields that `drift` points to
   std::optional<std::vector<FeatureDrift>> drift;
 };
 
@@ -58,7 +59,7 @@ class Plan {
  public:
   Plan(Compiled compiled, Options options, Intern intern);
 
-  // Sole use of the plan.
+  // Holds the plan's lock, and gives access to what the lock guards.
   struct Turn {
     explicit Turn(Plan& plan) : lock(plan.lock_), setup(plan.setup_), state(plan.state_) {}
 
@@ -67,17 +68,17 @@ class Plan {
     State& state;
   };
 
-  // As it is now. A swap may replace it at any time.
+  // The current setup. A swap may replace it at any time.
   SetupPointer setup();
   Health health();
 
-  // Does what can be done of their next ticks, for the groups that have had one. It starts no group
-  // once `budget` has passed, and gives the number that still wait.
+  // Runs the prepare phase of the next tick for the groups in the queue. Starts no further group
+  // once `budget` has passed, and returns the number still waiting.
   int64_t prepare(std::optional<std::chrono::nanoseconds> budget);
 
-  // The clock and the drift start afresh too.
+  // Drops every group, and resets the clock and the drift.
   void forget_all();
-  // The keys were made from the columns `by`, which had these types.
+  // Drops these groups. Their keys were made from the columns `by`, which had these types.
   void forget(const std::vector<GroupKey>& groups, const std::vector<std::string>& by,
               const KeyTypes& types);
 

@@ -79,7 +79,7 @@ void transfer(auto& archive, runtime::RememberStep::Stretch& x) { archive(x.star
 void transfer(auto& archive, runtime::RememberStep& x) {
   archive(x.from, x.start, x.width, x.steps, x.state, x.delay, x.stretches, x.written, x.read);
 }
-void transfer(auto&, runtime::ExternalStep&) {}  // which neither `save` nor `load` lets pass
+void transfer(auto&, runtime::ExternalStep&) {}  // `save` and `load` both refuse these
 void transfer(auto& archive, runtime::Step& x) { archive(x.work, x.to, x.phase); }
 // The rest of a report depends on the processor, and is filled in when the program is bound.
 void transfer(auto& archive, runtime::StepReport& x) {

@@ -5,8 +5,8 @@
 
 namespace kiln::plan {
 
-// For a stale group. If the network fails on one of the rows, the group loses them all, so that it
-// does not fail at every tick.
+// The group must be stale. If the network fails on one of the rows, the group's history is cleared,
+// so that the failure does not recur at every tick.
 void replay_history(const Network& network, Streams& streams, Group& group);
 
 }  // namespace kiln::plan

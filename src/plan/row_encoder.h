@@ -19,23 +19,24 @@ class RowEncoder {
   RowEncoder(data::EncodingPointer encoding, const std::vector<double>& centres, bool has_state,
              Intern intern);
 
-  // The features, and then the groups and the time if there is state. They are interned.
+  // The interned names of the feature columns, then of `by` and `time` if the plan has state.
   const std::vector<const char*>& names() const { return names_; }
-  // -1 for a name that is not among those.
+  // A name's index in `names`, or -1.
   int32_t place_of(const char* name) const { return name_places_.position_of(name); }
   bool holds_vectors(size_t place) const { return widths_[place] > 0; }
-  // The places of the `by` columns.
+  // The indices in `names` of the `by` columns.
   const std::vector<size_t>& by() const { return by_; }
-  // Null if it reads no time.
+  // Null if the encoder reads no time column.
   const char* time_name() const { return time_ ? names_[*time_] : nullptr; }
 
-  // How many numbers a row has before it is scaled, and how many of them a group keeps.
+  // How many numbers a row is read as, and how many a group keeps for differences and fills.
   int64_t places() const { return places_; }
   int64_t remembered() const { return remembers_ ? places_ : 0; }
-  // Those numbers, and then for each category a 1 if it was unseen. The means are of training.
+  // What drift is measured on: a row's numbers, then a flag for each categorical feature that is 1
+  // if the category is unseen. `observed_means` are their means in training.
   int64_t observed() const { return std::ssize(observed_means_); }
   const std::vector<double>& observed_means() const { return observed_means_; }
-  // Its columns are the first of `names`.
+  // The layout's columns are a prefix of `names`.
   RowHistory::Layout history_layout(int64_t rows) const;
 
   // These may fail, and change nothing. With `allows_nulls`, a null that would be an error gives
@@ -49,14 +50,15 @@ class RowEncoder {
   void check_comparable(Time earlier, Time now) const;
   [[noreturn]] void refuse_earlier_time(Row row) const;
 
-  // Takes changes and fills nulls from a group's `latest` numbers, and moves those on.
+  // Takes differences and fills nulls from a group's `latest` numbers, and updates `latest`.
   data::RowState follow(data::RowState state, double* numbers, double* latest) const;
-  // Completes the `observed` numbers too, and says whether a category was unseen.
+  // Writes the network's inputs, and appends the unseen flags (see `observed`) to `numbers`.
+  // Returns whether any category was unseen.
   template <class Number>
   bool write(Row row, double* numbers, Number* floats, int32_t* indices) const;
 
  private:
-  // All that the usual feature needs: one number, which varies.
+  // The fast path for the usual feature: a single number that is not constant.
   struct Plain {
     double for_null, mean, factor;
   };

@@ -73,7 +73,7 @@ void RowHistory::summarise(Row row, Group& group) const {
   }
 }
 
-// The last summary takes known values, and one before it only positive ones.
+// The last summary row keeps known values. If there are two, the first keeps positive values.
 void RowHistory::summarise_cell(const data::Column& given, int64_t index, size_t column,
                                 Group& group) const {
   const int64_t count = items_in(given);
@@ -91,7 +91,8 @@ void RowHistory::summarise_cell(const data::Column& given, int64_t index, size_t
         copy_cell(given, index, cell);
         continue;
       }
-      // Part of a vector counts. If the rest is of another type, doubles hold both.
+      // Only some items of a vector qualify. If the stored ones have another type, both become
+      // doubles.
       const bool is_alike = type == static_cast<uint8_t>(given.type);
       for (int64_t i = 0; i < count; ++i) {
         if (!counts(items[i])) continue;

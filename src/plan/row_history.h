@@ -1,10 +1,10 @@
-// Each group's latest rows as they were given, before any scaling. From them a plan with other
-// weights and another encoding can compute the group's state again.
+// Each group's latest raw rows. After a swap, a network with other weights and another encoding
+// recomputes the group's state from them.
 //
-// The rows of a window lie in a ring. It has one place more than it needs, so that a tick can be
-// undone by resetting a count. A plan that fills nulls, or takes changes across them, looks further
-// back than the window. For it, the rows that leave the ring are summarised in a row of the last
-// known value of each number and, for logarithms, a row of the last positive one.
+// A window's rows are in a ring buffer with one spare slot, so that a tick can be undone by
+// resetting a count. A plan that fills nulls, or takes differences across them, looks further back
+// than the window. So the rows that leave the ring are folded into summary rows: one with each
+// number's last known value and, for logarithms, one with its last positive value.
 #pragma once
 
 #include "base/function_ref.h"
@@ -31,8 +31,8 @@ class RowHistory {
 
   enum class Part {
     summary,
-    // The oldest row, when there are summaries. They may include it already, so it can only lead
-    // up to the next row.
+    // The oldest row, when there are summaries. They may already include it, so it only primes the
+    // fills and differences of the next row, and is not fed to the network.
     context,
     window,
   };
@@ -51,14 +51,14 @@ class RowHistory {
   std::span<int64_t> next_row_of(Group& group) const {
     return std::span(group.history).subspan(start_of_row(group.rows), row_words_);
   }
-  // Takes in a row from before those of the ring.
+  // Folds a row that is older than the ring into the summaries.
   void summarise(Row row, Group& group) const;
   // Oldest first.
   void each_row(const Group& group, FunctionRef<void(Row, Part)> visit) const;
 
  private:
   int64_t ring_rows() const { return layout_.rows > 0 ? layout_.rows + 1 : 0; }
-  // Among a group's words. A row has a byte for each column's type, and then its cells.
+  // A row's offset in Group::history. A row has a byte for each column's type, and then its cells.
   int64_t start_of_row(int64_t number) const {
     return (layout_.summaries + number % ring_rows()) * row_words_;
   }

@@ -42,7 +42,7 @@ GroupKey read_key(Reader& reader, const KeyTypes& types, Intern intern) {
   return key;
 }
 
-// Each row has a flag before it, and a clear flag ends them. A cell has q's number for its type.
+// A true flag precedes each row, and a false one ends them. Each cell starts with q's type number.
 void write_rows(Writer& writer, const RowHistory& history, const Group& group) {
   history.each_row(group, [&](Row row, RowHistory::Part part) {
     writer(true, part == RowHistory::Part::summary);

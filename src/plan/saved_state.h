@@ -8,7 +8,7 @@
 namespace kiln::plan {
 
 void write_state(Writer& writer, const Setup& setup, const State& state);
-// Into a state that is empty. Fails unless it suits the setup.
+// `state` must be empty. Fails unless what is read suits the setup.
 void read_state(Reader& reader, const Setup& setup, State& state);
 
 }  // namespace kiln::plan

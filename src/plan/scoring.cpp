@@ -38,7 +38,7 @@ Scoring::Scoring(Plan& plan, bool advances)
 
 void Scoring::begin(int64_t count) {
   if (!network_.is_stateful) return;
-  // A single row is checked before anything changes, so it needs no way back.
+  // A single row is checked before anything changes, so it needs no rollback.
   const bool undoes = !advances_ || count > 1 || network_.executable.can_fail();
   transaction_.emplace(turn_.state.streams, network_.group_sizes, undoes);
   if (setup_.options.leap) clock_ = turn_.state.clock;
@@ -173,7 +173,7 @@ void Scoring::score_rows(int64_t count, FunctionRef<Row(int64_t)> row_at, double
   const data::Encoding& encoding = *network_.encoding;
   const int64_t outputs = network_.executable.outputs()[0].count, width = network_.result_width;
   const size_t drift_sums = advances_ ? setup_.drift_sums : 0;
-  // Several rows are summed apart from the plan's own sums, in case a later one fails.
+  // The drift of several rows is summed apart from the plan's, in case a later row fails.
   const size_t own_sums = count > 1 ? drift_sums : 0;
   Lease<double> memory(encoder.observed() + outputs + own_sums);
   double *numbers = memory.data(), *activated = numbers + encoder.observed();

@@ -1,4 +1,4 @@
-// One call of `score` or `peek`. No swap changes its plan's setup while it lasts.
+// One call of `score` or `peek`. The call sees a single setup, even if another thread swaps.
 #pragma once
 
 #include "plan/plan.h"
@@ -7,36 +7,39 @@ namespace kiln::plan {
 
 class Scoring {
  public:
-  // Unless it `advances`, it leaves the plan as it was.
+  // Unless `advances` is set (`score`, not `peek`), the plan is left as it was.
   Scoring(Plan& plan, bool advances);
 
   const Setup& setup() const { return setup_; }
   const Network& network() const { return network_; }
 
-  // Without an encoding. `read` writes one port of an input, as floats or as int32_t indices, with
-  // `null_index` for a null one. `write` is given each port of each result in turn, which is null
-  // until the window has filled.
+  // For a plan with no encoding. `read` fills one port of one input, with floats or int32_t indices
+  // (`null_index` for a null). `write` receives each port of each result in turn, or a null pointer
+  // if the input has no score.
   static constexpr int32_t null_index = INT32_MIN;
   void score_arrays(int64_t count, FunctionRef<void(int64_t, size_t port, float*)> read,
                     FunctionRef<void(size_t port, const float*)> write);
 
-  // With an encoding. `results` is row x Network::result_width, and has NaN for a row with no
-  // score. `deliver` is called once they are all there. If it throws, several rows are undone.
+  // For a plan with an encoding. `results` is rows x Network::result_width, with NaN for a row that
+  // has no score. `deliver` is called when all are written. If it throws, a call of several rows is
+  // rolled back.
   void score_rows(int64_t count, FunctionRef<Row(int64_t)> row_at, double* results,
                   FunctionRef<void()> deliver);
 
  private:
   void begin(int64_t count);
-  // Gives null if the row is to be skipped, and counts it. `run_batch` runs the ticks that wait.
+  // Null if the row is skipped, which is counted. `run_batch` runs the ticks that are pending.
   Group* group_for(Row row, FunctionRef<void()> run_batch);
   Group* admit(const GroupKey& key, Group* found, FunctionRef<void()> run_batch);
   Timing timing_of(Row row, Time now, const Group* group);
   void await_preparing(Group* group);
-  // Takes the plan's lock again, if it was given up. Says whether the setup is still the plan's.
+  // Publishes the call's changes, relocking the plan if need be. Returns false if a swap has
+  // replaced the setup meanwhile.
   bool commit();
 
   Plan::Turn turn_;
-  // A plan that needs no turns gives up the lock, and so holds its setup.
+  // Set if the plan is stateless and thread-safe: the call then unlocks it, and keeps the setup
+  // alive.
   const SetupPointer held_;
   const Setup& setup_;
   const Network& network_;
@@ -44,7 +47,7 @@ class Scoring {
   std::unique_lock<TurnLock> alone_;
   std::optional<Streams::Transaction> transaction_;
 
-  // What the plan is given on success.
+  // Copied to the plan by `commit`.
   Counts counts_;
   KeyTypes first_key_types_;
   std::optional<Clock> clock_;

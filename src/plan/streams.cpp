@@ -87,7 +87,7 @@ void Streams::Transaction::change(Group& group) {
   streams_.by_recency_.push_back(group);
 }
 
-// The first row goes to the ring's spare place, and after a whole turn every place has its copy.
+// The first row goes to the ring's spare slot. After one lap of the ring, every slot is saved.
 void Streams::Transaction::keep_row(const RowHistory& history, Row row, Group& group) {
   if (const Undo* undo = undoes_ ? &streams_.undos_[group.saved_at] : nullptr;
       undo && undo->existed) {
@@ -101,7 +101,7 @@ void Streams::Transaction::keep_row(const RowHistory& history, Row row, Group& g
 }
 
 Group& Streams::Transaction::add(const GroupKey& key) {
-  // With room for its record, nothing can fail once the group exists.
+  // Reserve the undo record first, so that nothing can fail once the group exists.
   std::vector<Undo>& undos = streams_.undos_;
   if (undoes_ && undos.size() == undos.capacity()) undos.reserve(2 * undos.size() + 1);
   Group& group = streams_.add(key, sizes_);
@@ -123,8 +123,8 @@ void Streams::Transaction::roll_back() {
   for (const std::span<std::byte> bytes : streams_.copied_) {
     std::copy_n(std::exchange(copy, copy + bytes.size()), bytes.size(), bytes.data());
   }
-  // Each group was noted with the neighbour that it had when the earlier ones had left their
-  // places. So all leave the list, and go back in the opposite order.
+  // Each undo record holds the predecessor that its group had after the earlier groups had moved.
+  // So all the groups leave the list, and are put back in reverse order.
   for (const Undo& undo : streams_.undos_) {
     if (!undo.group || undo.forgotten) continue;
     undo.existed ? streams_.by_recency_.remove(*undo.group) : streams_.forget(*undo.group);

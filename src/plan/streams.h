@@ -11,7 +11,7 @@ struct GroupSizes {
   int64_t bytes() const { return 4 * state + 8 * (latest + history) + int64_t{sizeof(Group)}; }
 
   int64_t state = 0, latest = 0, history = 0;
-  // Whether a tick cannot be run again over the state that it has left.
+  // Whether a tick overwrites state that it reads, so that a rollback needs a copy.
   bool carries = false;
 };
 
@@ -22,7 +22,7 @@ class Streams {
   int64_t size() const { return std::ssize(groups_); }
   // Null for a new group.
   Group* find(const GroupKey& key) { return groups_.find(key); }
-  // The group whose last tick is the oldest. `by_recency.later` leads through the others.
+  // The least recently used group. `by_recency.later` leads through the others.
   Group* idlest() const { return by_recency_.first(); }
 
   // Makes a group that has had no tick, as the most recent. The key must be new.
@@ -33,7 +33,7 @@ class Streams {
   void enqueue(Group& group);
   void dequeue(Group& group);
   int64_t waiting() const { return waiting_; }
-  // The last to have joined it, whose state is likeliest to be in the cache.
+  // The group that was queued last, whose state is likeliest to be in the cache.
   Group* next_to_prepare() const { return queue_.last(); }
 
  private:
@@ -42,7 +42,7 @@ class Streams {
     Group* group;  // null once a group that the transaction made has been forgotten again
     bool existed, was_waiting;
     Progress progress;
-    Group* earlier;  // by recency
+    Group* earlier;  // its predecessor in the list by recency
     bool has_copied_state = false;
     std::unique_ptr<Group> forgotten;  // keeps the group alive
   };
@@ -61,7 +61,7 @@ class Streams {
   int64_t transactions_ = 0;
 };
 
-// With `undoes`, the groups are put back as they were unless it is committed.
+// If `undoes` is set, the destructor rolls the groups back unless `commit` was called.
 class Streams::Transaction {
  public:
   Transaction(Streams& streams, const GroupSizes& sizes, bool undoes)
@@ -74,9 +74,9 @@ class Streams::Transaction {
   Transaction(const Transaction&) = delete;
   Transaction& operator=(const Transaction&) = delete;
 
-  // To be called before each tick changes a group. It becomes the most recent.
+  // Call before each tick changes a group. Marks the group as the most recently used.
   void change(Group& group);
-  // After that: adds the tick's row to the group's history.
+  // Call after `change`. Adds the tick's row to the group's history.
   void keep_row(const RowHistory& history, Row row, Group& group);
   Group& add(const GroupKey& key);
   // No tick of the group may still be waiting to run.

@@ -5,7 +5,7 @@
 namespace kiln::plan {
 namespace {
 
-// How the rows that one network's groups have kept serve another.
+// How the columns of the old network's row history map to the new network's, or why they cannot.
 struct Handover {
   std::optional<std::string> obstacle;
   std::vector<size_t> sources;  // for each of the new history's columns, the old one
@@ -90,7 +90,7 @@ std::vector<std::string> notes_on_kept_rows(const Network& old, const Network& n
 SwapReport swap_network(Plan& plan, Plan& retrained) {
   const SetupPointer offered = retrained.setup();
   const Network& next = *offered->network;
-  // Declared before the turn, so that other threads do not wait while they are freed.
+  // Declared before the lock is taken, so that other threads do not wait while these are freed.
   SetupPointer retired;
   Streams dropped;
   std::vector<Group> histories;

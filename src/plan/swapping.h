@@ -1,4 +1,4 @@
-// Puts one plan's network in the place of another's, between two calls.
+// Hot swap: replaces a plan's network with another plan's, between two calls.
 #pragma once
 
 #include "plan/plan.h"

@@ -1,4 +1,4 @@
-// A mutex that gives an error, and no deadlock, when a callback comes back to it.
+// A mutex that raises an error, instead of deadlocking, if a callback tries to lock it again.
 #pragma once
 
 #include <atomic>

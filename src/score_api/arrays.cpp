@@ -11,7 +11,7 @@ namespace {
 
 using Sizes = std::span<const int64_t>;
 
-// How many levels of list lie above the first item.
+// The depth of nesting, following first items.
 size_t depth_of_first(View x) {
   constexpr size_t most_dimensions = 64;
   size_t depth = 0;

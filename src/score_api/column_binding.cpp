@@ -94,7 +94,7 @@ void ColumnBinding::bind_whole_table(View table) {
   count_ = whole.rows();
 }
 
-// As in a table, an atom among the columns stands for a column of it.
+// As in a table literal, an atom among the columns is extended to a whole column.
 void ColumnBinding::bind_columns(View list) {
   form_ = Form::flat_columns;
   std::optional<size_t> counted_column;
@@ -137,7 +137,7 @@ void ColumnBinding::check_has_all_columns(View list) const {
        objects_.describe(list));
 }
 
-// Only the plan's own columns tell, since another may hold a string in one row.
+// Judged by the plan's own columns alone, since an unused one may hold a string in a single row.
 bool ColumnBinding::is_one_row_of_columns(View list) {
   check_has_all_columns(list);
   const plan::RowEncoder& encoder = *setup_.network->encoder;
@@ -148,15 +148,15 @@ bool ColumnBinding::is_one_row_of_columns(View list) {
   return true;
 }
 
-// Names usually come in the plan's order, so the place after the last one's is tried first.
+// Names usually come in the plan's order, so the position after the previous name's is tried first.
 inline size_t ColumnBinding::place_among(View keys, size_t column, size_t guess) {
   const std::span names(kdb::items<const char*>(keys.raw()), static_cast<size_t>(keys.raw()->n));
   if (guess < names.size() && names[guess] == names_[column]) return guess;
   return place_out_of_order(names, column);
 }
 
-// A few names are quickest searched. Many are all looked up once, or a row would take quadratic
-// time.
+// A linear search is quickest for a few names. Many names are indexed once, or a row would take
+// quadratic time.
 [[gnu::noinline]] size_t ColumnBinding::place_out_of_order(std::span<const char* const> names,
                                                            size_t column) {
   constexpr size_t most_searched = 64;
@@ -197,7 +197,7 @@ inline View ColumnBinding::resolved(View value) {
   bind_cell(column, resolved(given));
 }
 
-// This and `held_symbols` are kept apart, so that the path of a plain atom is small and inlined.
+// Not inlined, like `held_symbols`, so that the path for a plain atom stays small enough to inline.
 [[gnu::noinline]] void ColumnBinding::bind_cell(size_t column, View cell) {
   if (cell.type() == k::type::character) refuse_strings(text("column `", names_[column]));
   if (std::abs(cell.type()) > k::type::time || cell.is_general_list() || cell.is_empty_list()) {

@@ -15,7 +15,7 @@ class ColumnBinding {
   // Whether the result is to be an atom or a dictionary, and not a list or a table.
   bool is_one_row() const { return form_ == Form::one_row; }
   int64_t count() const { return count_; }
-  // It holds until the next is asked for.
+  // The result is valid until the next call.
   plan::Row row(int64_t index);
 
  private:
@@ -52,7 +52,7 @@ class ColumnBinding {
   int64_t count_ = 1;
   runtime::Lease<data::Column> columns_;
   std::optional<runtime::Lease<kdb::K>> lists_;  // each column of a batch, as q has it
-  // Once a name has been out of order: where each column is among `searched_`.
+  // Filled once a name is out of order: each column's index in the names `searched_`.
   std::optional<runtime::Lease<size_t>> places_;
   const char* const* searched_ = nullptr;
   std::vector<k::Value> held_;

@@ -1,11 +1,11 @@
-// The functions that take plans alone, which both libraries export.
+// The q functions on plans, which both kiln.so and kilnscore.so export.
 #pragma once
 
 #include "score_api/plan_call.h"
 
 namespace kiln::api {
 
-// Its fields mean what those of api/function.h do.
+// The fields have the same meanings as in api/function.h.
 struct PlanFunction {
   const char *name, *forms, *summary;
   Value (*run)(PlanCall&, View first);

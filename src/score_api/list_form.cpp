@@ -45,7 +45,7 @@ Value apply_in_either_form(const FixedRank& function, View given,
   }
   if (arguments.size() == rank) return run(arguments.from(0));
   if (!is_list_form) return projection_of(function, arguments);
-  // A list has two items at least, so what it lacks is a third argument: the options.
+  // A list has at least two items, so only a third argument, the options, can be missing.
   const Value no_options = k::null();
   return run(std::array<View, 3>{arguments[0], arguments[1], no_options});
 }

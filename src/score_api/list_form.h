@@ -1,5 +1,5 @@
-// A function of higher rank takes f(a;b) as well as f[a;b]. q would make a projection of the first,
-// and do nothing, so such a function is exported with no fixed rank and makes its own projections.
+// A function of rank 2 or more accepts f(a;b) as well as f[a;b]. q would silently make a projection
+// of the first form, so the function is exported as variadic and makes its own projections.
 #pragma once
 
 #include "base/function_ref.h"
@@ -17,8 +17,8 @@ struct FixedRank {
   bool (*is_one_argument)(k::View list);
 };
 
-// Given that list, calls `run` with all the function's arguments. If some are yet to come, gives a
-// projection instead.
+// `given` is the list of arguments that `entry` received. Calls `run` if they are complete, and
+// otherwise returns a projection.
 k::Value apply_in_either_form(const FixedRank& function, k::View given,
                               FunctionRef<k::Value(k::Views)> run);
 

@@ -1,5 +1,5 @@
-// What the functions on plans need of a call from q. kiln.so and kilnscore.so differ in their
-// handles.
+// The interface between the functions on plans and a call from q. kiln.so and kilnscore.so each
+// implement it, since their handles differ.
 #pragma once
 
 #include "args/reader.h"
@@ -22,7 +22,7 @@ class PlanCall : public args::Objects {
   // For a function of higher rank.
   View argument(size_t index) const { return arguments_[index]; }
   // Fails unless the value is a handle on a plan, which then lasts until the call ends. `name` is
-  // the argument's.
+  // the argument's name, for errors.
   virtual plan::Plan& need_plan(View value, std::string_view name) = 0;
 
  private:

@@ -34,7 +34,7 @@ Item null_item() {
                                         : std::numeric_limits<Item>::min();
 }
 
-// A temporal value is rounded, and any other is a float, since it falls between whole numbers.
+// A temporal prediction is rounded. Any other is a float, since it may fall between integers.
 k::Value numbers_to_q(const data::Field& target, Strided values, int64_t count) {
   const bool keeps_type = data::is_temporal(target.type) || target.type == Type::real;
   return filled_list(keeps_type ? target.type : Type::float64, count, [&]<class Item>(Item* items) {
@@ -66,7 +66,7 @@ k::Value classes_to_q(const data::Field& target, bool has_gaps, Strided position
   const bool lacks_null = target.type == Type::boolean || target.type == Type::byte;
   const Type type = lacks_null && has_gaps ? Type::int16 : target.type;
   return filled_list(type, count, [&]<class Item>(Item* items) {
-    // Of a type of its own, since the caller may have leased such items too.
+    // A type of its own gets its own thread-local vector, apart from any that the caller is using.
     struct Class {
       Item item;
     };
@@ -108,7 +108,7 @@ class ResultColumns {
     columns_.push_back(std::move(column));
   }
 
-  // A name that has come before is given the first of _2, _3, .. that no other column has.
+  // A repeated name gets the first suffix of _2, _3, .. that makes it unique.
   void make_names_distinct() {
     std::unordered_set<std::string> taken(names_.begin(), names_.end());
     if (taken.size() == names_.size()) return;
@@ -193,7 +193,7 @@ k::Value probabilities_to_q(const data::Encoding& encoding, std::span<const doub
     }
     if (rows > 0) next.first += encoding.outputs(target);
   }
-  // One target's classes differ in name, but for datetimes within a millisecond.
+  // One target's classes have distinct names, except for datetimes within a millisecond.
   if (encoding.targets.size() > 1 || encoding.targets.front().type == Type::datetime) {
     result.make_names_distinct();
   }

@@ -13,16 +13,16 @@ namespace kiln::api {
 k::Value predictions_to_q(const data::Encoding& encoding, std::span<const double> values,
                           int64_t rows);
 
-// The same for any fields. With `has_gaps`, classes that have no null come as shorts.
+// The same for any fields. With `has_gaps`, classes of a type that has no null become shorts.
 k::Value columns_to_q(const std::vector<data::Field>& fields, bool has_gaps,
                       std::span<const double> values, int64_t rows);
 
-// The same, as a table however few the fields are.
+// The same, but always a table, even for one field.
 k::Value table_to_q(const std::vector<data::Field>& fields, std::span<const double> values,
                     int64_t rows);
 
 // `values` is as data::activate_row gives. A table with a column for each class of each target, or
-// a list for a single target that is only yes or no.
+// a list for a single binary target.
 k::Value probabilities_to_q(const data::Encoding& encoding, std::span<const double> values,
                             int64_t rows);
 

@@ -5,7 +5,7 @@
 
 namespace kiln::api {
 
-// Owns what `k` or `dot` gave, or fails with q's error after `who`.
+// Takes ownership of what `k` or `dot` returned, or fails with q's error, prefixed by `who`.
 k::Value result_from_q(kdb::K result, std::string_view who);
 
 }  // namespace kiln::api

@@ -1,4 +1,4 @@
-// Scoring a fitted model: rows or tables in, and what `predict` would give out.
+// Scoring a fitted model: takes rows or tables, and returns what `predict` would.
 #include "os/memory.h"
 #include "score_api/column_binding.h"
 #include "score_api/predictions.h"
@@ -11,7 +11,8 @@ Value score_rows(args::Objects& objects, plan::Scoring& scoring, View x) {
   ColumnBinding binding(objects, scoring.setup(), x);
   const int64_t count = binding.count();
 
-  // Of a type of its own, since the plan leases doubles too.
+  // A type of its own gets its own thread-local vector, since the plan is using the one for
+  // doubles.
   struct Result {
     double value;
   };

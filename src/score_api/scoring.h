@@ -1,4 +1,4 @@
-// `score`, for its two sorts of plan. The usual arguments are read in place, with no allocation.
+// `score`, for plans of arrays and of table rows. The usual arguments are read with no allocation.
 #pragma once
 
 #include "plan/scoring.h"

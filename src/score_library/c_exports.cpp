@@ -117,7 +117,7 @@ class BoundColumns {
   runtime::Lease<const char*> symbols_;
 };
 
-// A plan gives numbers less their columns' origins.
+// A plan's predictions are relative to their columns' origins (data::Field::origin).
 void add_origins(const data::Encoding& encoding, int64_t rows, double* results) {
   for (int64_t row = 0; row < rows; ++row) {
     for (const data::Field& field : encoding.predicted()) {
