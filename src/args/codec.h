@@ -1,5 +1,5 @@
-// How a C++ type is read from q and written back. A codec reports a mismatch without throwing,
-// so that a binder can try the next position or form.
+// How a C++ type is read from q and written back. A codec reports a mismatch without throwing, so
+// that the caller can try the next position or overload.
 #pragma once
 
 #include <algorithm>
@@ -20,7 +20,7 @@ using k::Value;
 using k::View;
 using k::Views;
 
-// Lets the layers below the handle table read what a handle stands for.
+// Resolves handles for the layers below `api`, which owns the table of handles.
 class Objects {
  public:
   virtual ~Objects() = default;
@@ -28,14 +28,15 @@ class Objects {
   virtual std::any resolve(View value) = 0;
   // As k::describe, but knows the class of a handle.
   virtual std::string describe(View value) = 0;
-  // The indices that names stand for, among the dimensions of the first named tensor met so far.
+  // Turns names of dimensions into indices, by the tensors that the call has looked up so far.
   virtual std::optional<Value> dimension_indices(View names) = 0;
 };
 
-// Whether an argument of this name is the index of a dimension, or several.
+// Whether an argument with this name takes dimensions, and so also accepts their names.
 bool is_dimension_argument(std::string_view name);
 
-// A codec has: expected(), read(value, objects), write(item), and, to be optional, absent().
+// A codec has expected(), read(value, objects) and write(item). To be used in a std::optional it
+// also needs absent(), the q value for none.
 template <class T>
 struct Codec;
 
@@ -107,7 +108,7 @@ struct Codec<std::vector<std::string>> {
   static Value absent() { return k::List().general(); }
 };
 
-// One size for each of N dimensions. A single long stands for all of them, in both directions.
+// One size for each of N dimensions. In q, a single long means the same size for all of them.
 template <size_t N>
 using Sizes = std::array<int64_t, N>;
 
@@ -170,7 +171,7 @@ struct Codec<std::variant<First, Second>> {
 [[noreturn]] void fail_mismatch(std::string_view name, std::string_view expected, View value,
                                 Objects& objects);
 
-// Reads one value, or fails with its name, what was expected and what came.
+// Reads one value, or fails with its name, what was expected and what was given.
 template <class T>
 T read(View value, std::string_view name, Objects& objects) {
   auto item = Codec<T>::read(value, objects);

@@ -5,10 +5,10 @@
 
 namespace kiln::args {
 
-// How 0N is held in options, where no real size is zero.
+// The value that stands for 0N in a struct of options. No real size is zero.
 inline constexpr int64_t unknown_size = 0;
 
-// Lets a field of one or more longs, which must be at least 1, read and report 0N.
+// Makes a field of one or more longs, each at least 1, also accept and report 0N.
 Field inferable(Field field);
 
 }  // namespace kiln::args

@@ -68,7 +68,7 @@ Value load_option_value(const Json& record) {
   if (record.contains("$string")) return k::string(text_from_json(record["$string"]));
   if (record.contains("$type")) return load_plain_atom(record);
   if (record.is_array()) {
-    // Collapsing also keeps a list of one long from passing for a handle.
+    // Collapsing also stops a list of one long from being mistaken for a handle.
     k::List list;
     for (const Json& item : record) list.add(load_option_value(item));
     return std::move(list).collapsed();
@@ -86,7 +86,7 @@ Value load_option_value(const Json& record) {
   return std::move(named).finish();
 }
 
-// Lets a signature, which reads q values, take objects that have no handle.
+// Lets a Signature, which reads q values, be given C++ objects that have no handle.
 class StandIns final : public Objects {
  public:
   Value add(const std::any& object) {

@@ -1,4 +1,4 @@
-// An option that is a definition within a definition.
+// An option whose value defines another module, by its type and options.
 #pragma once
 
 #include "args/signature.h"
@@ -11,12 +11,12 @@ struct Definition {
   std::any original;  // set if it was read from a handle
 };
 
-// Where the types of a nested definition are declared.
+// Looks up the types that a nested definition may name.
 struct Catalog {
   const Signature& (*signature)(const std::string& type);
   // Empty if the object behind a handle is of another class.
   std::optional<Definition> (*of_object)(const std::any& object);
-  // The only type allowed, which may then be left unsaid. Null allows any.
+  // The only type allowed, which the user may then omit. Null allows any.
   const char* only_type;
 };
 

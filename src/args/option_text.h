@@ -1,4 +1,4 @@
-// Options as text that differs whenever they do, for comparing them across processes and runs.
+// Options as text, so that they can be compared across processes and runs.
 #pragma once
 
 #include "args/signature.h"

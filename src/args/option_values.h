@@ -5,7 +5,7 @@
 
 namespace kiln::args {
 
-// Each fails if the option holds another type, but for `symbol`, which then gives "".
+// Each getter fails if the option has another type, except `symbol`, which then returns "".
 class OptionValues {
  public:
   OptionValues(const Signature& signature, const Options& options)
@@ -26,7 +26,7 @@ class OptionValues {
   const Options& options_;
 };
 
-// Options that C++ gives by name, as a user would. `tensors` are those that are tensors.
+// Options that C++ code sets by name, as a user would. Tensors are passed apart, in `tensors`.
 using NamedValues = std::vector<
     std::pair<std::string, std::variant<bool, int64_t, double, std::string, std::vector<double>>>>;
 Options options_from(const Signature& signature, const NamedValues& values,

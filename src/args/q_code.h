@@ -8,8 +8,8 @@ namespace kiln::args {
 struct QCode {
   enum class Form { name, string, lambda };
 
-  // A lambda's globals belong to the namespace that it was written in, which its text does not
-  // tell. So its code is an expression that deserialises it.
+  // A lambda's globals belong to the namespace that it was defined in, which its text does not
+  // record. So `code` is an expression that deserialises the lambda.
   static QCode of_lambda(View lambda);
 
   Form form = Form::name;

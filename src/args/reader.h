@@ -14,7 +14,7 @@ class Reader {
   size_t remaining() const { return end_ - next_; }
   bool done() const { return remaining() == 0; }
 
-  // The next argument as it came. `peek` leaves it in place.
+  // The next argument, unconverted. `peek` does not consume it.
   View peek(std::string_view name) const;
   View next(std::string_view name);
   // Takes the final argument off the end. `peek_last` leaves it in place.

@@ -3,8 +3,9 @@
 //   struct Linear { int64_t in = 784, out = 10; bool bias = true; };
 //   describe<Linear>({required("in", &Linear::in, "input features").at_least(1), ...});
 //
-// Order gives positions. An initialiser is the default or, for a required field, the example that
-// help shows. A struct may have `void finish()`, to fill dependent defaults and check the whole.
+// The order of the list gives the positions. An initialiser is the default or, for a required
+// field, the example that help shows. A struct may have `void finish()`, to fill in defaults that
+// depend on other fields, and to check the fields together.
 #pragma once
 
 #include <any>
@@ -30,14 +31,17 @@ struct Field {
   Field one_of(std::vector<std::string> names) &&;
   // A positional value of another type passes on to the next field.
   Field skippable() &&;
-  // The last positional value comes here if its type fits, however few precede it.
+  // The last positional value goes to this field if its type fits, even if earlier ones are
+  // omitted.
   Field trailing() &&;
-  // The value may itself look like named options, so it is taken as such only if the names fit.
+  // The value may itself look like named options. As the last argument, it is read as named options
+  // only if its names are this signature's.
   Field nested() &&;
   Field by_name_only() &&;
   // The field has a position, is required and is reported only while the options pass this test.
   Field only_if(bool (*test)(const Options&)) &&;
-  // Whether a default value is reported: normally only when all options are asked for.
+  // When a value equal to the default is reported. Normally that is only if all options are asked
+  // for.
   Field always_shown() &&;
   Field shown_when_set() &&;
 
@@ -92,7 +96,7 @@ Field required(const char* name, T Struct::* member, const char* help) {
   return field;
 }
 
-// False for :: or an empty list or dictionary. Fails for what is neither that nor named values.
+// False for :: or an empty list or dictionary, and true for named values. Fails for anything else.
 bool has_named_options(View given, Objects& objects);
 
 class Signature {
@@ -107,7 +111,7 @@ class Signature {
 
   // Positional values, then optionally named ones as the last argument.
   Options bind(Views arguments, Objects& objects) const;
-  // The same, changing only what is given. Nothing is required.
+  // As `bind`, but changes only the options that are given, and requires none.
   Options update(Options options, Views arguments, Objects& objects) const;
   Options update(Options options, const std::vector<k::Entry>& named, Objects& objects) const;
 
@@ -120,7 +124,7 @@ class Signature {
         update(initial_, std::vector(named.begin(), named.end()), objects));
   }
 
-  // Checks options that C++ made, and fills their dependent defaults.
+  // Runs `finish` on options that were built in C++.
   Options finished(Options options) const;
   // The defaults, with made-up values for what is required.
   Options example() const { return finished(initial_); }

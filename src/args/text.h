@@ -1,4 +1,5 @@
-// An option that q gives as a string. A plain std::string is a symbol, which q never frees.
+// An option that q gives as a string. (The codec for std::string uses symbols, which q never
+// frees.)
 #pragma once
 
 #include "args/codec.h"

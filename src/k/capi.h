@@ -53,7 +53,7 @@ struct Guid {
 struct Object {
   signed char m, a, t;
   char u;     // attribute
-  int32_t r;  // owners, less one
+  int32_t r;  // the reference count, less one
   union {
     uint8_t g;
     int16_t h;

@@ -38,7 +38,7 @@ bool alternates(View list) {
   return true;
 }
 
-// A list whose items cannot be read here must not pass for a single item.
+// A list whose items cannot be read here must not be mistaken for a single item.
 Items cells_of(View column) {
   if (!column.is_list() && !column.is_table()) fail("cannot read the items of ", describe(column));
   if (column.is_boxed_long()) return Items::single(column.child(0));

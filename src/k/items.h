@@ -1,5 +1,5 @@
-// q collapses what users type: (1;2) arrives as a simple list, and like dictionaries as a table.
-// These two classes undo that, so that the code behind them sees one form.
+// q collapses what users type: (1;2) arrives as a simple list, and a list of conforming
+// dictionaries as a table. Items and Entries undo that, so that their callers see one form.
 #pragma once
 
 #include <optional>
@@ -10,7 +10,7 @@
 
 namespace kiln::k {
 
-// A table's list of columns. Fails for a splayed or partitioned one, which has a name in its place.
+// A table's list of columns. Fails for a splayed or partitioned table, which holds a name instead.
 View columns_of(View table);
 
 // The items of a list, or the rows of a table. Anything else, a handle included, is one item.

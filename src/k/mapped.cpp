@@ -12,15 +12,16 @@ namespace kiln::k {
 namespace {
 
 struct ReadLists {
-  // In the order of reading. Each is held so that no other list can come to have its address.
+  // In the order of reading. Each is retained so that its address, the key of `items`, is not
+  // reused.
   std::vector<Value> lists;
   std::unordered_map<kdb::K, std::vector<Value>> items;
 };
 
 thread_local ReadLists read_lists;
 
-// Over all threads. While it is 0, as it nearly always is, a call need not look up its thread's
-// own.
+// The total over all threads. While it is 0, as it nearly always is, a call can skip the lookup of
+// thread-local storage.
 std::atomic<int64_t> read_list_count = 0;
 
 size_t lists_on_this_thread() {

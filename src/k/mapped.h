@@ -5,11 +5,11 @@
 
 namespace kiln::k {
 
-// An item of a general list, mapped or not. Unlike `View::child`, it keeps nothing else in memory.
+// An item of a general list, mapped or not. Unlike `View::child`, this caches nothing for the call.
 Value item_of(View list, int64_t index);
 
-// The items that `View::child` lends from a mapped list last until the innermost of these on the
-// thread ends. Each call from q has one.
+// Owns the items that `View::child` reads from mapped lists: they last until the thread's innermost
+// scope ends. Each call from q opens a scope.
 class MappedItemScope {
  public:
   MappedItemScope();

@@ -1,4 +1,4 @@
-// Who owns a K object is said by type: a View borrows it, a Value owns it.
+// Ownership of K objects: a View borrows one, and a Value owns a reference.
 #pragma once
 
 #include <optional>
@@ -34,12 +34,12 @@ class View {
   bool is_null() const { return type() == type::unary && object_->g == 0; }
   // f[] or f()
   bool is_nothing() const { return is_null() || (is_general_list() && object_->n == 0); }
-  // The form of a handle that is freed by hand: a general list of one long.
+  // The form of ktorch's handles, which are freed by hand: a general list of one long.
   bool is_boxed_long() const {
     return type() == type::list && object_->n == 1 && child(0).type() == -type::int64;
   }
 
-  // Items of a list, and 1 for anything else.
+  // The count of a list, and 1 for anything else.
   int64_t count() const { return is_list() ? object_->n : 1; }
   // Unchecked: an item of a general list.
   View child(int64_t index) const {
@@ -103,7 +103,7 @@ class Value {
 // Bytes in one item of a simple list of this type.
 size_t item_size(int type);
 
-// q's match, without its tolerance, for the data that options are made of.
+// q's match (~) without its comparison tolerance, for the types that options can hold.
 bool identical(View left, View right);
 
 // For error messages: "the long 3", "a list of 2 floats".

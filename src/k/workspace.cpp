@@ -18,8 +18,8 @@ constexpr double bytes_between_checks = megabyte;
 // Covers what is made before the next check, and what q needs to report an error.
 constexpr double spare_bytes = 2 * bytes_between_checks;
 
-// What this thread may still allocate before q is asked again. It runs on from call to call, so
-// that many small results add up as one large one does.
+// What this thread may still allocate before q is asked again. It persists across calls, so that
+// many small results add up as one large one does.
 constinit thread_local double unchecked_bytes = 0;
 
 // Cleared once q has said that it has no limit, since it cannot be given one later.
@@ -41,8 +41,8 @@ struct Heap {
   }
 };
 
-// Empty if q gives an error, as it does wherever it runs no system commands. The answer is not
-// adopted, since that would count it.
+// Empty if q gives an error, as it does wherever system commands are not allowed. The answer is not
+// wrapped by Value::adopt, which would count it against the workspace.
 std::optional<std::vector<int64_t>> figures_from_q(const char* code) {
   const kdb::K answer = kdb::k(0, code, kdb::K{});
   if (!answer) return std::nullopt;
@@ -83,7 +83,7 @@ std::optional<Heap> current_heap() {
        largest_block >= slab_bytes ? " in whole slabs of 64 MB" : "");
 }
 
-// Of the object itself, without its parts.
+// The heap block of the object itself, without its children.
 double own_block_bytes(View value) {
   if (value.is_simple_list()) {
     return block_bytes(static_cast<double>(value.count() * item_size(value.type())));

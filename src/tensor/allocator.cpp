@@ -15,7 +15,8 @@
 namespace kiln::tensor {
 namespace {
 
-// ASan sees an overflow or a late use only of a block that has its exact size and is really freed.
+// ASan detects an overflow or a use after free only if a block has its exact size and is really
+// freed.
 #ifdef __SANITIZE_ADDRESS__
 constexpr bool caches_blocks = false;
 #else
@@ -75,7 +76,7 @@ class BlockCache {
     return std::exchange(first, *static_cast<void**>(first));
   }
 
-  // The sizes that were wanted longest ago go first.
+  // Evicts the least recently used size classes first.
   void shrink_to(size_t bytes) {
     while (bytes_ > bytes) {
       const auto stalest = std::ranges::min_element(shelves_, {}, [](const Shelf& shelf) {
@@ -96,7 +97,8 @@ static_assert(std::is_trivially_destructible_v<BlockCache>);
 constinit BlockCache block_cache;
 
 void* fresh_block(size_t bytes) {
-  // A system that overcommits would grant it, and end the process once it was filled.
+  // With overcommit, the allocation would succeed, and the process would be killed as it was
+  // filled.
   if (static_cast<double>(bytes) > memory_limit().bytes) throw std::bad_alloc();
   void* block = nullptr;
   if (posix_memalign(&block, c10::gAlignment, bytes) == 0) return block;
@@ -111,13 +113,13 @@ void* acquire_block(size_t bytes) {
   const size_t size_class = class_at_most(bytes - 1) + 1;
   if (void* block = block_cache.take(size_class)) return block;
   void* block = fresh_block(bytes_in_class(size_class));
-  // A later user of the block would ask too late.
+  // Huge pages must be requested now, before the block's pages are first touched.
   prefer_huge_pages(block, bytes_in_class(size_class));
   return block;
 }
 
 // The size comes from malloc and not from a header, since oneDNN frees through whichever allocator
-// is installed, even a block that it had from the one before.
+// is installed, even a block that came from the previous allocator.
 void release_block(void* block) {
   if (!caches_blocks) return std::free(block);
   const size_t size_class = class_at_most(malloc_usable_size(block));

@@ -4,7 +4,7 @@
 
 namespace kiln::tensor {
 
-// Makes it libtorch's allocator, for the rest of the process's life.
+// Makes the caching allocator libtorch's CPU allocator, for the rest of the process's life.
 void install_caching_allocator();
 
 }  // namespace kiln::tensor

@@ -21,7 +21,7 @@ struct AnnotationNote final : c10::BackendMeta {
     return tensor._version() == version && tensor.sizes() == at::IntArrayRef(sizes);
   }
 
-  // A shallow copy may count its versions afresh, which would revive an outdated note.
+  // A shallow copy may get a new version counter, which would make an outdated note valid again.
   c10::intrusive_ptr<c10::BackendMeta> clone(
       const c10::intrusive_ptr<c10::BackendMeta>&) const override {
     return nullptr;

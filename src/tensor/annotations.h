@@ -1,6 +1,6 @@
-// What a tensor carries besides its values. A tensor without annotations pays nothing for them.
-// They hold until the tensor is written or reshaped, even through a view. No operation of libtorch
-// passes them on: code that makes a copy of a tensor calls `annotated_like`.
+// Metadata on a tensor: its blocked layout and its quantisation scale. A tensor without annotations
+// pays nothing for them. They are valid until the tensor is written or reshaped, even through a
+// view. No libtorch operation propagates them: code that copies a tensor calls `annotated_like`.
 #pragma once
 
 #include "tensor/layout.h"
@@ -23,25 +23,25 @@ struct Annotations {
 // be using the tensor.
 Tensor annotated(Tensor tensor, Annotations annotations);
 
-// Gives a copy, which no other thread may be using, whichever annotations and names still hold
-// for it.
+// Copies to `copy` whichever of the original's annotations and names are valid for it. No other
+// thread may be using `copy`.
 Tensor annotated_like(Tensor copy, const Tensor& original);
 
 // Empty if the tensor has changed since it was annotated.
 const Annotations& annotations_of(const Tensor& tensor);
 
-// Empty unless it has.
+// The annotations that a change has invalidated. Empty if the tensor has not changed.
 const Annotations& outdated_annotations_of(const Tensor& tensor);
 
-// One for each dimension, where "" is a wildcard. Unlike the annotations above, names outlast a
-// change of values, though not one of sizes or strides.
+// A name for each dimension, where "" is a wildcard. Unlike the annotations above, names survive a
+// change of values, though not a change of sizes or strides.
 using Names = std::vector<std::string>;
 
-// Empty if no dimension has one.
+// Empty if no dimension is named.
 const Names& names_of(const Tensor& tensor);
 
-// Replaces the names of a tensor that no other thread is using, and returns it. They are its last
-// dimensions'. If they are too many, as for a result that is one number, it has none.
+// Replaces the names of a tensor that no other thread is using, and returns it. The names align
+// with the last dimensions. If they outnumber the dimensions, as for a scalar, it gets none.
 Tensor with_names(Tensor tensor, const Names& names);
 
 }  // namespace kiln::tensor

@@ -24,7 +24,7 @@ struct Codec<at::Scalar> {
   static Value absent() { return Codec<double>::absent(); }
 };
 
-// Any symbol is taken to be meant as one, so that a misspelling is reported as such.
+// Any symbol is read as a dtype, so that a misspelling is reported as an unknown dtype.
 template <>
 struct Codec<at::ScalarType> {
   static std::string expected() { return "the name of a dtype"; }

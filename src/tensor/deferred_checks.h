@@ -1,6 +1,6 @@
-// A CUDA graph cannot read a value back, so it cannot stop at a bad one. While one of these lives,
-// a check of values on this thread raises a flag on the device instead, and work goes on with
-// harmless values. Its owner must then discard the work.
+// A CUDA graph cannot read a value back to the host, so it cannot stop at a bad value. While a
+// DeferredChecks lives, checks of values on this thread set a flag on the device instead, and work
+// goes on with harmless values. If the flag is set, the owner must discard the results.
 #pragma once
 
 #include "tensor/aten.h"
@@ -9,7 +9,7 @@ namespace kiln::tensor {
 
 class DeferredChecks {
  public:
-  // `failed` is one real, which a bad value sets to 1.
+  // `failed` is a float32 scalar, which a bad value sets to 1.
   explicit DeferredChecks(Tensor failed);
   ~DeferredChecks();
   DeferredChecks(const DeferredChecks&) = delete;

@@ -1,4 +1,4 @@
-// What can be done with the names of dimensions. annotations.h keeps them.
+// Operations on the names of dimensions, as in PyTorch's named tensors. annotations.h stores them.
 #pragma once
 
 #include "k/value.h"
@@ -15,14 +15,14 @@ Names names_or_wildcards(const Tensor& tensor);
 // Fails unless a user may give the tensor these names.
 void check_names(const Tensor& tensor, const Names& names);
 
-// Fails if the output has names, and a result would give it others.
+// Fails if `output` has names that differ from those of the result to be written to it.
 void check_receives(const Tensor& output, const Names& names);
 
-// Lines two lists up from the right, as broadcasting does, and fails where they disagree.
+// Aligns two lists of names from the right, as broadcasting does, and fails where they disagree.
 Names unified(const Names& first, const Names& second);
 
-// What a name stands for, or a list of names and indices. Names count from the end, so that they
-// stay true under broadcasting. Empty if the value is no such thing, or the tensor has no names.
+// The indices for a name, or for a list of names and indices. A name gives a negative index, which
+// stays valid under broadcasting. Empty for any other value, or if the tensor has no names.
 std::optional<std::vector<int64_t>> dimension_indices(const Tensor& tensor, k::View value);
 
 // A view with its dimensions in this order, and one of size 1 for each name that it lacks.

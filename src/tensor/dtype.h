@@ -15,7 +15,7 @@ struct Dtype {
 std::span<const Dtype> dtypes();
 const Dtype& dtype_of(at::ScalarType type);
 std::optional<at::ScalarType> dtype_named(std::string_view name);
-// The dtype that holds a q type as it is, if there is one.
+// The dtype that stores a q type with no conversion, if there is one.
 std::optional<at::ScalarType> dtype_for(int q_type);
 
 // Tensor::to, except that q's nulls and infinities carry over wherever the new type has them,

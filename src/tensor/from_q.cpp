@@ -134,7 +134,8 @@ Tensor from_q(k::View array, std::string_view name, std::optional<at::ScalarType
            " at depth ", misfit->depth);
     }
   };
-  // A small ragged list can start as a huge array would, so a large claim is checked first.
+  // A small ragged list can have the first items of a huge array, so a large shape is checked
+  // first.
   constexpr int64_t most_items_unchecked = 1 << 22;
   if (c10::multiply_integers(shape.sizes) > most_items_unchecked) {
     check_dense_fits(shape.sizes, type.value_or(source_type));

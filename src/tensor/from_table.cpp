@@ -11,7 +11,7 @@
 namespace kiln::tensor {
 namespace {
 
-// PyTorch would put longs beside reals into reals, which lose whole numbers above 16,777,216.
+// PyTorch would promote int64 with float32 to float32, which loses integers above 16,777,216.
 at::ScalarType holding_both(at::ScalarType a, at::ScalarType b) {
   const auto is_wide_integer = [](at::ScalarType t) { return t == at::kInt || t == at::kLong; };
   const at::ScalarType promoted = at::promoteTypes(a, b);

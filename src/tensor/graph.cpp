@@ -27,7 +27,8 @@ struct HostWatch {
   const char* finding = nullptr;
 };
 
-// Autograd's threads have none. A backward pass that waits is found when its capture fails.
+// Null on autograd's threads, so a backward pass that synchronises is found only when capture
+// fails.
 thread_local HostWatch* host_watch = nullptr;
 
 std::unique_ptr<at::ObserverContext> watch_operator(const at::RecordFunction& call) {
@@ -51,7 +52,7 @@ std::unique_ptr<at::ObserverContext> watch_operator(const at::RecordFunction& ca
   return nullptr;
 }
 
-// Runs the work, and gives the first thing in it that a replay would leave out, or null.
+// Runs the work, and describes the first host operation in it that a replay would omit, or null.
 const char* host_part_of(at::Device device, c10::function_ref<void()> work) {
   const Tensor random = device.is_cpu() ? Tensor() : random_state();
   HostWatch watch{device};
@@ -110,7 +111,7 @@ void Graph::warm_up(const Tensors& inputs, c10::function_ref<void()> work) {
     }
   }
   recorder_->warm_up([&] {
-    // The first run may do much that no later one does.
+    // The first run is not watched, since it may do lazy initialisation.
     if (warm_ups_ == 0) return work();
     if (const char* finding = host_part_of(device_, work)) rule_out(finding);
   });

@@ -1,6 +1,6 @@
-// Work on tensors of fixed shapes, captured once and replayed. A replay repeats the kernels, at the
-// same addresses, and nothing that the host did between them. So the work is first run as it is,
-// and watched for anything of that sort.
+// A CUDA graph: work on tensors of fixed shapes, captured once and replayed. A replay repeats the
+// kernels at the same addresses, but nothing that the host did between them. So the work is first
+// run eagerly, and watched for host work such as reading a value back.
 //
 // With KILN_REHEARSE_GRAPHS set, the CPU takes the same path, and replays by running the work
 // again.
@@ -20,14 +20,14 @@ class Graph {
   const std::optional<std::string>& obstacle() const { return obstacle_; }
   void rule_out(std::string reason);
 
-  // Whether these are like the inputs of the last warm-up. Some may be undefined.
+  // Whether the inputs have the shapes and dtypes of the last warm-up's. Some may be undefined.
   bool fits(const Tensors& inputs) const;
-  // Does the work for real. There must be no obstacle.
+  // Runs the work eagerly. There must be no obstacle.
   void warm_up(const Tensors& inputs, c10::function_ref<void()> work);
   bool is_warm() const { return !obstacle_ && warm_ups_ >= 2; }
 
-  // Does nothing of the work, which is given tensors like the inputs. A failure is an obstacle.
-  // Whatever the work reads or leaves behind must outlive the graph.
+  // Records the work without running it, on static copies of the inputs. A failure becomes the
+  // obstacle. Every tensor that the work reads or writes must outlive the graph.
   void capture(std::function<void(const Tensors&)> work);
   bool is_captured() const { return is_captured_; }
   // The inputs must fit.

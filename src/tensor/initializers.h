@@ -1,5 +1,5 @@
-// The schemes of torch.nn.init, which draw the same numbers as they do there.
-// Each fills a dense tensor in place, and must be called with gradients off.
+// The initialisers of torch.nn.init, which draw the same random numbers as PyTorch's. Each fills a
+// dense tensor in place, and must be called with gradients off.
 #pragma once
 
 #include "tensor/aten.h"
@@ -7,7 +7,7 @@
 namespace kiln::tensor {
 
 bool is_nonlinearity(std::string_view name);
-// The slope is that of leakyrelu.
+// As torch.nn.init.calculate_gain. `slope` is the negative slope of leakyrelu.
 double gain(std::string_view nonlinearity, double slope);
 
 enum class Draw { normal, uniform };

@@ -16,7 +16,7 @@ std::optional<at::ScalarType> floating_type_of(at::TensorList results);
 // did. Any other tensor is left alone, so indices stay indices.
 bool promote_if_null(Tensor& values, at::ScalarType type);
 
-// The same for each input, to the floating-point type of the results that they gave, if any.
+// The same for each input, casting to the results' floating-point type, if they have one.
 bool promote_if_null(Tensors& inputs, at::TensorList results);
 
 }  // namespace kiln::tensor

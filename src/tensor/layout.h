@@ -7,10 +7,11 @@
 
 namespace kiln::tensor {
 
-// A format's name, parsed. A capital is a whole dimension, or the outer part of a blocked one. A
-// size and a small letter are an inner block: NCHW16c is N x ceil(C/16) x H x W x 16.
-// The roles are N (batch), C and K (channels in and out), H and W (height and width), R and S (a
-// kernel's height and width), T (time) and G (group or gate).
+// A memory format, parsed from a name in the style of oneDNN. A capital is a whole dimension, or
+// the outer part of a blocked one. A size and a small letter are an inner block, so that
+// NCHW16c is N x ceil(C/16) x H x W x 16.
+// Each letter is a role: N (batch), C and K (channels in and out), H and W (height and width), R
+// and S (a kernel's height and width), T (time) and G (group or gate).
 class Layout {
  public:
   static constexpr int64_t max_block_size = 1024;
@@ -40,12 +41,12 @@ class Layout {
   std::vector<Block> blocks_;
 };
 
-// What a tensor holds: a layout, and the size of each role without padding.
+// A layout, with the logical size of each role before padding.
 struct Blocking {
   Layout layout;
   std::vector<int64_t> sizes;
 
-  // Fails unless the tensor is dense and has exactly the shape that holds this.
+  // Fails unless the tensor is dense and its shape is `layout.stored_sizes(sizes)`.
   void check_describes(const Tensor& tensor) const;
 };
 

@@ -13,14 +13,14 @@
 namespace kiln::tensor {
 namespace {
 
-// What a linked storage keeps alive: one or the other.
+// What a linked storage keeps alive: either the q vector or a copy of it.
 struct LinkedMemory {
   std::optional<k::Value> vector;
   Tensor copy;
   LinkedMemory* next_dropped = nullptr;
 };
 
-// A stack of those that wait for the main thread. Pushing allocates nothing, so it cannot fail.
+// A stack of links for the main thread to release. Pushing allocates nothing, so it cannot fail.
 std::atomic<LinkedMemory*> dropped_links = nullptr;
 
 bool on_main_thread() { return syscall(SYS_gettid) == getpid(); }

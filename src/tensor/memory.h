@@ -12,7 +12,7 @@ void check_sizes(at::IntArrayRef sizes);
 // The same, and refuses a dense tensor of this shape and type that could never fit.
 void check_dense_fits(at::IntArrayRef sizes, at::ScalarType type);
 
-// A vector of zeros that is to hold something for each row of a table.
+// A vector of zeros, on huge pages where possible, for data with an item for each row of a table.
 template <class Item>
 std::vector<Item> large_vector(size_t count) {
   std::vector<Item> items;

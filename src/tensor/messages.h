@@ -6,7 +6,7 @@
 
 namespace kiln {
 
-// libtorch's messages go on with advice for Python and a backtrace.
+// An error's first line. libtorch's messages continue with advice for Python and a backtrace.
 inline std::string first_line_of(const std::exception& error) {
   const auto* from_torch = dynamic_cast<const c10::Error*>(&error);
   const std::string_view message = from_torch ? from_torch->what_without_backtrace() : error.what();

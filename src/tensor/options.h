@@ -19,6 +19,7 @@ struct Properties {
   // The tensor with these properties. It is the same tensor if it has them already.
   Tensor apply(Tensor tensor) const { return flag(convert(std::move(tensor))); }
   // The two halves of `apply`. `convert` makes every check, and leaves its argument as it is.
+  // `flag` then sets requires_grad.
   Tensor convert(Tensor tensor, bool async = false) const;
   Tensor flag(Tensor converted) const;
 };

@@ -28,7 +28,7 @@ template <class Real>
 Tensor scale_for(const Tensor& largest, double limit) {
   using Limits = std::numeric_limits<Real>;
   Tensor scale = (largest / limit).clamp_min(Limits::min());
-  // Rounded up, the scale of the very largest numbers would bring them back as infinities.
+  // If the scale rounded up, the very largest numbers would dequantise to infinities.
   scale = at::where((scale * limit).isinf(), scale * (1 - Limits::epsilon()), scale);
   return scale.masked_fill(largest == 0, 1);
 }

@@ -10,7 +10,8 @@ Tensor random_state(at::Device device = at::kCPU);
 void set_random_state(const Tensor& state, at::Device device = at::kCPU);
 void set_seed(uint64_t seed, at::Device device = at::kCPU);
 
-// Puts the CPU's generator back when it goes, so that a check leaves a seeded program as it was.
+// Restores the CPU generator's state on destruction, like torch.random.fork_rng, so that an
+// internal check does not disturb a seeded program.
 class KeptRandomState {
  public:
   KeptRandomState() = default;

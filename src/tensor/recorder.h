@@ -1,4 +1,4 @@
-// Recording the work queued for a device, to do it again with one launch.
+// Stream capture: recording the work queued for a device, to replay it with one launch.
 #pragma once
 
 #include "tensor/aten.h"
@@ -9,7 +9,8 @@ class Recorder {
  public:
   virtual ~Recorder() = default;
 
-  // Does work where it will later be recorded, so that what it sets up on first use is there.
+  // Runs the work on the stream that will record it, so that lazy initialisation is done
+  // beforehand.
   virtual void warm_up(c10::function_ref<void()> work) = 0;
   // Records work without doing it. If that fails, the device is still usable.
   virtual void record(std::function<void()> work) = 0;

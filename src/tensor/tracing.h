@@ -1,5 +1,5 @@
-// While a network is traced, ATen's dispatcher reports each operator. This is for what it cannot
-// see.
+// While a network is traced, ATen's dispatcher reports each operator. A TraceListener is told of
+// what the dispatcher cannot see.
 #pragma once
 
 #include "tensor/aten.h"
@@ -21,7 +21,8 @@ class TraceListener {
   ~TraceListener() = default;
 };
 
-// Hides a check of values from the trace, where the plan makes the same check itself.
+// While it lives, hides a check of values from the trace. Use it only where the plan makes the same
+// check itself.
 class Untraced {
  public:
   Untraced() = default;

@@ -6,7 +6,7 @@
 
 namespace kiln::args {
 
-// A tensor where a size could also stand, so an atom does not fit. Undefined if none was given.
+// A tensor in a position that may also take a size, so an atom is rejected. Undefined if absent.
 struct Weight {
   Tensor tensor;
 };

@@ -13,7 +13,8 @@
 namespace kiln::tensor {
 namespace {
 
-// The default stream cannot be captured. One other serves for ever, since each has its workspaces.
+// The default stream cannot be captured. One side stream is reused, since each has its own
+// workspaces.
 c10::Stream capture_stream(at::Device device) {
   static std::mutex mutex;
   static std::map<c10::DeviceIndex, c10::Stream> streams;
@@ -28,7 +29,7 @@ void wait_for(c10::Stream waiting, c10::Stream busy) {
   event.block(waiting);
 }
 
-// For clearing up after an error, which is the one to report.
+// For cleanup after an error: swallows a second error, so that the first is the one reported.
 bool succeeds(c10::function_ref<void()> action) noexcept {
   try {
     action();
@@ -62,7 +63,7 @@ class CudaRecorder : public Recorder {
     const std::scoped_lock lock(mutex);
     working_stream().synchronize();
     const c10::StreamGuard on_stream(stream_);
-    // This is also what gives back the memory of earlier graphs.
+    // This also releases the memory of earlier graphs.
     c10::cuda::CUDACachingAllocator::emptyCache();
 
     at::Generator generator = at::globalContext().defaultGenerator(device_);
@@ -71,8 +72,8 @@ class CudaRecorder : public Recorder {
     auto graph = std::make_unique<at::cuda::CUDAGraph>();
     bool is_ending = false;
     try {
-      // It sees to the default generator, so each replay draws new numbers. Other threads of the
-      // host may go on using CUDA.
+      // `capture_begin` registers the default generator, so each replay draws new numbers. The
+      // thread-local mode lets the host's other threads go on using CUDA.
       graph->capture_begin(pool, cudaStreamCaptureModeThreadLocal);
       work();
       is_ending = true;
@@ -96,7 +97,7 @@ class CudaRecorder : public Recorder {
 
   void abandon(c10::MempoolId_t pool) const {
     namespace allocator = c10::cuda::CUDACachingAllocator;
-    // This fails, and nothing more is needed, if the capture got as far as doing it.
+    // If the capture has already done this, the call fails harmlessly.
     succeeds([&] {
       allocator::endAllocateToPool(device_.index(), pool);
       allocator::releasePool(device_.index(), pool);
