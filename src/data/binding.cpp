@@ -83,7 +83,8 @@ Field category_feature(const Binding& binding, const std::string& name, Method m
   return field;
 }
 
-// The field has a mean of 0 and a deviation of 1, but for a weekday, whose mean is a whole week's.
+// The field has a mean of 0 and a deviation of 1, except that dayofweek has the means of a whole
+// week.
 Field number_field(const Column& column, Method method) {
   if (method == Method::quantile || method == Method::withingroup) {
     fail("column `", column.name, " cannot be bound as ", method_name(method),
@@ -95,7 +96,8 @@ Field number_field(const Column& column, Method method) {
   return field;
 }
 
-// What a column is taken to be, if the schema lacks it. Any other type is refused when it comes.
+// The type assumed for a column that the schema lacks. Data of an incompatible type is refused
+// later.
 Column assumed_column(const Binding& binding, const std::string& name) {
   if (const auto known = binding.schema.find(name); known != binding.schema.end()) {
     return known->second;
@@ -155,7 +157,7 @@ void fill_column_scales(std::vector<Field>& fields, const Binding& binding,
   }
 }
 
-// Refuses a feature that would be encoded with a number that was made up.
+// Fails if a feature needs a mean or a deviation that the user did not give.
 void check_has_scale(const Field& field, const Binding& binding) {
   if (field.is_category() || field.is_calendar() || field.method == Method::isnull) return;
   const auto covers = [&](const GivenNumbers& given) {

@@ -1,4 +1,4 @@
-// The encoding of a network that was trained elsewhere. It is given, and not learnt from rows.
+// The encoding of a network that was trained elsewhere, which the user gives to `bind`.
 #pragma once
 
 #include <map>
@@ -23,7 +23,7 @@ struct Binding {
   Roles roles;
   GivenNumbers mean, deviation;
   std::map<std::string, GivenCategories> categories, classes;
-  // The columns whose types are known. They have no items.
+  // The columns whose types are known, with no data.
   std::map<std::string, Column> schema;
   // What the outputs are: "values", "logits" or "probabilities".
   std::optional<std::string> output;
@@ -31,13 +31,14 @@ struct Binding {
 
 // An encoding with its features, and as yet no targets.
 Encoding bound_features(const Binding& binding);
-// Adds the targets that a network of so many outputs stands for. Their width may still differ.
+// Adds the targets for a network with this many outputs. The caller must check that the widths
+// agree.
 void add_bound_targets(Encoding& encoding, const Binding& binding, int64_t outputs);
 
-// Kiln sorts a feature's categories and reserves a code, which the network's own encoder did not.
-// These translate, and each is empty if there is no such feature.
+// Kiln sorts a feature's categories and reserves code 0, which the network's own encoder did not.
+// These two functions map between the orders. Each result is empty if no feature needs it.
 
-// Where each of the network's floats is among the encoding's.
+// For each float input of the network, its position among the encoding's floats.
 std::vector<int64_t> network_floats(const Encoding& encoding, const Binding& binding);
 // The network's code for each of the encoding's indices, or -1 if it has none.
 std::vector<int64_t> network_codes(const Encoding& encoding, const Binding& binding);

@@ -1,4 +1,4 @@
-// Turns the items of a column into the positions of their categories.
+// Maps a column's items to the positions of their categories.
 #pragma once
 
 #include <c10/util/flat_hash_map.h>
@@ -10,7 +10,7 @@
 
 namespace kiln::data {
 
-// Positions for the rows of a column. Each distinct item is named and sought only once.
+// Caches its results, so that each distinct item is named and looked up only once.
 class CategoryReader {
  public:
   CategoryReader(const Field& field, const Table& table)

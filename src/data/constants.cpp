@@ -6,7 +6,7 @@
 namespace kiln::data {
 namespace {
 
-// How far apart rounding can leave values of a column that are this large.
+// How far apart rounding error can leave values of this magnitude and type.
 double rounding_near(double magnitude, Type type) {
   if (magnitude == 0) return 0;
   // q's own comparison tolerance.
@@ -17,7 +17,7 @@ double rounding_near(double magnitude, Type type) {
   return std::ldexp(4.0, std::ilogb(magnitude) + 1 - digits);
 }
 
-// Of the numbers at these rows that are not null.
+// Over the numbers at these rows, ignoring nulls.
 double largest_magnitude(std::span<const double> numbers, std::span<const int64_t> rows) {
   double largest = 0;
   for (const int64_t row : rows) largest = std::max(largest, std::abs(numbers[row]));
@@ -154,7 +154,7 @@ void ConstantFinder::finish_numbers(Field& field, std::vector<Range> ranges) {
     const Range& range = ranges[own];
     if (range.varies || range.low > range.high) continue;
     field.constants.resize(ranges.size(), NAN);
-    // The mean is elsewhere if the feature varies in rows that have no target.
+    // The mean differs from the constant if the feature varies in rows that have no target.
     const bool is_mean = std::abs(field.mean[own] - range.low) <= range.rounding;
     field.constants[own] = is_mean ? field.mean[own] : range.low;
     if (is_mean) field.deviation[own] = 1;

@@ -11,22 +11,22 @@ class FeatureReader;
 
 class ConstantFinder {
  public:
-  // The encoding is one that is being learnt: its origins are chosen before a table is added here.
+  // `encoding` is still being learnt. Its origins must be chosen before a table is added.
   explicit ConstantFinder(const Encoding& encoding);
 
   // Stops reading once every feature has varied, which is usually within the first few rows.
   void add(const Table& table, const Groups& groups, const Split& split);
 
-  // For pooling the findings of several ranks.
+  // For merging the results of several ranks in distributed training.
   void pack(Packer& packer) const;
   void clear();
   void merge(Unpacker& other);
 
-  // Notes the constants in features that have their means and categories.
+  // Records the constants in the features, which must already have their means and categories.
   void finish(std::vector<Field>& features) const;
 
  private:
-  // Of one number of a feature.
+  // The range of one number of a feature.
   struct Range {
     double low = HUGE_VAL, high = -HUGE_VAL;
     double rounding = 0;  // the widest spread that rounding can explain

@@ -1,5 +1,5 @@
 // Inputs and targets with the same number of rows. Shuffling and batching only change which rows
-// are cut from them on demand, so the caller's tensors are never changed.
+// are sliced out on demand, so the caller's tensors are never changed.
 #pragma once
 
 #include "tensor/aten.h"
@@ -12,7 +12,7 @@ struct Batch {
   int64_t rows = 0;
 };
 
-// The inputs or the targets, with the form they came in, which is the form they are read back in.
+// A data set's inputs or its targets. `form` is how the user gave them, and how they are returned.
 struct Side {
   enum class Form { tensor, vector, dictionary };
 
@@ -29,23 +29,23 @@ class Dataset {
   const Side& inputs() const { return inputs_; }
   const Side& targets() const { return targets_; }
   bool empty() const { return inputs_.tensors.empty() && targets_.tensors.empty(); }
-  // Fails if the tensors disagree, as they can come to do: the caller shares them.
+  // Fails if the tensors' lengths disagree, as they may later: the caller can still resize them.
   int64_t rows() const;
   int64_t batch_count(int64_t batch_size, bool drop_last) const;
 
-  // The batch selected, or else all the rows, in their present order.
+  // The selected batch, or all the rows if none is selected, in the current order.
   Batch current() const;
   int64_t current_rows() const;
   std::optional<int64_t> selected() const;
   void select(int64_t index, int64_t batch_size);
-  // Keeps only a part of the batch selected.
+  // Narrows the selected batch to a range of its rows.
   void narrow(int64_t first, int64_t count);
   void select_all() { window_.reset(); }
 
-  // Permutes the present order of the rows. Both select all of them.
+  // `shuffle` permutes the current order of the rows. Both functions clear the selection.
   void shuffle(const std::optional<at::Generator>& generator);
   void unshuffle();
-  // Undefined for the order that the rows came in.
+  // The permutation of the rows, which is undefined if they are not shuffled.
   const Tensor& order() const { return order_; }
   void set_order(Tensor order) { order_ = std::move(order); }
 
@@ -67,7 +67,7 @@ int64_t common_length(const Tensors& tensors, int64_t dimension, std::string_vie
 int64_t batches_in(int64_t length, int64_t batch_size);
 
 Tensor permutation(int64_t length, const std::optional<at::Generator>& generator);
-// A copy of the slices at some indices of a dimension.
+// index_select, after checking that the copy fits in memory.
 Tensor picked(const Tensor& tensor, int64_t dimension, const Tensor& indices);
 
 }  // namespace kiln::data

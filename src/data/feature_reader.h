@@ -1,5 +1,6 @@
-// Walks a table a few rows at a time, so that they stay in the cache, and gives the numbers of its
-// features as they are before scaling: with changes taken, and nulls treated as `nulls` says.
+// Reads a table in blocks of rows that fit in the cache, and gives its features' numbers before
+// scaling: with differences taken, and nulls treated as the option `nulls` says. A "place" is the
+// index of a number among those of all the features in a row.
 #pragma once
 
 #include <cmath>
@@ -13,7 +14,7 @@ namespace kiln::data {
 
 class FeatureReader {
  public:
-  // Not a power of two, or every place would fall on the same few lines of the cache.
+  // Not a power of two, or every place's numbers would map to the same few cache sets.
   static constexpr int64_t block_rows = 136;
 
   FeatureReader(const Encoding& encoding, const Table& table, const Groups& groups);
@@ -24,11 +25,11 @@ class FeatureReader {
   int64_t first_row() const { return first_; }
   int64_t size() const { return size_; }
   int64_t places() const { return places_; }
-  // The places of all the fields are numbered together. The caller may overwrite these numbers.
+  // One place's numbers for the rows of the block. The caller may overwrite them.
   std::span<double> numbers(int64_t place) {
     return {numbers_.data() + place * block_rows, static_cast<size_t>(size_)};
   }
-  // Whether every row is usable and every number known. Otherwise a NaN stands for the mean.
+  // Whether every row is usable and no number is NaN. The caller replaces a NaN with the mean.
   bool is_clean() const { return is_clean_; }
   RowState state(int64_t index) const { return states_[index]; }
 
@@ -47,7 +48,7 @@ class FeatureReader {
   bool is_clean_ = true;
   std::vector<double> numbers_;
   std::array<RowState, block_rows> states_{};
-  std::vector<double> latest_;  // by group and place
+  std::vector<double> latest_;  // the last known values, by group and place
 };
 
 }  // namespace kiln::data

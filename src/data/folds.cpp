@@ -175,7 +175,7 @@ void Folds::each_kept(const Span& span, int64_t edge, int64_t last,
   const int64_t step = last < edge ? -1 : 1;
   const auto* count = std::get_if<int64_t>(&span);
   const auto ticks = static_cast<uint64_t>(count ? 0 : ticks_in(std::get<1>(span), "gap", false));
-  // For each group: how many rows have gone, and the time of the latest of those.
+  // For each group: how many rows have been skipped, and the time of the last one skipped.
   std::vector<std::pair<int64_t, int64_t>> gone(count ? groups_.count() : 0, {0, times_[edge]});
   for (int64_t position = edge + step; position != last + step; position += step) {
     const int64_t time = times_[position];

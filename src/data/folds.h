@@ -1,4 +1,4 @@
-// Divides a table's rows into folds, each with rows to train on and later rows to test on.
+// Cross-validation folds over a table's rows: walk-forward, or k-fold, with a gap and an embargo.
 #pragma once
 
 #include <c10/util/FunctionRef.h>
@@ -8,7 +8,7 @@
 
 namespace kiln::data {
 
-// Rows, or a length of time.
+// A number of rows, or a length of time.
 using Span = Gap;
 
 struct FoldOptions {
@@ -24,7 +24,7 @@ struct FoldOptions {
 
 const args::Signature& folds_signature();
 
-// Row numbers are given in the table's order. Rows of one time are never parted.
+// Row numbers are returned in the table's order. Rows with the same time are never split up.
 class Folds {
  public:
   static constexpr int64_t most_folds = 100'000;
@@ -40,16 +40,16 @@ class Folds {
   // The rows with the earliest and the latest time.
   std::pair<int32_t, int32_t> training_span(int64_t fold) const;
   std::pair<int32_t, int32_t> test_span(int64_t fold) const;
-  // Of all the folds together.
+  // An upper bound on the rows of all the folds together.
   double most_rows() const;
 
  private:
-  // Positions in the order of time. The training rows lie around the test rows.
+  // Positions in time order. The training rows are [first, test_first) and [test_end, end).
   struct Fold {
     int64_t first, test_first, test_end, end;
   };
 
-  // A place in the order of time, which may lie between the times of two rows.
+  // A cut in time order. Its time may fall between the times of two rows.
   struct Mark {
     int64_t position, time;
   };
@@ -65,8 +65,8 @@ class Folds {
   void add_forward(Mark start, int64_t test_end);
   void plan_forward();
   void plan_kfold(int64_t count);
-  // Visits the positions from the test row at `edge` out to `last`, but for those within `span` of
-  // it, for as long as `visit` gives true.
+  // Visits the positions from the test row at `edge` out to `last`, skipping any within `span` of
+  // `edge`. Stops when `visit` returns false.
   void each_kept(const Span& span, int64_t edge, int64_t last,
                  c10::function_ref<bool(int64_t)> visit) const;
   void each_training_position(const Fold& fold, c10::function_ref<bool(int64_t)> visit) const;

@@ -11,25 +11,25 @@ namespace kiln::data {
 
 class GroupScaleLearner {
  public:
-  // The encoding is one that is being learnt: its origins are chosen before a table is added here.
+  // `encoding` is still being learnt. Its origins must be chosen before a table is added.
   explicit GroupScaleLearner(const Encoding& encoding);
 
   void add(const Table& table, const Split& split);
 
-  // For pooling the findings of several ranks.
+  // For merging the results of several ranks in distributed training.
   void pack(Packer& packer) const;
   void clear() { groups_.clear(); }
   void merge(Unpacker& other);
 
-  // Gives the encoding its groups, and those features their scales.
+  // Sets Encoding::groups, and each withingroup feature's `group_scales`.
   void finish(Encoding& encoding) const;
 
  private:
   std::vector<Moments>& moments_of(const std::string& group);
 
   const Encoding& encoding_;
-  std::vector<std::pair<const Field*, int64_t>> places_;  // each feature's numbers
-  std::map<std::string, std::vector<Moments>> groups_;    // by place
+  std::vector<std::pair<const Field*, int64_t>> places_;  // each number's field, and index in it
+  std::map<std::string, std::vector<Moments>> groups_;    // by group's name, then as `places_`
 };
 
 }  // namespace kiln::data

@@ -205,7 +205,7 @@ Tensors Inputs::gather_with_unseen(Rows rows, double probability) const {
   const int64_t steps = encoding_->roles.window.value_or(1), indices = encoding_->index_width();
   int64_t first_float = 0, index = 0, offset = 0;
   for (const Field& field : encoding_->features) {
-    // Were a rare value always shown, the network would learn its rows by heart.
+    // If a rare category were always shown, the network would memorise its rows.
     const auto learnt_from = static_cast<double>(encoding_->training_rows);
     const double rarity = learnt_from > 0 ? static_cast<double>(field.codes()) / learnt_from : 0;
     const double share = std::max(probability, std::min(4 * rarity, 0.5));

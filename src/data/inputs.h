@@ -25,10 +25,11 @@ class Inputs {
   // For rows that are ready: the floats if there are any, and then the indices if there are any.
   // Each is batch x feature, or with a window batch x time x feature.
   Tensors gather(Rows rows) const;
-  // The same, where each category is taken for an unseen one with this probability, in all of a
-  // row's window. The probability is higher for a column whose values have few rows each.
+  // As `gather`, with category dropout: each category is replaced by the unseen code with this
+  // probability, throughout a row's window. The probability is raised for a column whose categories
+  // have few rows each.
   Tensors gather_with_unseen(Rows rows, double probability) const;
-  // A copy in which a column's encoded values have changed rows at random.
+  // A copy with one column's encoded values shuffled among the rows, for permutation importance.
   Inputs with_shuffled(const std::string& column, const at::Generator& generator) const;
   // How many rows to evaluate at a time.
   int64_t evaluation_batch() const;
@@ -50,7 +51,7 @@ class Inputs {
   std::vector<int32_t> codes_;  // row x category field
   int64_t code_width_ = 0, short_groups_ = 0;
   std::vector<RowState> states_;
-  // With a window: the usable rows, group after group, and where each row is among them.
+  // With a window: the usable rows sorted by group, and each row's position in that order.
   std::vector<int32_t> line_, places_;
 };
 

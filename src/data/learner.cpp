@@ -7,7 +7,7 @@
 namespace kiln::data {
 namespace {
 
-// Moves the numbers that count to the front, and returns those.
+// Moves the non-null numbers for which `counts` is true to the front, and returns them.
 template <class Counts>
 std::span<double> counted_numbers(std::span<double> numbers, Counts counts) {
   size_t kept = 0;
@@ -17,7 +17,7 @@ std::span<double> counted_numbers(std::span<double> numbers, Counts counts) {
   return numbers.first(kept);
 }
 
-// Any value of the column will do, since it only has to be near the others.
+// Any training value serves as the origin, since it only has to be near the others.
 bool choose_origin(Field& field, const Column& column, int64_t rows, const Split& split) {
   return with_items(column, [&]<class Item>(const Item* items) {
     const bool is_centred = field.reads_values() && field.method != Method::raw;
@@ -37,7 +37,7 @@ void check_category_count(const Field& field, size_t count, int64_t most) {
        field.method == Method::onehot ? " for onehot: encode it as index" : "");
 }
 
-// Processors that differ may round differently.
+// Compares with a tolerance, since different processors may round differently.
 bool are_alike(const Moments& left, const Moments& right) {
   const double scale = std::abs(left.mean) + std::sqrt(left.squares / std::max(left.count, 1.0));
   return left.count == right.count && !(std::abs(left.mean - right.mean) > 1e-9 * scale);
@@ -159,8 +159,8 @@ void Learner::add(const Table& table, const Groups& groups, const Split& split) 
   group_scales_.add(table, split);
 }
 
-// With no change to take and no null, columns have no bearing on one another, and reading each from
-// end to end is twice as fast.
+// With no differences to take and no nulls, the columns are independent, and reading each from end
+// to end is twice as fast.
 bool Learner::add_clean_features(const Table& table, const Split& split) {
   const std::vector<Field>& features = encoding_.features;
   const auto needs_reader = [](const Field& field) {
@@ -257,7 +257,7 @@ void Learner::merge(Unpacker& other, bool only_compare) {
 void Learner::pool(const Peers& peers, bool saw_same_rows) {
   if (peers.size == 1) return;
   const std::vector<std::string> all = peers.gather(packed());
-  // All merge in one order, and so round alike.
+  // Every rank merges in the same order, and so rounds alike.
   training_rows_ = 0;
   constants_.clear();
   group_scales_.clear();

@@ -10,12 +10,12 @@ namespace kiln::data {
 
 class Learner {
  public:
-  // `planned` has its fields, and nothing in them.
+  // `planned` is as Encoding::planned gives it: fields with no statistics yet.
   explicit Learner(Encoding planned);
 
   void add(const Table& table, const Groups& groups, const Split& split);
-  // Makes every rank's learner the same. Either each has seen rows of its own, or all the same
-  // ones.
+  // Merges the statistics of all ranks, so that each ends with the same. With `saw_same_rows`,
+  // every rank has read the same rows, and the statistics are only checked to agree.
   void pool(const Peers& peers, bool saw_same_rows);
   Encoding finish() &&;
 

@@ -1,4 +1,4 @@
-// The processes that share the reading of some data, and plain values as the bytes that they send.
+// The ranks that share the reading of a data set, and serialisation for what they exchange.
 #pragma once
 
 #include <cstring>
@@ -13,7 +13,7 @@ namespace kiln::data {
 
 struct Peers {
   int rank = 0, size = 1;
-  // Gives every rank's bytes, in order of rank.
+  // An all-gather: returns every rank's bytes, in order of rank.
   std::function<std::vector<std::string>(const std::string& own)> gather;
 };
 

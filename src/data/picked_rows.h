@@ -9,7 +9,7 @@ namespace kiln::data {
 
 class PickedRows final : public Table {
  public:
-  // `whole` must outlast this.
+  // `whole` must outlive this object.
   PickedRows(const Table& whole, std::vector<int32_t> rows)
       : whole_(whole), rows_(std::move(rows)) {}
 

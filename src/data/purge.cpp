@@ -60,8 +60,8 @@ std::pair<std::shared_ptr<const SplitTable>, int64_t> outer_table(const SplitTab
   return {};
 }
 
-// Times of day do not say which day they are of. Validation rows that span most of the training
-// rows' times, at both ends of the training data, are of another day and not a part of the same.
+// A time of day has no date. If the validation times span most of the training times in both the
+// first and the last training table, the validation rows are taken to be from another day.
 bool is_another_day(const Clock& clock, const SplitTables& training, int64_t start, int64_t end) {
   if (!clock.may_restart()) return false;
   for (const bool is_last : {false, true}) {
@@ -127,8 +127,8 @@ class TimePurge final : public Purge {
 };
 
 // Leaves out a group's rows that have the time of one of its validation rows, and the `count` rows
-// before each. A group with no validation row loses those before the first of any group. With no
-// times to go by, the validation rows are taken to follow all the training rows.
+// before each. A group with no validation row loses its `count` rows before the earliest validation
+// row of any group. With no `time`, the validation rows are taken to follow all the training rows.
 class RowPurge final : public Purge {
  public:
   RowPurge(const Roles& roles, int64_t count, const SplitTables& training,
@@ -163,7 +163,7 @@ class RowPurge final : public Purge {
     std::strong_ordering operator<=>(const Candidate&) const = default;
   };
 
-  // The validation times on either side of a row, and how many more rows between them may go.
+  // The validation times on either side of a row, and how many more rows between them to purge.
   struct Stretch {
     int64_t after = INT64_MAX;
     std::optional<int64_t> before;
@@ -253,7 +253,7 @@ class RowPurge final : public Purge {
   std::vector<std::string> by_;
   int64_t count_;
   std::vector<std::vector<int32_t>> rows_;  // to leave out, by table
-  // The rest serve only to find those.
+  // The remaining members serve only to compute `rows_`.
   std::optional<Clock> clock_;
   ska::flat_hash_map<GroupKey, int32_t, DataHash> groups_;
   std::vector<GroupTime> times_;  // of the validation rows, in order

@@ -1,6 +1,6 @@
-// The option `gap`: which training rows are left out because their targets may look ahead into
-// validation rows. The training rows may come in chunks, and the validation rows may lie anywhere
-// among them in time.
+// Purging, for the option `gap`: which training rows are left out because their targets may look
+// ahead into validation rows. The training rows may come in chunks, and the validation rows may lie
+// anywhere among them in time.
 #pragma once
 
 #include "args/duration.h"
@@ -8,10 +8,11 @@
 
 namespace kiln::data {
 
-// Rows of each group, or a length of time.
+// A number of rows in each group, or a length of time.
 using Gap = std::variant<int64_t, std::chrono::nanoseconds>;
 
-// Tables that are read one at a time. For one split table, both sides give that table.
+// Tables that are read one at a time. If a single table is split, it serves as both the training
+// and the validation tables.
 struct SplitTables {
   int64_t count;
   std::function<std::shared_ptr<const SplitTable>(int64_t index)> read;

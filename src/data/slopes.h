@@ -6,8 +6,8 @@
 
 namespace kiln::data {
 
-// Row x the field's numbers, as doubles: the change in each for a unit of the row's own value. It
-// is NaN where that value is null, and 0 where the encoding is flat or jumps.
+// Rows x the field's numbers, as doubles: each encoded number's derivative with respect to the
+// row's own value. NaN where that value is null, and 0 where the encoding is flat or discontinuous.
 Tensor encoding_slopes(const Encoding& encoding, const Field& field, const Table& table);
 
 }  // namespace kiln::data

@@ -11,7 +11,7 @@ std::shared_ptr<const Examples> selected(Examples all, const SplitTable& source,
   const Inputs* inputs = all.inputs.get();
   const Targets* targets = all.targets.get();
   RowCounts& counts = all.counts;
-  // What belongs to neither side of a split table is counted with its training rows.
+  // Rows that are neither training nor validation rows are counted with the training rows.
   const bool counts_rest = use == Use::training || source.split.count(Use::training) == 0;
   if (counts_rest && rows > 0) {
     counts.skipped = source.split.count(Use::weightless);
@@ -133,7 +133,7 @@ void Source::divide_chunks(const Chunks& chunks) {
 SplitTable Source::split_table(TablePointer table, Use use) const {
   SplitTable source{std::move(table)};
   if (source.table->rows() == 0) return source;
-  // With no groups and nothing that depends on the order of the rows, there is none to insist on.
+  // Groups checks that time is in order, which is needed only with `by` or if row order matters.
   const bool counts_rows = use == Use::training && holdout_.gap != Gap() &&
                            std::holds_alternative<int64_t>(holdout_.gap);
   if (!roles_.by.empty() || roles_.looks_back() || counts_rows) {

@@ -19,13 +19,14 @@ struct RowCounts {
   RowCounts& operator+=(const RowCounts& other);
 };
 
-// The rows of one table that are for one use.
+// The encoded rows of one table that are for training, or for validation.
 struct Examples {
-  // Changes if the encoded rows do. It is a sum over rows, so their order and their division into
+  // A hash of the encoded rows. It is a sum over rows, so their order and their division into
   // chunks make no difference.
   uint64_t fingerprint() const;
-  // Its targets are their values, the rows' weights and the keys of their periods. The last two may
-  // be undefined. `unseen` is for Inputs::gather_with_unseen.
+  // The batch's `targets` are three tensors: the target values, the rows' weights and their period
+  // keys. The last two may be undefined. `unseen` is the probability for
+  // Inputs::gather_with_unseen.
   Batch batch(Rows picked, double unseen = 0) const;
 
   std::shared_ptr<const Inputs> inputs;
@@ -43,14 +44,16 @@ struct Chunks {
 };
 
 struct Holdout {
-  double fraction = 0;                 // of the rows of a table, or of the chunks
-  std::string split = "last";          // which rows those are
-  std::optional<args::Instant> start;  // in place of the fraction
+  double fraction = 0;         // of the rows of a table, or of the chunks
+  std::string split = "last";  // which rows: last, random or eachgroup
+  // If set, the rows from this time on validate, in place of a fraction.
+  std::optional<args::Instant> start;
   TablePointer table;
   Gap gap;
 };
 
-// The columns whose values make a batch, and a period that a metric is averaged over.
+// Rows with equal values in the `batch` columns form a batch. Those with equal values in the
+// `period` columns form a period, and a metric is averaged over the periods.
 struct KeyColumns {
   std::vector<std::string> batch, period;
 };
@@ -65,10 +68,10 @@ class Source {
   bool is_chunked() const { return std::holds_alternative<Chunks>(data_); }
   bool validates() const { return holdout_.fraction > 0 || holdout_.start || holdout_.table; }
 
-  // Whether the rows for this use are one table, which every rank holds, and not chunks.
+  // Whether the rows for this use stay in memory as one table on every rank, and are not chunks.
   bool keeps(Use use) const { return (use == Use::training ? training_ : validation_) != nullptr; }
 
-  // Reads all the training rows, or this rank's share of the chunks.
+  // Learns the encoding from all the training rows, or from this rank's share of the chunks.
   Encoding learn(std::optional<Output> output, const Peers& peers);
   // To be called before `load`.
   void encode(EncodingPointer encoding, at::ScalarType dtype);

@@ -13,16 +13,16 @@ enum class Use : uint8_t { training, gap, validation, weightless };
 class Split {
  public:
   Split() = default;
-  // Every row has this use, but for those of weight 0.
+  // Gives every row this use, except rows of weight 0.
   Split(const Table& table, const Roles& roles, Use use);
 
-  // The last `fraction` of the training rows validate instead, by `time` if it is named.
+  // Moves the last `fraction` of the training rows to validation, by `time` if that is named.
   void hold_out(const Table& table, const Roles& roles, double fraction);
-  // The same for rows that are scattered over the table, and are the same ones every time.
+  // Holds out a pseudo-random `fraction` of the rows, which is the same on every run.
   void hold_out_at_random(double fraction);
-  // The same for the last rows of each group.
+  // Holds out the last `fraction` of each group's rows.
   void hold_out_of_each_group(const Groups& groups, double fraction);
-  // The training rows from this time on validate instead.
+  // Holds out the rows from this time on.
   void hold_out_from(const Table& table, const Roles& roles, args::Instant start);
   void set(int64_t row, Use use);
 
@@ -38,7 +38,7 @@ class Split {
 
   int64_t rows_ = 0;
   Use all_ = Use::training;
-  std::vector<Use> uses_;  // empty while all rows have the same
+  std::vector<Use> uses_;  // empty while every row's use is `all_`
 };
 
 using TablePointer = std::shared_ptr<const Table>;
@@ -49,10 +49,10 @@ struct SplitTable {
   Split split;
 };
 
-// How many of so many things a fraction holds out: at least one, if there are any.
+// `fraction` of `count`, rounded, and at least 1 unless either is 0.
 int64_t held_out(int64_t count, double fraction);
 
-// Fails unless it holds numeric atoms.
+// Fails unless the column holds numeric atoms.
 const Column& weight_column(const Table& table, const std::string& name);
 
 }  // namespace kiln::data

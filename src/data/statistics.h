@@ -7,24 +7,24 @@
 
 namespace kiln::data {
 
-// A running mean and variance that lose no digits to a large mean.
+// A running mean and variance that lose no precision to a large mean (Chan's parallel algorithm).
 struct Moments {
   double count = 0, mean = 0, squares = 0;
 
   void add(std::span<const double> numbers);
   void merge(const Moments& other);
   double deviation() const;
-  // False if the deviation is only rounding, which dividing by it would magnify.
+  // False if the deviation is only rounding error, which scaling would magnify.
   bool varies() const;
 };
 
-// All the numbers that it is given, up to `most_kept`, and past that a random sample of at least
-// about half as many. The same numbers in the same order give the same sample.
+// Keeps every number up to `most_kept`, and after that a random sample of at least about half as
+// many. The same numbers in the same order give the same sample.
 class Sample {
  public:
   static constexpr size_t most_kept = 1 << 17;
 
-  // After so many numbers. A vector may hold twice the room that it uses.
+  // A bound on the memory used after this many numbers. A vector's capacity may be twice its size.
   static double most_bytes(int64_t numbers) {
     return 2.0 * sizeof(Kept) * std::min<double>(numbers, most_kept);
   }
@@ -38,7 +38,7 @@ class Sample {
  private:
   struct Kept {
     double number;
-    uint64_t lot;  // a random draw, by which it stays or goes
+    uint64_t lot;  // a random priority: kept while it is at most `highest_lot_`
   };
 
   void keep(Kept item);
@@ -50,7 +50,8 @@ class Sample {
 // By linear interpolation, as NumPy's default is. There must be at least one number.
 double quantile_of(std::span<const double> sorted, double share);
 
-// The interquartile range or, if that is 0, the first range of the middle 3/4, 7/8, .. that is not.
+// The interquartile range or, if that is 0, the first nonzero range of the middle 3/4, 7/8, and so
+// on.
 double robust_range(std::span<const double> sorted);
 
 }  // namespace kiln::data

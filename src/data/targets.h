@@ -7,7 +7,7 @@
 
 namespace kiln::data {
 
-// Some rows of a tensor. An undefined one stays so.
+// The listed rows of a tensor. An undefined tensor gives an undefined result.
 Tensor picked_rows(const Tensor& all, Rows rows);
 
 class Targets {
@@ -19,7 +19,7 @@ class Targets {
   bool is_known(int64_t row) const { return !unknown_[row]; }
   // Batch x Encoding::target_width, as longs if the encoding has only classes.
   Tensor values(Rows rows) const { return picked_rows(values_, rows); }
-  // Relative to the training rows' mean. Undefined if there is no column of weights.
+  // Divided by the training rows' mean weight. Undefined if there is no column of weights.
   Tensor weights(Rows rows) const { return picked_rows(weights_, rows); }
   void add_to_hash(Hasher& hasher, int64_t row) const;
 
@@ -32,8 +32,8 @@ class Targets {
   std::vector<uint8_t> unknown_;
 };
 
-// A copy of a batch of targets or outputs as doubles on the CPU, with a function of
-// encoding/outputs.h done to each row.
+// Copies a batch of targets or outputs to doubles on the CPU, and applies `change` (a function of
+// encoding/outputs.h) to each row.
 Tensor rows_after(void (*change)(const Encoding&, double*), const Encoding& encoding,
                   const Tensor& batch);
 

@@ -6,11 +6,11 @@ namespace {
 // Kept on the window's TensorImpl, so that the two live and die together.
 struct WindowNote final : c10::BackendMeta {
   Tensor whole;
-  Tensor part;  // what the window showed when it was cut
+  Tensor part;  // the window's view when it was made
   int64_t dimension = 0;
   int64_t end = 0;
 
-  // What is detached from a window is a tensor in its own right.
+  // A tensor detached from a window is not itself a window.
   c10::intrusive_ptr<c10::BackendMeta> clone(
       const c10::intrusive_ptr<c10::BackendMeta>&) const override {
     return nullptr;
@@ -49,7 +49,7 @@ void show_window(Tensor& tensor, int64_t dimension, int64_t first, int64_t count
   in_place = in_place && !tensor.requires_grad();
   auto note = c10::make_intrusive<WindowNote>();
   note->whole = whole_of(tensor);
-  // The note must not hold the tensor that holds it, even as the base of a view.
+  // Avoids a reference cycle: the note must not hold its own tensor, even as the base of a view.
   if (in_place) note->whole = note->whole.variable_data();
   const Tensor part = note->whole.narrow(dimension, first, count);
   note->part = part.variable_data();

@@ -1,12 +1,12 @@
-// A tensor that shows one batch of itself. It remembers the whole that it was cut from, so a slice
-// of a larger tensor grows back to its own length and no further.
+// A window is a tensor narrowed to one batch. It remembers the tensor that it was narrowed from, so
+// restoring a slice of a larger tensor gives that slice, and not the whole storage.
 #pragma once
 
 #include "tensor/aten.h"
 
 namespace kiln::data {
 
-// All of a tensor: itself, unless it is a window.
+// The tensor that a window was narrowed from, or the tensor itself if it is not a window.
 Tensor whole_of(const Tensor& tensor);
 
 // Where the next batch starts: 0 unless the tensor is a window along this dimension.

@@ -30,7 +30,8 @@ struct Adam {
            beta1, beta2, decay, eps, amsgrad, /*maximize=*/false, call.grad_scale, call.found_inf);
   }
 
-  // The margins cover the decay until the next time. Only beside `eps` is what goes negligible.
+  // Runs every 32 steps, and the margins cover the decay in between. A moment this small is
+  // negligible only because `eps` is added to the denominator, so a tiny `eps` turns this off.
   void settle(const NamedTensors& state) const {
     if (*state[0].const_data_ptr<int64_t>() % 32 != 0 || eps < 1e-12) return;
     zero_vanishing(state[1], 1e8);

@@ -1,5 +1,5 @@
-// An optimizer's step that reads nothing on the host, so that a CUDA graph can record it.
-// It runs the kernels that `Optimizer::step` does, and works on the CPU too.
+// An optimizer step with no host synchronisation, so that a CUDA graph can capture it. It runs the
+// same kernels as `Optimizer::step`, and works on the CPU too.
 //
 //   backward();                                  gradients say which parameters take part
 //   if (!CapturableStep::obstacle(optimizer)) {
@@ -10,7 +10,8 @@
 //   }
 //
 // Options other than `lr` are fixed by the capture. After any other change to the optimizer or its
-// parameters, make a new one. `Optimizer::step` may run between `store_counts` and `load_counts`.
+// parameters, make a new CapturableStep. `Optimizer::step` may run between `store_counts` and
+// `load_counts`.
 #pragma once
 
 #include "optim/fused.h"
@@ -19,21 +20,23 @@ namespace kiln::optim {
 
 class CapturableStep {
  public:
-  // Why there can be none, given the gradients that the parameters now have.
+  // Why the step cannot be captured, given the parameters' current gradients. Empty if it can be.
   static std::optional<std::string> obstacle(const Optimizer& optimizer);
 
-  // Starts the state, and copies counts and rates to the device. Fails if there is an obstacle.
+  // Initialises the optimizer's state, and copies step counts and learning rates to the device.
+  // Fails if there is an obstacle.
   explicit CapturableStep(OptimizerPointer optimizer);
 
-  // Gives the device each group's present learning rate, times `factor`.
+  // Copies each group's current learning rate, times `factor`, to the device.
   void set_rates(double factor = 1);
-  // Both are a single real. If `found_inf` is 1 and not 0, nothing changes and no step is counted.
-  // Gradients are divided by `grad_scale`.
+  // Both arguments are float32 scalars, as from a GradScaler. If `found_inf` is 1, nothing changes
+  // and no step is counted. Gradients are divided by `grad_scale`.
   void run(const std::optional<Tensor>& found_inf = {},
            const std::optional<Tensor>& grad_scale = {});
-  // A replay changes the parameters behind the back of their version counters.
+  // Bumps the parameters' version counters, which a graph's replay does not do.
   void mark_changed() const;
-  // Copy the counts of steps to the optimizer's state, which waits for the device, and back.
+  // `store_counts` copies the step counts to the optimizer's state, and so waits for the device.
+  // `load_counts` copies them back.
   void store_counts() const;
   void load_counts();
 
@@ -44,7 +47,7 @@ class CapturableStep {
     Tensors parameters;
     Tensor rate;
     std::optional<double> rate_held;
-    Tensor counts;  // longs, since a real stops counting at 2^24
+    Tensor counts;  // int64, since float32 stops counting at 2^24
   };
 
   Bucket bucket_of(const Part& part) const;

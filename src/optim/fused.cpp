@@ -7,7 +7,7 @@
 namespace kiln::optim {
 namespace {
 
-// A kernel pairs elements by their place in memory.
+// A fused kernel pairs elements by memory offset, so the strides must match.
 Tensor laid_out_like(const Tensor& parameter, Tensor tensor) {
   const bool fits = tensor.strides() == parameter.strides() &&
                     tensor.dtype() == parameter.dtype() && tensor.device() == parameter.device() &&
@@ -17,7 +17,7 @@ Tensor laid_out_like(const Tensor& parameter, Tensor tensor) {
       .copy_(tensor);
 }
 
-// A GPU's kernel reads its counts from the device, as reals.
+// A GPU's kernel reads the step counts from the device, as float32.
 Tensors counts_on(at::Device device, const Tensors& counts) {
   return at::stack(counts).to(at::kFloat).to(device, /*non_blocking=*/true).unbind();
 }

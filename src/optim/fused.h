@@ -1,5 +1,5 @@
-// Updates by ATen's fused kernels, which make one pass over a parameter and its state.
-// They take raw pointers and check next to nothing, so their conditions are all checked here.
+// Updates by ATen's fused kernels, which make one pass over a parameter and its state. The kernels
+// take raw pointers and check almost nothing, so their preconditions are all checked here.
 #pragma once
 
 #include "optim/optimizer.h"
@@ -10,7 +10,7 @@ namespace kiln::optim {
 struct Fused {
   Tensors parameters;
   Tensors gradients;
-  // For each slot, a tensor for each parameter. A count includes the step being taken.
+  // For each slot of the rule, a tensor for each parameter. Step counts include the current step.
   std::vector<Tensors> state;
   Tensor rate;
   std::optional<Tensor> grad_scale;
@@ -26,19 +26,20 @@ using Bucket = std::vector<Parameter*>;
 // Puts a parameter in the bucket of its device and dtype.
 void add_to_bucket(std::vector<Bucket>& buckets, Parameter& parameter);
 
-// All but the rate. Gradients and state are laid out as their parameters are, and counts are left
-// as the state has them.
+// Fills in everything except `rate`. Gradients and state get their parameters' strides, and step
+// counts are not yet incremented.
 Fused fused_arguments(const Rule& rule, const Bucket& bucket);
 
-// One step for a bucket whose state has been started.
+// One step for a bucket whose state has been initialised by Rule::start.
 void fused_step(const Rule& rule, args::Options& options, const Bucket& bucket);
 
-// The kernels leave version counters alone, and autograd and plans would miss the change.
+// Bumps the version counters, which the kernels do not, so that autograd and plans see the change.
 void mark_changed(const Tensors& parameters);
 
-// An average whose gradient stays zero, as a dead unit's does, decays into subnormal numbers and
-// sticks there, and a CPU is many times slower on those. This zeroes elements that are within a
-// factor `margin` of them. Changing the floating-point mode instead would miss OpenMP's threads.
+// A moving average whose gradient stays zero, as a dead unit's does, decays into subnormal numbers
+// and sticks there, and a CPU is many times slower on subnormals. This zeroes elements below
+// `margin` times the smallest normal number. Setting flush-to-zero instead would miss OpenMP's
+// threads.
 void zero_vanishing(const Tensor& average, double margin);
 
 }  // namespace kiln::optim

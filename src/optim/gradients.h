@@ -1,5 +1,5 @@
-// Measuring and clipping gradients. A tensor without one is passed over, and one listed twice
-// counts once.
+// Measuring and clipping gradients. A tensor with no gradient is skipped, and a tensor that is
+// listed twice counts once.
 #pragma once
 
 #include "tensor/aten.h"

@@ -6,7 +6,7 @@
 
 namespace kiln::optim {
 
-// The loss at some distance along the line.
+// The loss, its directional derivative and its gradient at one step length.
 struct Probe {
   double step = 0;
   double loss = 0;
@@ -16,7 +16,7 @@ struct Probe {
 
 struct LineSearch {
   std::function<Probe(double step)> measure;
-  // Measurements allowed after the first.
+  // The calls of `measure` allowed after the first.
   int64_t budget;
   // Steps closer than this are not told apart.
   double resolution;

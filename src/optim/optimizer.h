@@ -23,7 +23,7 @@ class Optimizer {
   explicit Optimizer(const Rule& rule) : rule_(rule), defaults_(rule.signature.example()) {}
 
   const Rule& rule() const { return rule_; }
-  // What a new group starts from: the options that the first was made with.
+  // The options that a new group starts from: those that the first group was made with.
   const args::Options& defaults() const { return defaults_; }
 
   // Sets a group's options and appends to its parameters. An index one past the end adds a group.
@@ -33,11 +33,12 @@ class Optimizer {
   nn::ModulePointer source() const { return sources.root(); }
 
   void drop_gradients();
-  // Refuses what a step would fail on, and has the state follow parameters that were moved or cast.
+  // Fails if a step would, and moves or casts the state to match parameters that were moved or
+  // cast.
   void prepare();
   // Updates the parameters from the gradients that they have.
   void step();
-  // The same, after calling `evaluate` as often as the rule needs.
+  // A step with a closure, as in PyTorch: calls `evaluate` as often as the rule needs.
   void step(const Evaluate& evaluate);
 
   // Groups and parameters are only ever appended.

@@ -6,15 +6,15 @@
 //
 // Both run with gradients off. `update` sees a complex tensor as pairs of reals, and a sparse
 // gradient only if the struct has `takes_sparse`. With `globalnorm` set, it sees gradients divided
-// by the norm of them all. `state` starts with every slot undefined.
+// by their global norm. `state` starts with every slot undefined.
 //
-// A rule for which ATen has a fused kernel (optim/fused.h) has these too, and `update` is left with
-// the tensors that the kernel cannot take:
+// A rule for which ATen has a fused kernel (optim/fused.h) also has the members below, and `update`
+// then gets only the tensors that the kernel cannot take:
 //
-//   start(parameter, state)   fills the slots of elements that are undefined
+//   start(parameter, state)   initialises the undefined slots that hold `elements`
 //   fused(arguments)          calls the kernel
-//   needs_plain_step(state)   optional: whether `start` cannot stand in for the first step
-//   settle(state)             optional: follows a fused step on the CPU
+//   needs_plain_step(state)   optional: whether the first step must go through `update`
+//   settle(state)             optional: runs after a fused step on the CPU, to flush subnormals
 #pragma once
 
 #include "args/signature.h"
@@ -25,20 +25,21 @@ namespace kiln::optim {
 
 using args::option;
 
+// One named entry of a parameter's state, such as `exp_avg`.
 struct Slot {
   enum Holds {
     count,       // a long
     number,      // a float
     elements,    // a number for each element of the parameter
     flat,        // a number for each element of all the parameters
-    flat_rows,   // a history of those
+    flat_rows,   // a history of `flat` vectors
     row_values,  // a number for each row of that history
     scratch,     // nothing that a later step reads
   };
 
   const char* name;
   Holds holds = elements;
-  // Whether a parameter that has been updated may still lack it.
+  // Whether the slot may still be undefined after a step.
   bool is_optional = false;
 };
 
@@ -109,7 +110,7 @@ Rule declare(std::string name, std::string pytorch, std::vector<args::Field> fie
   return rule;
 }
 
-// A finite number that is at least 0.
+// Declares an option that is a finite number, at least 0.
 template <class Options>
 args::Field amount(const char* name, double Options::* member, const char* help) {
   return option(name, member, help).at_least(0).below(HUGE_VAL);
@@ -119,7 +120,7 @@ args::Field amount(const char* name, double Options::* member, const char* help)
 int64_t count_step(Tensor& slot);
 // The slot, which is first filled with zeros like the parameter if it is undefined.
 const Tensor& zeros_at_first(Tensor& slot, const Tensor& parameter);
-// A complex tensor as a view with a last dimension of two. Any other as it is.
+// view_as_real of a complex tensor. Any other tensor is returned as it is.
 Tensor as_reals(const Tensor& tensor);
 // The same for a parameter's gradient, in the parameter's dtype and on its device.
 Tensor real_gradient(const Tensor& parameter);

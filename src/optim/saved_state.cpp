@@ -28,7 +28,7 @@ Tensor saved_count(const Slot& slot, const Tensor& saved) {
   return at::scalar_tensor(count, at::kLong);
 }
 
-// A history is there as a whole or not at all, and so are the flat vectors with their numbers.
+// The history's slots are all present or all absent, and so are the flat vectors and their numbers.
 void check_complete(const Rule& rule, const NamedTensors& state, int64_t history) {
   const auto defined = [&](size_t i) { return state[i].defined(); };
   if (std::ranges::none_of(state.tensors(), &Tensor::defined)) return;

@@ -35,7 +35,8 @@ struct Sgd {
                     /*is_first_step=*/false, call.grad_scale, call.found_inf);
   }
 
-  // At every step, since there is no count by which a resumed run could pick the same ones.
+  // Runs at every step: SGD keeps no step count, so a resumed run could not repeat a sparser
+  // schedule.
   void settle(const NamedTensors& state) const {
     if (momentum != 0) zero_vanishing(state[0], 1e4);
   }

@@ -1,5 +1,5 @@
-// The modules and loose tensors that an optimizer's parameters came from. They give the parameters
-// the names by which a saved state finds them again.
+// The modules and standalone tensors that an optimizer's parameters came from. They give the
+// parameters the names under which their state is saved and loaded.
 #pragma once
 
 #include "nn/module.h"
@@ -11,9 +11,9 @@ class Sources {
   // The only source, or a moduledict of them all. Null if there is none.
   const nn::ModulePointer& root() const { return root_; }
 
-  // Both pass over what is already held. No module of the caller's is changed.
+  // Both overloads skip what has already been added, and change none of the caller's modules.
   void add(const nn::ModulePointer& module);
-  // These go into a parmdict called parms. An empty or taken name is replaced by a position.
+  // The tensors go into a parmdict called parms. An empty or taken name is replaced by a position.
   void add(const NamedTensors& tensors);
 
  private:
