@@ -4,5 +4,5 @@
 #include <optional>
 #include <string>
 
-// Nothing at the end of the input. A prompt brings line editing, if libedit is installed.
+// Empty at the end of the input. With `prompted`, lines can be edited if libedit is installed.
 std::optional<std::string> read_statement(bool prompted);

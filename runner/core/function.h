@@ -42,12 +42,12 @@ struct Primitive {
   Value (*variadic)(Arguments) = nullptr;  // for more arguments than the above take
 };
 
-// Codes from here up are keywords that kdb+ defines in k.
+// Codes from here up are keywords that kdb+ defines in k, and the runner in C++.
 inline constexpr int first_library_code = 64;
 
 const Primitive& primitive_of(const Value& function);
 
-// The operator with that spelling, or nothing.
+// The operator with that spelling, or an empty Value.
 Value find_operator(std::string_view spelling);
 
 // Defines every primitive keyword in `.q`.

@@ -130,7 +130,7 @@ void GlobalName::store(Value& dictionary, std::span<const Step> path, Value valu
     all[position] = new_namespace();
   }
   if (path.size() > 1) return store(all[position], path.subspan(1), std::move(value));
-  // The old value goes last, since a foreign object's destructor may run q code.
+  // The old value is released last, since a foreign object's destructor may run q code.
   std::swap(all[position], value);
 }
 

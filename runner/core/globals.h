@@ -14,13 +14,13 @@ class GlobalName {
   GlobalName(std::string_view name, Symbol context);
   explicit GlobalName(std::string_view name);
 
-  // Nothing if it is undefined.
+  // An empty Value if the name is undefined.
   Value find() const;
   Value get() const;
   void set(Value value) const;
 
-  // Where the value is stored, for changing it in place, or null if it has no slot of its own.
-  // Good only until q code next runs.
+  // Where the value is stored, for changing it in place, or null if it has no slot of its own. The
+  // pointer is valid only until q code next runs.
   Value* slot() const;
 
   const std::string& spelling() const { return spelling_; }
@@ -41,13 +41,13 @@ class GlobalName {
 
 inline Value get_global(std::string_view name) { return GlobalName(name).get(); }
 
-// What `x.field` means: an entry, a column or a part of a temporal value. Nothing if it has none.
+// What `x.field` means: an entry, a column or a part of a temporal value. Empty if there is none.
 Value dotted_field(const Value& x, Symbol field);
 
 // The namespace chosen by `\d`, without its dot; empty for the root.
 Symbol& current_context();
 
-// The value of a name in `.q`, or nothing.
+// The value of a name in `.q`, or an empty Value.
 Value find_keyword(Symbol name);
 bool is_reserved(Symbol name);
 

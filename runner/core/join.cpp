@@ -16,7 +16,7 @@ void copy_into(const Value& list, Count start, const Value& from) {
   });
 }
 
-// Brings items to the form in which a list stores them, or signals 'type.
+// Converts items to the form in which the list stores them, or signals 'type.
 Value conform(const Value& list, const Value& more) {
   if (list.is(type::table)) return as_rows(list, more);
   if (list.is(type::list)) return list.size() == 0 ? as_list(more) : to_general(as_list(more));
@@ -29,7 +29,7 @@ Value conform(const Value& list, const Value& more) {
   return plain;
 }
 
-// Brings every column to form before any is changed, so that an error leaves a whole table.
+// Converts every column before changing any, so that an error leaves the table intact.
 Value conform_columns(const Value& table, const Value& rows) {
   return generate_general(columns(table).size(), [&](Count i) {
     const Value& column = columns(table)[i];

@@ -27,16 +27,16 @@ Count count(const Value& x);
 // The position of a name in a symbol vector, or -1.
 Count position_of(const Value& names, Symbol name);
 
-// An item of a list or table, or its null when out of range. An atom stands for each of its items.
+// An item of a list or table, or its null when out of range. An atom is returned for any index.
 Value item(const Value& list, Count index);
 Value null_atom(int item_type);
 Value null_item(const Value& list);
 
-// An unset vector or atom with the item type, and enumeration domain, of another.
+// An uninitialised vector or atom with the item type, and enumeration domain, of `model`.
 Value vector_like(const Value& model, Count count);
 Value atom_like(const Value& model);
 
-// An unset atom or vector of some type, shaped like a flat model.
+// An uninitialised atom or vector of some type, with the shape of `model`, an atom or a vector.
 inline Value shaped_like(const Value& model, int item_type) {
   return model.is_scalar() ? new_atom(-item_type) : new_vector(item_type, model.size());
 }
@@ -47,7 +47,8 @@ Value slice(const Value& list, Count start, Count length);
 Value repeat(const Value& x, Count times);
 Value iota(Count count);
 
-// Turns a general list of like atoms into a vector, and of like dictionaries into a table.
+// Turns a general list of atoms of one type into a vector, and of conforming dictionaries into a
+// table.
 Value collapse(Value list);
 Value to_general(const Value& list);
 Value general_list(Arguments parts);
@@ -101,7 +102,8 @@ Value map_items(const Value& x, Function&& function) {
   return x.is(type::dictionary) ? make_dictionary(keys(x), results) : results;
 }
 
-// One step down for an atomic function: to the items, values or columns of a container.
+// One level of recursion for an atomic function: applies it to a container's items, values or
+// columns.
 template <class Function>
 Value descend(const Value& x, Function&& function) {
   check_stack();
@@ -121,7 +123,7 @@ int64_t to_integer(const Value& x);
 // An integer atom or vector as longs.
 Value to_longs(const Value& x);
 
-// Converts the stored numbers of a flat value, with no regard to temporal units.
+// Converts the stored numbers of an atom or vector, with no regard to temporal units.
 Value convert(const Value& x, int item_type);
 
 // An enumeration keeps the number of its domain in the spare header byte `a`.

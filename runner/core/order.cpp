@@ -13,7 +13,7 @@ int three_way(Item x, Item y) {
   return (y < x) - (x < y);
 }
 
-// An unsigned number that orders, and tells apart, numbers as q does: nulls are equal and least.
+// An unsigned sort key that orders and distinguishes numbers as q does: nulls are equal and least.
 template <class Item>
 uint64_t ordinal(Item number) {
   constexpr uint64_t sign = uint64_t{1} << 63;

@@ -61,7 +61,7 @@ uintptr_t find_stack_floor() {
   }
   pthread_attr_getstack(&attributes, &bottom, &size);
   pthread_attr_destroy(&attributes);
-  // A quarter is kept for extensions, which do not check.
+  // A quarter of the stack is kept for extensions, which do not check it.
   return reinterpret_cast<uintptr_t>(bottom) + size - std::min(size / 4 * 3, most_used);
 }
 
@@ -94,7 +94,7 @@ Symbol empty_symbol() {
   return empty;
 }
 
-// Walks down without a stack: the slot of the part being freed holds the way back up.
+// Frees without recursion, by pointer reversal: the slot of the part being freed holds its parent.
 void destroy(K object) noexcept {
   K parent = nullptr;
   while (object) {

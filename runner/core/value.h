@@ -63,7 +63,8 @@ inline bool drop_reference(K object) noexcept {
          owners.fetch_sub(1, std::memory_order_acq_rel) == 0;
 }
 
-// Has the layout of a bare K, so that the items of a general list can be viewed as Values.
+// Has the layout of a bare K, so that the items of a general list can be viewed as Values. An empty
+// Value holds no object, and comments call it "nothing".
 class Value {
  public:
   Value() = default;
@@ -93,13 +94,15 @@ class Value {
   K operator->() const { return object_; }
   explicit operator bool() const { return object_ != nullptr; }
 
-  // A list read from a file has type 77h for `type` and for extensions, and is otherwise general.
+  // A list read from a file has type 77h for `type` and for extensions, and otherwise acts as
+  // general.
   bool is_mapped() const { return object_->t == type::anymap; }
   int type() const { return is_mapped() ? type::list : object_->t; }
   int item_type() const { return type() < 0 ? -type() : type(); }
   bool is(int wanted) const { return type() == wanted; }
   bool is_scalar() const { return type() < 0; }
   bool is_vector() const { return type() > 0 && type() <= type::enumeration; }
+  // "Flat" means an atom of data or a simple vector: a value with no nested parts.
   bool is_flat() const { return is_scalar() || is_vector(); }
   bool is_array() const { return is(type::list) || is_vector(); }
   bool is_list() const { return is_array() || is(type::table); }
@@ -124,7 +127,7 @@ class Value {
   }
   std::string_view text() const { return {data<char>(), static_cast<size_t>(size())}; }
 
-  // A part of a general list, a dictionary or a function built from other values.
+  // A part (a child object) of a general list, a dictionary or a function built from other values.
   Value& operator[](Count index) const { return reinterpret_cast<Value*>(object_ + 1)[index]; }
 
  private:
@@ -134,10 +137,10 @@ static_assert(sizeof(Value) == sizeof(K));
 
 using Arguments = std::span<const Value>;
 
-// An object of any type with nothing after its header (bar a guid atom), zeroed.
+// A zeroed object of any type that is only a header. A guid atom also has its 16 bytes.
 Value new_atom(int type);
 
-// An object followed by `count` items. Parts are empty and symbols null; numbers are not set.
+// An object followed by `count` items. Parts start empty, symbols null, and numbers uninitialised.
 Value new_vector(int type, Count count);
 
 // Lengthens an unshared list, leaving room to lengthen it again. New parts are empty.

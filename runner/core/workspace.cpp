@@ -10,8 +10,7 @@ namespace {
 
 constexpr Count atom_bytes = sizeof(kdb::Object);
 
-// An object keeps the size of its block in `m`, as the number of times that an atom's is doubled.
-// Every object counts as an atom, which spares atoms a second atomic update.
+// An object keeps the size of its block in `m`, as log2 of its ratio to an atom's block.
 std::atomic<Count> live_objects = 0;
 std::atomic<Count> bytes_beyond_atoms = 0;
 std::atomic<Count> large_block_bytes = 0;  // in blocks of a slab or more, among the above
@@ -25,7 +24,7 @@ signed char doublings_for(Count item_bytes) {
 
 Count used_bytes() { return bytes_beyond_atoms + live_objects * atom_bytes; }
 
-// With this much more in blocks that share slabs. Fragmentation is not imitated.
+// The heap's size if `more` bytes were added in small blocks. Fragmentation is not imitated.
 Count heap_bytes(Count more = 0) {
   const Count large = large_block_bytes, shared = used_bytes() - large + more;
   return large + std::max<Count>((shared + slab_bytes - 1) / slab_bytes, 1) * slab_bytes;

@@ -13,7 +13,7 @@ struct Workspace {
   Count limit_bytes;  // 0 for none
 };
 Workspace workspace();
-// A limit below one slab, which only tests and fuzzers set, holds for the blocks themselves.
+// A limit below one slab, which only tests and fuzzers set, applies to bytes used, not to the heap.
 void set_workspace_limit(Count bytes);
 void reset_workspace_peak();
 

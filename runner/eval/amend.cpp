@@ -177,7 +177,7 @@ void amend(Value& target, Arguments path, const Value& function, const Value& op
 
 void amend_global(const GlobalName& name, Arguments path, const Value& function,
                   const Value& operand) {
-  // A function that runs q code could move the variable, so it works on a copy.
+  // A function that runs q code could move the variable, so the amend then works on a copy.
   const bool runs_no_code = is_any_primitive(
       function, {assign_right, join, add, subtract, multiply, divide, lesser, greater, fill});
   if (Value* slot = runs_no_code ? name.slot() : nullptr)

@@ -8,7 +8,7 @@ namespace q {
 
 // apply.cpp
 
-// With fewer arguments than `least`, a function projects; with more than `most`, it signals.
+// With fewer arguments than `least`, a function projects; with more than `most`, it signals 'rank.
 struct Rank {
   int least, most;
 };
@@ -39,7 +39,7 @@ Error current_error();
 inline bool selects_all(const Value& index) { return index.is_identity() || is_gap(index); }
 Value index_at_depth(const Value& data, Arguments path);
 
-// The position, or positions, of keys in a dictionary; its count for those it lacks.
+// The position, or positions, of keys in a dictionary. A missing key gives the dictionary's count.
 Value key_positions(const Value& dictionary, const Value& wanted);
 
 // amend.cpp

@@ -8,9 +8,9 @@ namespace q {
 // The rows of a table whose columns a query's names refer to.
 struct Scope {
   const Value& table;
-  Value rows;  // nothing, for all of them
+  Value rows;  // empty means all the rows
 
-  // Nothing if the name is no column.
+  // An empty Value if the name is not a column.
   Value column(Symbol name) const;
 };
 

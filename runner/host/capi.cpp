@@ -39,7 +39,7 @@ K make_atom(int item_type, Item item) {
   return or_exit([&] { return q::atom_of(item_type, item); });
 }
 
-// Appends raw items, whoever else holds the list.
+// Appends raw items in place, even if the list is shared.
 K append_raw(K* list, const void* items, int64_t count) {
   return *list = or_exit([&] {
     Value target = Value::adopt(*list);

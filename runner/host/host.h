@@ -16,7 +16,8 @@ struct Session {
   std::vector<std::string> command_line;  // .z.X
   bool quiet = false;                     // .z.q
 
-  // Whether SIGTERM waits for the current task. It kills a start-up script that has no .z.exit.
+  // Whether SIGTERM waits for the current task. If not, as in a start-up script with no .z.exit, it
+  // kills the process at once.
   std::atomic<bool> defers_termination = false;
 
   // For fuzzing: files, handles, the timer, the environment, the shell, extensions and exit all
@@ -84,8 +85,8 @@ void append_message(std::string& out, MessageKind kind, const Value& x, size_t m
 std::string encode_for_file(const Value& x);
 Value decode_from_file(std::string_view bytes);
 
-// The first of several values, and its size. If the bytes end too soon, no value and a size that it
-// has at least.
+// The first of several encoded values, and its size in bytes. If the bytes end too soon, `value` is
+// empty and `size` is a lower bound.
 struct Decoded {
   Value value;
   size_t size = 0;

@@ -15,7 +15,7 @@ class ByteQueue {
   std::string_view bytes() const { return {block_.get() + start_, end_ - start_}; }
   size_t size() const { return end_ - start_; }
 
-  // Space for at least so many more bytes. Follow it with `add`.
+  // Space for at least `least` more bytes. After writing to it, call `add` with the count.
   std::span<char> room(size_t least = usual_bytes / 2) {
     if (capacity_ - end_ < least && start_ > 0) {
       std::memmove(block_.get(), block_.get() + start_, size());

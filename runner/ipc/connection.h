@@ -12,8 +12,8 @@ namespace q {
 
 struct Message {
   MessageKind kind;
-  Value value;        // nothing if it is an error, or holds what the runner cannot represent
-  std::string error;  // in that case
+  Value value;        // empty for an error, or for a value that the runner cannot represent
+  std::string error;  // why `value` is empty
 };
 
 class Connection {
@@ -40,7 +40,7 @@ class Connection {
 
   // Whether `take_message` will return a message or signal.
   bool has_message() const;
-  // Signals if the stream makes no sense, after which the connection is of no use.
+  // Signals if the stream is corrupt, after which the connection is unusable.
   Message take_message();
   // Whether the peer has closed. Messages that it sent earlier may remain.
   bool has_ended() const { return ended_; }
@@ -57,7 +57,7 @@ class Connection {
   bool ended_ = false;
 };
 
-// The open connections, by handle. Whoever runs q code holds a share, since that may `hclose`.
+// The open connections, by handle. Code that runs q must hold a shared_ptr, since q may `hclose`.
 inline std::map<int32_t, std::shared_ptr<Connection>> connections;
 
 }  // namespace q

@@ -35,7 +35,7 @@ class Descriptor {
 // A TCP socket that never blocks. Signals 'hop or 'timeout.
 Descriptor connect_socket(const std::string& host, uint16_t port, Deadline deadline);
 
-// How many bytes were moved, which may be none. Nothing once the stream has ended or broken.
+// How many bytes were transferred, which may be 0. Empty once the stream has ended or broken.
 std::optional<size_t> read_some(int descriptor, std::span<char> room);
 std::optional<size_t> send_some(const Descriptor& socket, std::string_view bytes);
 
@@ -61,7 +61,8 @@ std::string user_name();
 void catch_signals(bool interactive);
 bool termination_requested();
 
-// Becomes readable on a caught signal, whichever thread took it. Negative until `catch_signals`.
+// A descriptor that becomes readable when any thread catches a signal. Negative until
+// `catch_signals`.
 int signal_descriptor();
 void clear_signal_descriptor();
 

@@ -54,10 +54,11 @@ void serve_connection(Connection& connection, short ready_events) {
   }
 }
 
-// One turn of the loop. Says whether `input`, which may be negative, can be read.
+// One iteration of the loop. Returns whether the descriptor `input`, negative for none, is
+// readable.
 bool serve_once(int input, Deadline deadline) {
-  // These keep their memory from turn to turn. q code never enters the loop, so one of each will
-  // do.
+  // Static, to keep their memory between iterations. That is safe as q code never re-enters the
+  // loop.
   static std::vector<pollfd> polled;
   static std::vector<std::shared_ptr<Connection>> served;
   exit_if_terminated();

@@ -29,7 +29,7 @@ void FileHandle::append(const Value& x, bool as_lines) {
   std::string bytes;
   for (Count i = 0; i < count(records); ++i) bytes += encode_for_file(item(records, i));
   write_at_end(file_, bytes, path_);
-  // `get` goes by this count, though -11! does not.
+  // `get` relies on this count, though -11! does not.
   const uint32_t total = *record_count_ += count(records);
   write_at(file_, log_magic.size(), {reinterpret_cast<const char*>(&total), sizeof total}, path_);
 }

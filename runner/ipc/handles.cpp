@@ -38,7 +38,7 @@ void wait_and_transfer(Connection& connection, Deadline deadline) {
   connection.transfer(ready);
 }
 
-// Any failure closes the connection, or a late response would be taken for that of the next call.
+// Any failure closes the connection, or a late response would be mistaken for the next call's.
 template <class Step>
 auto or_lose(Connection& connection, Step step) {
   try {
@@ -53,7 +53,8 @@ void flush(Connection& connection) {
   connection.send_queued();
   while (connection.queued_bytes() > 0)
     or_lose(connection, [&] { wait_and_transfer(connection, never); });
-  // The event loop closes it, after evaluating what the peer sent before it went.
+  // The event loop closes the connection, after evaluating what the peer sent before it
+  // disconnected.
   if (connection.send_error())
     fail_on_handle("snd handle: ", connection.handle(), connection.send_error());
 }

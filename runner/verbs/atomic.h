@@ -5,9 +5,9 @@
 
 namespace q {
 
-// Takes an atomic operator one level down into arguments that are not both flat.
-// Where only one of two dictionaries has a key, the left value passes through and the right one
-// goes through `right_alone`; without that function, the operator meets a null instead.
+// Applies an atomic operator one level down, when its arguments are not both atoms or vectors.
+// Where only one of two dictionaries has a key, a left value passes through and a right value goes
+// through `right_alone`. Without that function, the missing value is taken as null.
 Value pervade(Dyad operation, const Value& x, const Value& y, Monad right_alone = nullptr);
 
 inline Value unchanged(const Value& x) { return x; }
@@ -27,7 +27,7 @@ Value zip(const Value& x, const Value& y, int result_type, Operation operation) 
   return result;
 }
 
-// A flat value whose items are stored as those of another type; no copy if they are already.
+// An atom or vector converted to another type's storage, with no copy if that is already the same.
 inline Value stored_as(const Value& x, int item_type) {
   if (!is_numeric(x.item_type())) fail("type");
   return storage_type(x.item_type()) == storage_type(item_type) ? x : convert(x, item_type);
