@@ -113,15 +113,15 @@ uint64_t check_whole(const InputFile& file) {
 }  // namespace
 
 void write_plan(Writer& writer, Plan& plan) {
-  const Plan::Turn turn(plan);
-  write_network(writer, *turn.setup);
-  write_state(writer, *turn.setup, turn.state);
+  const Plan::Locked locked(plan);
+  write_network(writer, *locked.setup);
+  write_state(writer, *locked.setup, locked.state);
 }
 
 PlanPointer read_plan(Reader& reader, Intern intern) {
   PlanPointer plan = read_network(reader, intern);
-  const Plan::Turn turn(*plan);
-  read_state(reader, *turn.setup, turn.state);
+  const Plan::Locked locked(*plan);
+  read_state(reader, *locked.setup, locked.state);
   if (!reader.is_at_end()) fail("it has bytes after the end of the plan");
   return plan;
 }

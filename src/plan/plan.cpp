@@ -60,11 +60,11 @@ Plan::Plan(Compiled compiled, Options options, Intern intern)
 
 SetupPointer Plan::setup() {
   if (lock_.is_held_by_this_thread()) return setup_;  // called from a callback
-  return Turn(*this).setup;
+  return Locked(*this).setup;
 }
 
 Health Plan::health() {
-  const Turn turn(*this);
+  const Locked locked(*this);
   const Network& network = *setup_->network;
   const int64_t groups = state_.streams.size();
   Health health{state_.counts, groups, state_.streams.waiting(),
@@ -79,7 +79,7 @@ int64_t Plan::prepare(std::optional<std::chrono::nanoseconds> budget) {
   using Timer = std::chrono::steady_clock;
   const Timer::time_point start = budget ? Timer::now() : Timer::time_point();
   const auto has_time = [&] { return !budget || Timer::now() - start < *budget; };
-  const Turn turn(*this);
+  const Locked locked(*this);
   Streams& streams = state_.streams;
   if (streams.waiting() == 0) return 0;
   const Network& network = *setup_->network;
@@ -97,13 +97,13 @@ int64_t Plan::prepare(std::optional<std::chrono::nanoseconds> budget) {
 }
 
 void Plan::forget_all() {
-  const Turn turn(*this);
+  const Locked locked(*this);
   state_ = {.counts = state_.counts, .drift = std::vector<double>(setup_->drift_sums)};
 }
 
 void Plan::forget(const std::vector<GroupKey>& groups, const std::vector<std::string>& by,
                   const KeyTypes& types) {
-  const Turn turn(*this);
+  const Locked locked(*this);
   const data::EncodingPointer& encoding = setup_->network->encoding;
   if (encoding->roles.by != by) return;  // a swap came in between, and kept no group
   for (size_t place = 0; !groups.empty() && place < state_.key_types.size(); ++place) {

@@ -60,8 +60,8 @@ class Plan {
   Plan(Compiled compiled, Options options, Intern intern);
 
   // Holds the plan's lock, and gives access to what the lock guards.
-  struct Turn {
-    explicit Turn(Plan& plan) : lock(plan.lock_), setup(plan.setup_), state(plan.state_) {}
+  struct Locked {
+    explicit Locked(Plan& plan) : lock(plan.lock_), setup(plan.setup_), state(plan.state_) {}
 
     std::unique_lock<TurnLock> lock;
     SetupPointer& setup;

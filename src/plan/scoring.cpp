@@ -11,7 +11,7 @@ namespace {
 using data::RowState;
 using runtime::Lease;
 
-bool needs_turns(const Network& network) { return network.is_stateful || network.runs_alone; }
+bool needs_lock(const Network& network) { return network.is_stateful || network.runs_alone; }
 
 bool are_all_known(const Port& port, const float* values, int64_t count) {
   if (port.is_index) {
@@ -27,12 +27,12 @@ bool are_all_known(const Port& port, const float* values, int64_t count) {
 }  // namespace
 
 Scoring::Scoring(Plan& plan, bool advances)
-    : turn_(plan),
-      held_(needs_turns(*turn_.setup->network) ? nullptr : turn_.setup),
-      setup_(*turn_.setup),
+    : locked_(plan),
+      held_(needs_lock(*locked_.setup->network) ? nullptr : locked_.setup),
+      setup_(*locked_.setup),
       network_(*setup_.network),
       advances_(advances) {
-  if (held_) turn_.lock.unlock();
+  if (held_) locked_.lock.unlock();
   if (network_.runs_alone) alone_ = std::unique_lock(network_.alone);
 }
 
@@ -40,27 +40,27 @@ void Scoring::begin(int64_t count) {
   if (!network_.is_stateful) return;
   // A single row is checked before anything changes, so it needs no rollback.
   const bool undoes = !advances_ || count > 1 || network_.executable.can_fail();
-  transaction_.emplace(turn_.state.streams, network_.group_sizes, undoes);
-  if (setup_.options.leap) clock_ = turn_.state.clock;
+  transaction_.emplace(locked_.state.streams, network_.group_sizes, undoes);
+  if (setup_.options.leap) clock_ = locked_.state.clock;
 }
 
 bool Scoring::commit() {
-  if (held_) turn_.lock.lock();
-  State& state = turn_.state;
+  if (held_) locked_.lock.lock();
+  State& state = locked_.state;
   if (!first_key_types_.empty()) state.key_types = std::move(first_key_types_);
   if (transaction_) transaction_->commit();
   if (clock_) state.clock = *clock_;
   state.counts += counts_;
-  return turn_.setup.get() == &setup_;
+  return locked_.setup.get() == &setup_;
 }
 
 void Scoring::await_preparing(Group* group) {
-  if (group && network_.executable.can_prepare()) turn_.state.streams.enqueue(*group);
+  if (group && network_.executable.can_prepare()) locked_.state.streams.enqueue(*group);
 }
 
 // `found` is null for a new group.
 Group* Scoring::admit(const GroupKey& key, Group* found, FunctionRef<void()> run_batch) {
-  Streams& streams = turn_.state.streams;
+  Streams& streams = locked_.state.streams;
   if (found) {
     if (found->is_stale) replay_history(network_, streams, *found);
     transaction_->change(*found);
@@ -92,8 +92,8 @@ void Scoring::score_arrays(int64_t count, FunctionRef<void(int64_t, size_t, floa
   // A null would stay in carried state for ever, so its input is always skipped.
   const bool skips = setup_.skips || network_.carries;
   for (int64_t i = 0; i < count; ++i) {
-    Group* group = transaction_ ? turn_.state.streams.find({}) : nullptr;
-    if (group && group->is_stale) replay_history(network_, turn_.state.streams, *group);
+    Group* group = transaction_ ? locked_.state.streams.find({}) : nullptr;
+    if (group && group->is_stale) replay_history(network_, locked_.state.streams, *group);
     batch.make_room(group, take);
     bool is_skipped = false;
     for (size_t port = 0; port < ports.size(); ++port) {
@@ -143,14 +143,14 @@ Timing Scoring::timing_of(Row row, Time now, const Group* group) {
 Group* Scoring::group_for(Row row, FunctionRef<void()> run_batch) {
   const RowEncoder& encoder = *network_.encoder;
   const GroupKey key = encoder.group_of(row);
-  KeyTypes& known_types = turn_.state.key_types;
+  KeyTypes& known_types = locked_.state.key_types;
   encoder.check_key_types(row, known_types.empty() ? first_key_types_ : known_types);
   const std::optional<Time> time = encoder.time_of(row, /*allows_nulls=*/setup_.skips);
   if (setup_.skips && ((encoder.time_name() && !time) || encoder.has_null_key(row))) {
     ++counts_.nulls;
     return nullptr;
   }
-  Group* group = turn_.state.streams.find(key);
+  Group* group = locked_.state.streams.find(key);
   const Timing timing = time ? timing_of(row, *time, group) : Timing::in_order;
   if (timing == Timing::backwards || timing == Timing::leaps) {
     ++(timing == Timing::leaps ? counts_.leaps : counts_.late);
@@ -221,7 +221,7 @@ void Scoring::score_rows(int64_t count, FunctionRef<Row(int64_t)> row_at, double
   deliver();
 
   if (!advances_ || !commit() || drift_sums == 0 || !is_any_usable) return;
-  std::vector<double>& drift = turn_.state.drift;
+  std::vector<double>& drift = locked_.state.drift;
   if (sums.empty()) return add_to_drift(encoder, numbers, drift.data());
   std::ranges::transform(drift, sums, drift.begin(), std::plus());
 }

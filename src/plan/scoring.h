@@ -37,7 +37,7 @@ class Scoring {
   // replaced the setup meanwhile.
   bool commit();
 
-  Plan::Turn turn_;
+  Plan::Locked locked_;
   // Set if the plan is stateless and thread-safe: the call then unlocks it, and keeps the setup
   // alive.
   const SetupPointer held_;

@@ -95,16 +95,16 @@ SwapReport swap_network(Plan& plan, Plan& retrained) {
   Streams dropped;
   std::vector<Group> histories;
 
-  const Plan::Turn turn(plan);
-  State& state = turn.state;
-  const Network& old = *turn.setup->network;
+  const Plan::Locked locked(plan);
+  State& state = locked.state;
+  const Network& old = *locked.setup->network;
   if (!old.encoding != !next.encoding) {
     fail(
         "one plan scores the rows of a table and the other arrays, so neither can replace the "
         "other");
   }
   auto setup =
-      std::make_shared<Setup>(offered->network, offered->options.over(turn.setup->options));
+      std::make_shared<Setup>(offered->network, offered->options.over(locked.setup->options));
   std::vector<double> drift(setup->drift_sums);
 
   SwapReport report;
@@ -152,7 +152,7 @@ SwapReport swap_network(Plan& plan, Plan& retrained) {
   }
   state.drift = std::move(drift);
   ++state.counts.swaps;
-  retired = std::exchange(turn.setup, std::move(setup));
+  retired = std::exchange(locked.setup, std::move(setup));
   return report;
 }
 
