@@ -26,7 +26,7 @@ struct Network : Compiled {
   // With an encoding: the numbers in a row's result, as train::predict gives it.
   const int64_t result_width;
   // Held while the steps run, if `runs_alone` is set.
-  mutable TurnLock alone;
+  mutable ErrorCheckMutex alone;
 };
 
 using NetworkPointer = std::shared_ptr<const Network>;

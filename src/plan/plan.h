@@ -63,7 +63,7 @@ class Plan {
   struct Locked {
     explicit Locked(Plan& plan) : lock(plan.lock_), setup(plan.setup_), state(plan.state_) {}
 
-    std::unique_lock<TurnLock> lock;
+    std::unique_lock<ErrorCheckMutex> lock;
     SetupPointer& setup;
     State& state;
   };
@@ -83,7 +83,7 @@ class Plan {
               const KeyTypes& types);
 
  private:
-  TurnLock lock_;
+  ErrorCheckMutex lock_;
   SetupPointer setup_;
   State state_;
 };

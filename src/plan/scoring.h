@@ -44,7 +44,7 @@ class Scoring {
   const Setup& setup_;
   const Network& network_;
   const bool advances_;
-  std::unique_lock<TurnLock> alone_;
+  std::unique_lock<ErrorCheckMutex> alone_;
   std::optional<Streams::Transaction> transaction_;
 
   // Copied to the plan by `commit`.

@@ -9,7 +9,7 @@
 
 namespace kiln::plan {
 
-class TurnLock {
+class ErrorCheckMutex {
  public:
   bool is_held_by_this_thread() const {
     return holder_.load(std::memory_order_relaxed) == std::this_thread::get_id();
