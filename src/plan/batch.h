@@ -78,7 +78,7 @@ class Batch {
 
   const runtime::Executable& program_;
   const int64_t window_, capacity_;
-  runtime::Lease<CacheLine> memory_;
+  runtime::ScratchVector<CacheLine> memory_;
   runtime::Frame frame_;
   std::array<runtime::Tick, most_in_batch> ticks_;
   std::array<int64_t, most_in_batch> positions_;

@@ -9,7 +9,7 @@ namespace kiln::plan {
 namespace {
 
 using data::RowState;
-using runtime::Lease;
+using runtime::ScratchVector;
 
 bool needs_lock(const Network& network) { return network.is_stateful || network.runs_alone; }
 
@@ -87,7 +87,7 @@ void Scoring::score_arrays(int64_t count, FunctionRef<void(int64_t, size_t, floa
     ++(batch.output(0, place) ? counts_.scored : counts_.early);
     for (size_t port = 0; port < outputs; ++port) write(port, batch.output(port, place));
   };
-  std::optional<Lease<data::Column>> kept;
+  std::optional<ScratchVector<data::Column>> kept;
   if (transaction_) kept.emplace(ports.size());
   // A null would stay in carried state for ever, so its input is always skipped.
   const bool skips = setup_.skips || network_.carries;
@@ -175,7 +175,7 @@ void Scoring::score_rows(int64_t count, FunctionRef<Row(int64_t)> row_at, double
   const size_t drift_sums = advances_ ? setup_.drift_sums : 0;
   // The drift of several rows is summed apart from the plan's, in case a later row fails.
   const size_t own_sums = count > 1 ? drift_sums : 0;
-  Lease<double> memory(encoder.observed() + outputs + own_sums);
+  ScratchVector<double> memory(encoder.observed() + outputs + own_sums);
   double *numbers = memory.data(), *activated = numbers + encoder.observed();
   const std::span sums(activated + outputs, own_sums);
   std::ranges::fill(sums, 0);

@@ -10,15 +10,17 @@ namespace kiln::runtime {
 // It is taken out while in use, since a callback may score another plan on the same thread.
 // Its items are whatever the last user left.
 template <class Item>
-class Lease {
+class ScratchVector {
  public:
-  explicit Lease(size_t count) : home_(kept()), items_(std::move(home_)) { at_least(count); }
-  ~Lease() {
+  explicit ScratchVector(size_t count) : home_(kept()), items_(std::move(home_)) {
+    at_least(count);
+  }
+  ~ScratchVector() {
     constexpr size_t most_kept = size_t{64} << 20;
     if (items_.size() * sizeof(Item) <= most_kept) home_ = std::move(items_);
   }
-  Lease(const Lease&) = delete;
-  Lease& operator=(const Lease&) = delete;
+  ScratchVector(const ScratchVector&) = delete;
+  ScratchVector& operator=(const ScratchVector&) = delete;
 
   Item* data() { return items_.data(); }
   Item* at_least(size_t count) {

@@ -50,10 +50,10 @@ class ColumnBinding {
   const k::View x_;
   Form form_ = Form::one_row;
   int64_t count_ = 1;
-  runtime::Lease<data::Column> columns_;
-  std::optional<runtime::Lease<kdb::K>> lists_;  // each column of a batch, as q has it
+  runtime::ScratchVector<data::Column> columns_;
+  std::optional<runtime::ScratchVector<kdb::K>> lists_;  // each column of a batch, as q has it
   // Filled once a name is out of order: each column's index in the names `searched_`.
-  std::optional<runtime::Lease<size_t>> places_;
+  std::optional<runtime::ScratchVector<size_t>> places_;
   const char* const* searched_ = nullptr;
   std::vector<k::Value> held_;
   std::optional<QTable> whole_;

@@ -72,7 +72,7 @@ k::Value classes_to_q(const data::Field& target, bool has_gaps, Strided position
     };
     // Naming every class at once pays only if there are more rows than classes.
     const size_t named = count > std::ssize(target.categories) ? target.categories.size() : 0;
-    runtime::Lease<Class> classes(named);
+    runtime::ScratchVector<Class> classes(named);
     for (size_t i = 0; i < named; ++i) {
       classes.data()[i].item = class_item<Item>(type, target.categories[i]);
     }

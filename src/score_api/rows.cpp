@@ -21,8 +21,8 @@ Value score_rows(args::Objects& objects, plan::Scoring& scoring, View x) {
         16 * static_cast<double>(count) * static_cast<double>(network.result_width), "the result");
   }
   const auto size = static_cast<size_t>(count * network.result_width);
-  runtime::Lease<Result> lease(size);
-  const std::span results(reinterpret_cast<double*>(lease.data()), size);
+  runtime::ScratchVector<Result> scratch(size);
+  const std::span results(reinterpret_cast<double*>(scratch.data()), size);
   const data::Encoding& encoding = *network.encoding;
   std::optional<Value> made;
   const auto deliver = [&] {

@@ -113,8 +113,8 @@ class BoundColumns {
   }
 
   size_t count_;
-  runtime::Lease<data::Column> columns_;
-  runtime::Lease<const char*> symbols_;
+  runtime::ScratchVector<data::Column> columns_;
+  runtime::ScratchVector<const char*> symbols_;
 };
 
 // A plan's predictions are relative to their columns' origins (data::Field::origin).
