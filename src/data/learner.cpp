@@ -254,7 +254,7 @@ void Learner::merge(Unpacker& other, bool only_compare) {
   if (!only_compare) group_scales_.merge(other);
 }
 
-void Learner::pool(const Peers& peers, bool saw_same_rows) {
+void Learner::pool(const Communicator& peers, bool saw_same_rows) {
   if (peers.size == 1) return;
   const std::vector<std::string> all = peers.gather(packed());
   // Every rank merges in the same order, and so rounds alike.

@@ -16,7 +16,7 @@ class Learner {
   void add(const Table& table, const Groups& groups, const Split& split);
   // Merges the statistics of all ranks, so that each ends with the same. With `saw_same_rows`,
   // every rank has read the same rows, and the statistics are only checked to agree.
-  void pool(const Peers& peers, bool saw_same_rows);
+  void pool(const Communicator& peers, bool saw_same_rows);
   Encoding finish() &&;
 
  private:

@@ -11,7 +11,7 @@
 
 namespace kiln::data {
 
-struct Peers {
+struct Communicator {
   int rank = 0, size = 1;
   // An all-gather: returns every rank's bytes, in order of rank.
   std::function<std::vector<std::string>(const std::string& own)> gather;

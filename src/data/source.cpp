@@ -172,7 +172,7 @@ void Source::plan_gap() {
   purge_ = plan_purge(roles_, holdout_.gap, tables_for(Use::training), tables_for(Use::validation));
 }
 
-Encoding Source::learn(std::optional<Output> output, const Peers& peers) {
+Encoding Source::learn(std::optional<Output> output, const Communicator& peers) {
   std::optional<Learner> learner;
   const auto add = [&](const SplitTable& chunk, bool is_own) {
     if (chunk.table->rows() == 0) return;

@@ -72,7 +72,7 @@ class Source {
   bool keeps(Use use) const { return (use == Use::training ? training_ : validation_) != nullptr; }
 
   // Learns the encoding from all the training rows, or from this rank's share of the chunks.
-  Encoding learn(std::optional<Output> output, const Peers& peers);
+  Encoding learn(std::optional<Output> output, const Communicator& peers);
   // To be called before `load`.
   void encode(EncodingPointer encoding, at::ScalarType dtype);
 

@@ -82,7 +82,7 @@ void adopt_leaders_random_state(World& world) {
   tensor::set_random_state(leaders_random_state(world));
 }
 
-data::Peers peers_in(World& world, std::string what) {
+data::Communicator peers_in(World& world, std::string what) {
   return {world.rank(), world.size(), std::bind_front(&World::gather, &world, std::move(what))};
 }
 

@@ -14,7 +14,7 @@ void adopt_leaders_model(World& world, const Model& model);
 // Gives every rank the CPU generator's state of rank 0.
 void adopt_leaders_random_state(World& world);
 
-data::Peers peers_in(World& world, std::string what);
+data::Communicator peers_in(World& world, std::string what);
 
 bool normalizes_by_batch(nn::Module& module);
 

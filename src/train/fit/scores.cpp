@@ -185,7 +185,7 @@ void Scores::add(const Tensor& outputs, const Tensors& targets) {
   }
 }
 
-void Scores::pool(const data::Peers& peers) {
+void Scores::pool(const data::Communicator& peers) {
   if (scores_.empty() && own_.empty()) return;
   data::Packer own;
   for (Tally& tally : tallies_) {

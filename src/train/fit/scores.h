@@ -57,7 +57,7 @@ class Scores {
   // The targets are as data::Examples::batch gives them.
   void add(const Tensor& outputs, const Tensors& targets);
   // Makes every rank's scores those of all the ranks' rows.
-  void pool(const data::Peers& peers);
+  void pool(const data::Communicator& peers);
   // In the order of the names. With several targets, each is the mean over them.
   std::vector<double> finish();
 
