@@ -360,14 +360,14 @@ class Lowering {
     const Operand& kept = operand(0);
     const std::optional<int> source = is_stretch(kept) ? sole_source(kept) : std::nullopt;
     phase_ = memory.written;
-    runtime::RememberStep step{.from = source ? *source : gathered(kept),
-                               .start = source ? graph::index_of(kept[0]) : 0,
-                               .width = std::ssize(kept),
-                               .steps = memory.steps,
-                               .state = reserve_state(memory.steps * std::ssize(kept)),
-                               .delay = memory.delay,
-                               .written = memory.written,
-                               .read = node_->phase};
+    runtime::RingBufferStep step{.from = source ? *source : gathered(kept),
+                                 .start = source ? graph::index_of(kept[0]) : 0,
+                                 .width = std::ssize(kept),
+                                 .steps = memory.steps,
+                                 .state = reserve_state(memory.steps * std::ssize(kept)),
+                                 .delay = memory.delay,
+                                 .written = memory.written,
+                                 .read = node_->phase};
     for (const int64_t pick : memory.picks) {
       auto* last = step.stretches.empty() ? nullptr : &step.stretches.back();
       last && last->start + last->count == pick ? void(++last->count)

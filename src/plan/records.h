@@ -75,8 +75,8 @@ void transfer(auto& archive, runtime::RecurrentStep& x) {
   archive(x.from, x.repeats_input, x.first_state, x.first_share, x.cell, x.activation, x.weights,
           x.bias, x.width, x.steps, x.order, x.gives_cell, x.state, x.delay);
 }
-void transfer(auto& archive, runtime::RememberStep::Stretch& x) { archive(x.start, x.count); }
-void transfer(auto& archive, runtime::RememberStep& x) {
+void transfer(auto& archive, runtime::RingBufferStep::Stretch& x) { archive(x.start, x.count); }
+void transfer(auto& archive, runtime::RingBufferStep& x) {
   archive(x.from, x.start, x.width, x.steps, x.state, x.delay, x.stretches, x.written, x.read);
 }
 void transfer(auto&, runtime::ExternalStep&) {}  // `save` and `load` both refuse these

@@ -37,7 +37,7 @@ struct Binding {
 Run bind_step(const GatherStep& step, Binding& binding);
 Run bind_step(const JoinStep& step, Binding& binding);
 Run bind_step(const LookupStep& step, Binding& binding);
-Run bind_step(const RememberStep& step, Binding& binding);
+Run bind_step(const RingBufferStep& step, Binding& binding);
 Run bind_step(const ExternalStep& step, Binding& binding);
 
 // In products.cpp.

@@ -52,7 +52,7 @@ Run bind_step(const LookupStep& step, Binding& binding) {
   };
 }
 
-Run bind_step(const RememberStep& step, Binding& binding) {
+Run bind_step(const RingBufferStep& step, Binding& binding) {
   return [step, from = binding.slots[step.from], to = binding.to](const Frame& frame) {
     const int64_t size = step.steps * step.width;
     const bool writes = overlap(frame.phase, step.written), reads = overlap(frame.phase, step.read);

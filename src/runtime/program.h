@@ -170,7 +170,7 @@ struct RecurrentStep {
 // A ring buffer in a group's state, of `width` values from each of the last `steps` ticks. The
 // output is `stretches` of the ring, indexed as if the oldest tick came first. Ticks before `delay`
 // count as zeros. If `steps` is 1, the output may be the buffer `from` itself.
-struct RememberStep {
+struct RingBufferStep {
   struct Stretch {
     int64_t start, count;
   };
@@ -191,7 +191,7 @@ struct ExternalStep {
 
 struct Step {
   std::variant<GatherStep, JoinStep, LinearStep, ElementwiseStep, PoolStep, NormalizeStep,
-               SoftmaxStep, ProductStep, LookupStep, InterpolateStep, RecurrentStep, RememberStep,
+               SoftmaxStep, ProductStep, LookupStep, InterpolateStep, RecurrentStep, RingBufferStep,
                ExternalStep>
       work;
   int to;

@@ -240,7 +240,7 @@ class ProgramCheck {
                                                         step.steps, step.width));
   }
 
-  void check(const RememberStep& step) {
+  void check(const RingBufferStep& step) {
     need(is_phase(step.written) && is_phase(step.read) &&
              (phase_bits(step.written) | phase_bits(step.read)) == phase_bits(step_->phase),
          "phase");

@@ -70,7 +70,8 @@ TEST(Runtime, MultipliesAndThenRunsAChain) {
 }
 
 TEST(Runtime, RemembersTicksAndPoolsThem) {
-  const RememberStep remember{.from = 0, .width = 1, .steps = 3, .delay = 1, .stretches = {{0, 3}}};
+  const RingBufferStep remember{
+      .from = 0, .width = 1, .steps = 3, .delay = 1, .stretches = {{0, 3}}};
   const PoolStep sum{.from = 1, .table = {1, {0, 2}}, .taps = 2, .factors = {1}};
   const Executable executable = executable_of({1, 3, 1}, {{remember, 1}, {sum, 2}}, {}, 3);
   EXPECT_EQ(results_of(executable, {1, 2, 4, 8, 16}), (Floats{0, 2, 4, 10, 20}));
@@ -79,7 +80,7 @@ TEST(Runtime, RemembersTicksAndPoolsThem) {
 // The sum of the latest four rows, each weighing half as much as the next. The older three are a
 // staggered recurrent layer's, and are prepared.
 Executable halving_window() {
-  const RememberStep last_row{
+  const RingBufferStep last_row{
       .from = 0, .width = 1, .steps = 2, .stretches = {{0, 1}}, .read = Phase::prepare};
   RecurrentStep older{.from = 1,
                       .repeats_input = true,
@@ -91,13 +92,13 @@ Executable halving_window() {
                       .steps = 3,
                       .order = RecurrentStep::Order::staggered,
                       .state = 3};
-  const RememberStep handover{.from = 2,
-                              .start = 2,
-                              .width = 1,
-                              .steps = 1,
-                              .state = 2,
-                              .stretches = {{0, 1}},
-                              .written = Phase::prepare};
+  const RingBufferStep handover{.from = 2,
+                                .start = 2,
+                                .width = 1,
+                                .steps = 1,
+                                .state = 2,
+                                .stretches = {{0, 1}},
+                                .written = Phase::prepare};
   RecurrentStep newest = older;
   newest.from = 0;
   newest.repeats_input = false;
