@@ -113,7 +113,7 @@ plan::Compiled compile(nn::Module& module, const data::EncodingPointer& shared_e
   const nn::ForcedMode mode(false, false);
   try_module(*snapshot, encoding, interface);
 
-  const tensor::KeptRandomState kept;
+  const tensor::RandomStateGuard kept;
   Graph graph;
   int64_t history = 0;
   if (device) {
@@ -169,7 +169,7 @@ Graph exportable_graph(nn::Module& module, const data::Encoding& encoding) {
   Interface interface = interface_of(module, &encoding, {});
   const nn::ModulePointer snapshot = snapshot_of(module);
   const nn::ForcedMode mode(false, false);
-  const tensor::KeptRandomState kept;
+  const tensor::RandomStateGuard kept;
   try_module(*snapshot, &encoding, interface);
   Graph graph = graph_of_window(snapshot, interface, /*callbacks=*/true);
   fold_into_linear(graph);

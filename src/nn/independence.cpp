@@ -58,7 +58,7 @@ void check_rows_independent(Module& root, const Tensors& examples) {
   if (check_on_probes(root, probes) || root.calls_q()) return;
 
   // The weights hide what the network does, as a last layer that starts at zero would.
-  const tensor::KeptRandomState kept;
+  const tensor::RandomStateGuard kept;
   const ModulePointer copy = root.clone();
   for (const auto& [name, weight] : copy->all_parameters()) {
     if (!weight.is_floating_point() || weight.is_sparse() || weight.numel() == 0) continue;

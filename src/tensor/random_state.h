@@ -12,13 +12,13 @@ void set_seed(uint64_t seed, at::Device device = at::kCPU);
 
 // Restores the CPU generator's state on destruction, like torch.random.fork_rng, so that an
 // internal check does not disturb a seeded program.
-class KeptRandomState {
+class RandomStateGuard {
  public:
-  KeptRandomState() = default;
+  RandomStateGuard() = default;
   // NOLINTNEXTLINE(bugprone-exception-escape): a generator takes back the state that it gave
-  ~KeptRandomState() { set_random_state(state_); }
-  KeptRandomState(const KeptRandomState&) = delete;
-  KeptRandomState& operator=(const KeptRandomState&) = delete;
+  ~RandomStateGuard() { set_random_state(state_); }
+  RandomStateGuard(const RandomStateGuard&) = delete;
+  RandomStateGuard& operator=(const RandomStateGuard&) = delete;
 
  private:
   Tensor state_ = random_state();

@@ -146,7 +146,7 @@ Model bound_model(nn::Module& network, const data::Binding& binding, std::vector
                       .results = std::move(results)};
   adapter.finish();
 
-  const tensor::KeptRandomState kept;
+  const tensor::RandomStateGuard kept;
   const nn::ForcedMode mode(false, false);
   const Tensors trial = trial_inputs(encoding, codes, input_dtype(*module));
   const Tensors all = trial_results(*module, adapter.recode(trial).inputs);

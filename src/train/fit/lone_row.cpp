@@ -9,7 +9,7 @@ namespace {
 // One row is enough if it has several values in each channel, as a window or an image does. Only
 // running the network tells, so a copy is run.
 bool fails_to_train_on(nn::Module& module, Tensors inputs) {
-  const tensor::KeptRandomState kept;
+  const tensor::RandomStateGuard kept;
   const nn::ForcedMode mode(true, false);
   const nn::ModulePointer copy = module.clone();
   for (Tensor& input : inputs) input = input.clone();
