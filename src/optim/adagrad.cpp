@@ -17,7 +17,7 @@ struct Adagrad {
     if (!state[1].defined()) state[1] = at::full_like(parameter, init);
   }
 
-  void fused(const Fused& call) const {
+  void fused(const FusedArguments& call) const {
     at::_fused_adagrad_(call.parameters, call.gradients, call.state[1], call.state[0], call.rate,
                         lrdecay, decay, eps, /*maximize=*/false, call.grad_scale, call.found_inf);
   }

@@ -22,7 +22,7 @@ struct Adam {
     for (size_t slot = 1; slot <= (amsgrad ? 3 : 2); ++slot) zeros_at_first(state[slot], parameter);
   }
 
-  void fused(const Fused& call) const {
+  void fused(const FusedArguments& call) const {
     constexpr auto kernel = decoupled ? at::_ops::_fused_adamw__tensor_lr::call
                                       : at::_ops::_fused_adam__tensor_lr::call;
     kernel(call.parameters, call.gradients, call.state[1], call.state[2],

@@ -90,7 +90,7 @@ void CapturableStep::run(const std::optional<Tensor>& found_inf,
   optimizer_->prepare();
 
   for (const Part& part : parts_) {
-    Fused call = fused_arguments(rule, bucket_of(part));
+    FusedArguments call = fused_arguments(rule, bucket_of(part));
     const auto reals = part.counts.options().dtype(at::kFloat);
     call.rate = part.rate;
     if (found_inf) call.found_inf = found_inf->to(reals).reshape({});

@@ -45,8 +45,8 @@ void add_to_bucket(std::vector<Bucket>& buckets, Parameter& parameter) {
   (found == buckets.end() ? buckets.emplace_back() : *found).push_back(&parameter);
 }
 
-Fused fused_arguments(const Rule& rule, const Bucket& bucket) {
-  Fused call;
+FusedArguments fused_arguments(const Rule& rule, const Bucket& bucket) {
+  FusedArguments call;
   call.state.resize(rule.slots.size());
   call.parameters.reserve(bucket.size());
   call.gradients.reserve(bucket.size());
@@ -68,7 +68,7 @@ Fused fused_arguments(const Rule& rule, const Bucket& bucket) {
 }
 
 void fused_step(const Rule& rule, args::Options& options, const Bucket& bucket) {
-  Fused call = fused_arguments(rule, bucket);
+  FusedArguments call = fused_arguments(rule, bucket);
   call.rate = at::scalar_tensor(rule.learning_rate(options), at::kDouble);
   const at::Device device = call.parameters.front().device();
   for (size_t i = 0; i < rule.slots.size(); ++i) {

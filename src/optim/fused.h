@@ -7,7 +7,7 @@
 namespace kiln::optim {
 
 // The arguments of one kernel call: tensors of one group, device and dtype.
-struct Fused {
+struct FusedArguments {
   Tensors parameters;
   Tensors gradients;
   // For each slot of the rule, a tensor for each parameter. Step counts include the current step.
@@ -28,7 +28,7 @@ void add_to_bucket(std::vector<Bucket>& buckets, Parameter& parameter);
 
 // Fills in everything except `rate`. Gradients and state get their parameters' strides, and step
 // counts are not yet incremented.
-Fused fused_arguments(const Rule& rule, const Bucket& bucket);
+FusedArguments fused_arguments(const Rule& rule, const Bucket& bucket);
 
 // One step for a bucket whose state has been initialised by Rule::start.
 void fused_step(const Rule& rule, args::Options& options, const Bucket& bucket);

@@ -46,7 +46,7 @@ struct Slot {
 // Recomputes the gradients at the parameters' present values, and returns the loss.
 using Evaluate = std::function<Tensor()>;
 
-struct Fused;
+struct FusedArguments;
 
 struct Rule {
   std::string name;
@@ -58,7 +58,7 @@ struct Rule {
   void (*minimize)(const args::Options&, const Tensors&, NamedTensors&, const Evaluate&) = nullptr;
   bool (*normalizes)(const args::Options&) = nullptr;
   void (*start)(const args::Options&, const Tensor&, NamedTensors&) = nullptr;
-  void (*fused)(const args::Options&, const Fused&) = nullptr;
+  void (*fused)(const args::Options&, const FusedArguments&) = nullptr;
   bool (*needs_plain_step)(const args::Options&, const NamedTensors&) = nullptr;
   void (*settle)(const args::Options&, const NamedTensors&) = nullptr;
   bool takes_sparse = false;

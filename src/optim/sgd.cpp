@@ -28,7 +28,7 @@ struct Sgd {
     if (momentum != 0) zeros_at_first(state[0], parameter);
   }
 
-  void fused(const Fused& call) const {
+  void fused(const FusedArguments& call) const {
     at::_fused_sgd_(call.parameters, call.gradients,
                     momentum != 0 ? at::TensorList(call.state[0]) : at::TensorList(), decay,
                     momentum, call.rate, dampening, nesterov, /*maximize=*/false,
