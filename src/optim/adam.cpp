@@ -32,10 +32,10 @@ struct Adam {
 
   // Runs every 32 steps, and the margins cover the decay in between. A moment this small is
   // negligible only because `eps` is added to the denominator, so a tiny `eps` turns this off.
-  void settle(const NamedTensors& state) const {
+  void flush_subnormals(const NamedTensors& state) const {
     if (*state[0].const_data_ptr<int64_t>() % 32 != 0 || eps < 1e-12) return;
-    zero_vanishing(state[1], 1e8);
-    zero_vanishing(state[2], 10);
+    flush_near_subnormals(state[1], 1e8);
+    flush_near_subnormals(state[2], 10);
   }
 
   void update(const Tensor& parameter, Tensor gradient, NamedTensors& state) const {

@@ -78,15 +78,15 @@ void fused_step(const Rule& rule, args::Options& options, const Bucket& bucket) 
   }
   mark_changed(call.parameters);
   rule.fused(options, call);
-  if (!device.is_cpu() || !rule.settle) return;
-  for (const Parameter* parameter : bucket) rule.settle(options, parameter->state);
+  if (!device.is_cpu() || !rule.flush_subnormals) return;
+  for (const Parameter* parameter : bucket) rule.flush_subnormals(options, parameter->state);
 }
 
 void mark_changed(const Tensors& parameters) {
   for (const Tensor& parameter : parameters) parameter.unsafeGetTensorImpl()->bump_version();
 }
 
-void zero_vanishing(const Tensor& average, double margin) {
+void flush_near_subnormals(const Tensor& average, double margin) {
   const double smallest = average.scalar_type() == at::kDouble ? DBL_MIN : FLT_MIN;
   Tensor result = average;
   at::hardshrink_out(result, average, smallest * margin);

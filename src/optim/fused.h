@@ -40,6 +40,6 @@ void mark_changed(const Tensors& parameters);
 // and sticks there, and a CPU is many times slower on subnormals. This zeroes elements below
 // `margin` times the smallest normal number. Setting flush-to-zero instead would miss OpenMP's
 // threads.
-void zero_vanishing(const Tensor& average, double margin);
+void flush_near_subnormals(const Tensor& average, double margin);
 
 }  // namespace kiln::optim

@@ -14,7 +14,8 @@
 //   start(parameter, state)   initialises the undefined slots that hold `elements`
 //   fused(arguments)          calls the kernel
 //   needs_plain_step(state)   optional: whether the first step must go through `update`
-//   settle(state)             optional: runs after a fused step on the CPU, to flush subnormals
+//   flush_subnormals(state)             optional: runs after a fused step on the CPU, to flush
+//   subnormals
 #pragma once
 
 #include "args/signature.h"
@@ -60,7 +61,7 @@ struct Rule {
   void (*start)(const args::Options&, const Tensor&, NamedTensors&) = nullptr;
   void (*fused)(const args::Options&, const FusedArguments&) = nullptr;
   bool (*needs_plain_step)(const args::Options&, const NamedTensors&) = nullptr;
-  void (*settle)(const args::Options&, const NamedTensors&) = nullptr;
+  void (*flush_subnormals)(const args::Options&, const NamedTensors&) = nullptr;
   bool takes_sparse = false;
 
   NamedTensors fresh_state() const;
@@ -99,8 +100,8 @@ Rule declare(std::string name, std::string pytorch, std::vector<args::Field> fie
   if constexpr (requires { &Options::needs_plain_step; }) {
     rule.needs_plain_step = call_member<Options, &Options::needs_plain_step>;
   }
-  if constexpr (requires { &Options::settle; })
-    rule.settle = call_member<Options, &Options::settle>;
+  if constexpr (requires { &Options::flush_subnormals; })
+    rule.flush_subnormals = call_member<Options, &Options::flush_subnormals>;
   if constexpr (requires { &Options::globalnorm; }) {
     rule.normalizes = [](const args::Options& options) {
       return std::any_cast<const Options&>(options).globalnorm;

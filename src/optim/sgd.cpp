@@ -37,8 +37,8 @@ struct Sgd {
 
   // Runs at every step: SGD keeps no step count, so a resumed run could not repeat a sparser
   // schedule.
-  void settle(const NamedTensors& state) const {
-    if (momentum != 0) zero_vanishing(state[0], 1e4);
+  void flush_subnormals(const NamedTensors& state) const {
+    if (momentum != 0) flush_near_subnormals(state[0], 1e4);
   }
 
   void update(const Tensor& parameter, Tensor gradient, NamedTensors& state) const {
