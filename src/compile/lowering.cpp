@@ -340,7 +340,7 @@ class Lowering {
         .from = gathered(repeats ? first_rows : operand(0)),
         .repeats_input = repeats,
         .first_state = node_->operands.size() > 1 ? gathered_or_constant(operand(1)) : -1,
-        .first_share = node_->operands.size() > 2 ? gathered(operand(2)) : -1,
+        .first_projection = node_->operands.size() > 2 ? gathered(operand(2)) : -1,
         .cell = layer.cell,
         .activation = layer.activation,
         .weights = weights_for(layer.weight),

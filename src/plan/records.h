@@ -72,8 +72,8 @@ void transfer(auto& archive, runtime::InterpolateStep& x) {
   archive(x.from, x.features, x.knots, x.values);
 }
 void transfer(auto& archive, runtime::RecurrentStep& x) {
-  archive(x.from, x.repeats_input, x.first_state, x.first_share, x.cell, x.activation, x.weights,
-          x.bias, x.width, x.steps, x.order, x.gives_cell, x.state, x.delay);
+  archive(x.from, x.repeats_input, x.first_state, x.first_projection, x.cell, x.activation,
+          x.weights, x.bias, x.width, x.steps, x.order, x.gives_cell, x.state, x.delay);
 }
 void transfer(auto& archive, runtime::RingBufferStep::Stretch& x) { archive(x.start, x.count); }
 void transfer(auto& archive, runtime::RingBufferStep& x) {

@@ -18,7 +18,7 @@ std::vector<int> buffers_read_by(const Work& work) {
   } else if constexpr (std::same_as<Work, LinearStep>) {
     buffers = {work.from, work.addend};
   } else if constexpr (std::same_as<Work, RecurrentStep>) {
-    buffers = {work.from, work.first_state, work.first_share};
+    buffers = {work.from, work.first_state, work.first_projection};
   } else if constexpr (std::same_as<Work, ExternalStep>) {
     buffers = work.from;
   } else {

@@ -155,7 +155,7 @@ struct RecurrentStep {
   bool repeats_input;  // staggered only: `from` has one row for each sequence, used at every step
   // A buffer of every sequence's initial hidden state, then their cell states; -1 for zeros.
   int first_state;
-  int first_share;  // a buffer with the initial state's projection (U h + b), or -1
+  int first_projection;  // a buffer with the initial state's projection (U h + b), or -1
   Cell cell;
   Activation activation;  // of a plain cell
   int weights;            // the hidden-to-hidden weights

@@ -26,14 +26,14 @@ class BoundLayer {
         from_(binding.slots[step.from]),
         to_(binding.to),
         first_state_(binding.slot_if_any(step.first_state)),
-        first_share_(binding.slot_if_any(step.first_share)),
+        first_projection_(binding.slot_if_any(step.first_projection)),
         width_(step.width),
         gates_(std::ssize(step.bias)),
         sequences_(from_.count / gates_ / (step.repeats_input ? 1 : step.steps)),
         matrix_(binding.matrices(step.weights, 1, step.bias, {})[0]),
         work_(matrix_.scratch_floats()) {
     // With the first hidden projection supplied, a single step has nothing to multiply.
-    if (first_share_ && step.steps == 1) {
+    if (first_projection_ && step.steps == 1) {
       binding.weights_read.clear();
       binding.engine = kernels().name;
     }
@@ -58,18 +58,18 @@ class BoundLayer {
   static constexpr int64_t rows_at_once = 64;
 
   // A GRU keeps the input's share of the gates apart from the hidden state's. The others add them.
-  bool adds_shares() const { return step_.cell != Cell::gru; }
+  bool adds_projections() const { return step_.cell != Cell::gru; }
 
   void multiply(const float* hidden, int64_t rows, const float* projected, int64_t stride,
                 float* gates, float* scratch, bool backwards = false) const {
-    matrix_.multiply(
-        {hidden, rows, gates, scratch, adds_shares() ? projected : nullptr, stride, backwards});
+    matrix_.multiply({hidden, rows, gates, scratch, adds_projections() ? projected : nullptr,
+                      stride, backwards});
   }
 
   // As `multiply`, for rows whose hidden projections (`shares`) are already computed.
-  void take_shares(const float* shares, int64_t rows, const float* projected, int64_t stride,
-                   float* gates) const {
-    if (!adds_shares()) return void(std::copy_n(shares, rows * gates_, gates));
+  void combine_projections(const float* shares, int64_t rows, const float* projected,
+                           int64_t stride, float* gates) const {
+    if (!adds_projections()) return void(std::copy_n(shares, rows * gates_, gates));
     for (int64_t row = 0; row < rows; ++row) {
       kernels_.combine(Binary::add, shares + row * gates_, projected + row * stride, gates_,
                        gates + row * gates_);
@@ -129,8 +129,9 @@ class BoundLayer {
     for (int64_t taken = 0; taken < step_.steps; ++taken) {
       const int64_t at = step_.order == Order::backwards ? step_.steps - 1 - taken : taken;
       const float* projected = frame.at(from_) + first * stride + at * gates_;
-      if (taken == 0 && first_share_) {
-        take_shares(frame.at(*first_share_) + first * gates_, rows, projected, stride, gates);
+      if (taken == 0 && first_projection_) {
+        combine_projections(frame.at(*first_projection_) + first * gates_, rows, projected, stride,
+                            gates);
       } else {
         multiply(states.hidden, rows, projected, stride, gates, frame.scratch, taken % 2 == 1);
       }
@@ -191,7 +192,7 @@ class BoundLayer {
     }
     if (!overlap(frame.phase, Phase::answer)) return;
     for (int64_t row = 0; tick.number >= step_.delay && row < sequences_; ++row) {
-      take_shares(shares + row * gates_, 1, projected + row * gates_, 0, gates);
+      combine_projections(shares + row * gates_, 1, projected + row * gates_, 0, gates);
       finish(gates, 1, projected + row * gates_, 0, states, row, row);
     }
     std::copy_n(hidden, to_.count, result(frame, input, 0, 0));
@@ -200,7 +201,7 @@ class BoundLayer {
   const Kernels& kernels_ = kernels();
   RecurrentStep step_;
   Slot from_, to_;
-  std::optional<Slot> first_state_, first_share_;
+  std::optional<Slot> first_state_, first_projection_;
   int64_t width_, gates_, sequences_;
   Matrix matrix_;
   int64_t work_;  // the scratch that the matrix needs

@@ -232,7 +232,8 @@ class ProgramCheck {
     need(given % in_sequence == 0 &&
              Wide{sequences} * (step.steps + step.gives_cell) * step.width == result_count_,
          "size");
-    need(step.first_share == -1 || computed(step.first_share) == sequences * gates, "first state");
+    need(step.first_projection == -1 || computed(step.first_projection) == sequences * gates,
+         "first state");
     const int64_t parts = step.cell == Cell::lstm ? 2 : 1;
     need(step.first_state == -1 || readable(step.first_state) == parts * sequences * step.width,
          "first state");

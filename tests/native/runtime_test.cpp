@@ -85,7 +85,7 @@ Executable halving_window() {
   RecurrentStep older{.from = 1,
                       .repeats_input = true,
                       .first_state = -1,
-                      .first_share = -1,
+                      .first_projection = -1,
                       .cell = Cell::plain,
                       .bias = {0},
                       .width = 1,
