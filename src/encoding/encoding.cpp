@@ -68,7 +68,7 @@ Field target_for(const Column& column, const Encoding& encoding) {
   const Output output = encoding.output;
   const bool is_label = column.width == 0 && !is_floating(column.type);
   Method method =
-      output == Output::value || encoding.gives_spread() ? Method::standard : Method::raw;
+      output == Output::value || encoding.predicts_distribution() ? Method::standard : Method::raw;
   if (output == Output::class_scores || (encoding.is_binary() && is_label) ||
       (output == Output::free && is_text(column.type))) {
     method = Method::index;
@@ -252,7 +252,7 @@ void Encoding::name_results() {
     const int64_t count = output_width();
     results.push_back({.column = "output", .width = count > 1 ? count : 0, .method = Method::raw});
   }
-  for (size_t i = 0; gives_spread() && i < targets.size(); ++i) {
+  for (size_t i = 0; predicts_distribution() && i < targets.size(); ++i) {
     const Field& target = targets[i];
     for (const double quantile : quantiles) {
       results.emplace_back(target).column += '_' + quantile_name(quantile);

@@ -142,7 +142,9 @@ struct Encoding {
 
   bool is_binary() const { return output == Output::logit || output == Output::probability; }
   // Whether each number of a target has several outputs, which describe its distribution.
-  bool gives_spread() const { return output == Output::quantiles || output == Output::gaussian; }
+  bool predicts_distribution() const {
+    return output == Output::quantiles || output == Output::gaussian;
+  }
   int64_t outputs_per_number() const;
   // Which of a number's outputs is its point estimate: the mean, or the quantile nearest 0.5.
   int64_t central_output() const;

@@ -10,7 +10,7 @@ double unscaled(const Field& target, size_t place, double value) {
   return target.takes_log() ? std::exp(number) : number;
 }
 
-void activate_spreads(const Encoding& encoding, double* values) {
+void activate_distributions(const Encoding& encoding, double* values) {
   for (const Field& target : encoding.targets) {
     for (size_t place = 0; place < target.mean.size(); ++place) {
       const std::span own(values, encoding.outputs_per_number());
@@ -42,7 +42,7 @@ void unscale_row(const Encoding& encoding, double* values) {
 
 void activate_row(const Encoding& encoding, double* values) {
   if (encoding.output == Output::value) return unscale_row(encoding, values);
-  if (encoding.gives_spread()) return activate_spreads(encoding, values);
+  if (encoding.predicts_distribution()) return activate_distributions(encoding, values);
   if (encoding.output == Output::free) return;
   for (const Field& target : encoding.targets) {
     const std::span own(values, encoding.outputs(target));
@@ -67,7 +67,7 @@ void decide_row(const Encoding& encoding, const double* values, double* predicti
   for (const Field& target : encoding.targets) {
     const std::span own(values, encoding.outputs(target));
     values += own.size();
-    if (encoding.gives_spread()) {
+    if (encoding.predicts_distribution()) {
       // Transposes: each quantile is a column of the prediction, with all of a vector's items.
       const size_t numbers = target.mean.size(), each = own.size() / numbers;
       for (size_t i = 0; i < own.size(); ++i) *prediction++ = own[i % numbers * each + i / numbers];

@@ -78,7 +78,7 @@ class ModelWriter {
     for (int64_t first = 0; const Field& target : encoding_.targets) {
       const int64_t start = std::exchange(first, first + encoding_.outputs(target));
       const Name own = onnx_.sliced(outputs, 1, start, first);
-      if (encoding_.gives_spread()) {
+      if (encoding_.predicts_distribution()) {
         decode_spread(target, own, result);
       } else {
         target.is_category() ? decode_class(target, own) : decode_numbers(target, own);

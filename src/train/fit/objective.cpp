@@ -97,8 +97,9 @@ BatchLoss Objective::of_part(const Tensor& output, const Tensor& target,
 std::vector<Objective::Part> Objective::parts_of(const Tensor& outputs,
                                                  const Tensor& targets) const {
   if (!encoding_.has_only_classes()) {
-    return {{encoding_.gives_spread() ? outputs.unflatten(1, {targets.size(1), -1}) : outputs,
-             targets.to(outputs.device(), outputs.scalar_type())}};
+    return {
+        {encoding_.predicts_distribution() ? outputs.unflatten(1, {targets.size(1), -1}) : outputs,
+         targets.to(outputs.device(), outputs.scalar_type())}};
   }
   const Tensor classes = targets.to(outputs.device());
   if (classes.size(1) == 1) return {{outputs, classes.squeeze(1)}};
@@ -254,7 +255,7 @@ Tensor outputs_for(nn::Module& module, const data::Encoding& encoding, Tensors i
   }
   const bool fits = output.dim() > 0 && output.size(0) == rows && output.numel() == rows * width;
   // A window that is as long as the targets are many is not to be taken for them.
-  const bool is_by_target = encoding.gives_spread() && output.dim() == 3 &&
+  const bool is_by_target = encoding.predicts_distribution() && output.dim() == 3 &&
                             output.size(2) == encoding.outputs_per_number();
   if (fits &&
       (output.dim() <= 2 || output.size(-1) == width || is_by_target || !encoding.roles.window)) {
