@@ -73,7 +73,7 @@ struct Int8Instructions {
 #endif
 
 // Dynamic quantisation: each row of x has its own scale, which maps its largest magnitude to 127.
-struct Int8Lines : Int8Instructions {
+struct Int8Arithmetic : Int8Instructions {
   using Weight = int8_t;
 
   KILN_INLINE static IntVector zero() { return hn::Zero(of_ints); }
@@ -119,7 +119,7 @@ KILN_INLINE Floats rounded_to_bfloat16(Floats x) {
 }
 
 #if defined(__AVX512BF16__) || defined(__ARM_FEATURE_BF16_VECTOR_ARITHMETIC)
-struct Bfloat16Lines {
+struct Bfloat16Arithmetic {
   using Weight = uint16_t;
   using Input = uint16_t;
   static constexpr int depth = 2;
@@ -148,7 +148,7 @@ struct Bfloat16Lines {
   }
 };
 #else
-struct Bfloat16Lines : FloatLines<uint16_t> {
+struct Bfloat16Arithmetic : FloatArithmetic<uint16_t> {
   KILN_INLINE static void narrow(const float* x, int64_t count, Input* narrowed) {
     each_vector(count, [&](int64_t i, int64_t n) {
       store(narrowed + i, rounded_to_bfloat16(runtime::load(x + i, n)));
@@ -157,24 +157,24 @@ struct Bfloat16Lines : FloatLines<uint16_t> {
 };
 #endif
 
-template <class Lines>
+template <class Arithmetic>
 void multiply_narrowed(const Panels& panels, const Activation& activation, const Rows& rows) {
   // A row is padded to whole vectors, and has room before it.
   constexpr int64_t margin = 16;
   const int64_t stride = (panels.in + 15) / 16 * 16 + margin;
-  auto* narrowed = reinterpret_cast<typename Lines::Input*>(rows.scratch) + margin;
+  auto* narrowed = reinterpret_cast<typename Arithmetic::Input*>(rows.scratch) + margin;
   for (int64_t first = 0; first < rows.count; first += rows_at_once) {
     const Rows some = rows_from(rows, panels, first, HWY_MIN(rows_at_once, rows.count - first));
     for (int64_t row = 0; row < some.count; ++row) {
-      Lines::narrow(some.x + row * panels.in, panels.in, narrowed + row * stride);
+      Arithmetic::narrow(some.x + row * panels.in, panels.in, narrowed + row * stride);
     }
-    multiply_inputs<Lines>(panels, activation, {narrowed, stride}, some);
+    multiply_inputs<Arithmetic>(panels, activation, {narrowed, stride}, some);
   }
 }
 
-template <class Lines>
+template <class Arithmetic>
 constexpr Multiplier narrow_multiplier(const char* name) {
-  return {name, Lines::depth, rows_at_once, multiply_narrowed<Lines>};
+  return {name, Arithmetic::depth, rows_at_once, multiply_narrowed<Arithmetic>};
 }
 
 }  // namespace

@@ -4,9 +4,9 @@
 // only by reading less: quantised weights, and none for an input that is zero. Several rows share
 // each load, and are bound by arithmetic.
 //
-// The loops are written once, over a policy struct `Lines` for each kind of arithmetic. It says how
-// to `load` a vector from a line of weights (see Panels), `spread` (broadcast) the line's inputs,
-// `add` their product to an accumulator, and convert a `finished` accumulator to floats.
+// The loops are written once, over a policy struct `Arithmetic` for each kind of arithmetic. It
+// says how to `load` a vector from a line of weights (see Panels), `spread` (broadcast) the line's
+// inputs, `add` their product to an accumulator, and convert a `finished` accumulator to floats.
 #pragma once
 
 #include "kernels/rows.h"
@@ -33,7 +33,7 @@ KILN_INLINE Floats widened(const int8_t* weights) {
 
 // Arithmetic in floats, on weights of any precision.
 template <class Stored>
-struct FloatLines {
+struct FloatArithmetic {
   using Weight = Stored;
   using Input = float;
   static constexpr int depth = 1;
@@ -49,24 +49,24 @@ struct FloatLines {
   }
 };
 
-// Rows of x, converted to the input type of `Lines`.
-template <class Lines>
+// Rows of x, converted to the input type of `Arithmetic`.
+template <class Arithmetic>
 struct InputRows {
-  const typename Lines::Input* x;
+  const typename Arithmetic::Input* x;
   int64_t stride;
 };
 
-template <class Lines>
+template <class Arithmetic>
 KILN_INLINE int64_t lines_of(const Panels& panels) {
-  return (panels.in + Lines::depth - 1) / Lines::depth;
+  return (panels.in + Arithmetic::depth - 1) / Arithmetic::depth;
 }
 
 // The address of an output's weight in the first line of its panel.
-template <class Lines>
+template <class Arithmetic>
 KILN_INLINE const auto* weights_from(const Panels& panels, int64_t output) {
   const int64_t within = output & (panels.block - 1);
-  return static_cast<const typename Lines::Weight*>(panels.weights) +
-         ((output - within) * lines_of<Lines>(panels) + within) * Lines::depth;
+  return static_cast<const typename Arithmetic::Weight*>(panels.weights) +
+         ((output - within) * lines_of<Arithmetic>(panels) + within) * Arithmetic::depth;
 }
 
 // Writes a vector of one row's results. Any activation but relu is left to the caller.
@@ -78,9 +78,9 @@ KILN_INLINE void put_results(Floats products, const Panels& panels, const Rows& 
 }
 
 // Multiplies one row by `count` lines of each panel. `position(i)` gives the index of the ith line.
-template <class Lines, int block, class Position>
-KILN_INLINE void multiply_lines(const Panels& panels, const typename Lines::Input* x, int64_t count,
-                                Position position, const Rows& row, bool rectifies) {
+template <class Arithmetic, int block, class Position>
+KILN_INLINE void multiply_lines(const Panels& panels, const typename Arithmetic::Input* x,
+                                int64_t count, Position position, const Rows& row, bool rectifies) {
   // Eight independent accumulators hide the latency of an addition.
   constexpr int vectors = HWY_MIN(block / lanes, 8);
   constexpr int ways = vectors == 8 ? 1 : vectors == 4 ? 2 : 4;
@@ -88,16 +88,17 @@ KILN_INLINE void multiply_lines(const Panels& panels, const typename Lines::Inpu
   const int64_t last = (panels.out - 1) / width * width;
   for (int64_t done = 0; done <= last; done += width) {
     const int64_t first = row.backwards ? last - done : done;
-    const auto* weights = weights_from<Lines>(panels, first);
-    decltype(Lines::zero()) sums[ways][vectors];
+    const auto* weights = weights_from<Arithmetic>(panels, first);
+    decltype(Arithmetic::zero()) sums[ways][vectors];
 #pragma GCC unroll 16
-    for (int i = 0; i < ways * vectors; ++i) sums[i / vectors][i % vectors] = Lines::zero();
+    for (int i = 0; i < ways * vectors; ++i) sums[i / vectors][i % vectors] = Arithmetic::zero();
     const auto add_line = [&](int way, int64_t line) {
-      const auto factor = Lines::spread(x + line * Lines::depth);
+      const auto factor = Arithmetic::spread(x + line * Arithmetic::depth);
 #pragma GCC unroll 8
       for (int64_t v = 0; v < vectors; ++v) {
-        const auto some = Lines::load(weights + (line * block + v * lanes) * Lines::depth);
-        sums[way][v] = Lines::add(factor, some, sums[way][v]);
+        const auto some =
+            Arithmetic::load(weights + (line * block + v * lanes) * Arithmetic::depth);
+        sums[way][v] = Arithmetic::add(factor, some, sums[way][v]);
       }
     };
     int64_t line = 0;
@@ -114,7 +115,7 @@ KILN_INLINE void multiply_lines(const Panels& panels, const typename Lines::Inpu
       auto sum = sums[0][v];
 #pragma GCC unroll 4
       for (int way = 1; way < ways; ++way) sum = hn::Add(sum, sums[way][v]);
-      put_results(Lines::finished(sum, panels, at, x), panels, row, 0, at, panels.out - at,
+      put_results(Arithmetic::finished(sum, panels, at, x), panels, row, 0, at, panels.out - at,
                   rectifies);
     }
   }
@@ -134,42 +135,44 @@ KILN_INLINE int64_t list_nonzero(const float* x, int64_t count, int32_t* positio
   return found;
 }
 
-template <class Lines, int block>
-KILN_KERNEL void multiply_row_as(const Panels& panels, const typename Lines::Input* x,
+template <class Arithmetic, int block>
+KILN_KERNEL void multiply_row_as(const Panels& panels, const typename Arithmetic::Input* x,
                                  const Rows& given, bool rectifies) {
   const Rows row = given;  // a local copy, so that the compiler knows y cannot alias it
-  if constexpr (Lines::depth == 1) {
+  if constexpr (Arithmetic::depth == 1) {
     if (panels.skips_zeros) {
       int32_t positions[most_skipped + lanes];
       const auto listed = [&](int64_t line) -> int64_t { return positions[line]; };
       const int64_t count = list_nonzero(x, panels.in, positions);
-      return multiply_lines<Lines, block>(panels, x, count, listed, row, rectifies);
+      return multiply_lines<Arithmetic, block>(panels, x, count, listed, row, rectifies);
     }
   }
   const auto every = [](int64_t line) { return line; };
-  multiply_lines<Lines, block>(panels, x, lines_of<Lines>(panels), every, row, rectifies);
+  multiply_lines<Arithmetic, block>(panels, x, lines_of<Arithmetic>(panels), every, row, rectifies);
 }
 
 // Computes `vectors` vectors of outputs from output `first`, for `height` rows from row `top`.
-template <class Lines, int height, int vectors>
-KILN_KERNEL void multiply_tile(const Panels& given, InputRows<Lines> inputs, const Rows& all,
+template <class Arithmetic, int height, int vectors>
+KILN_KERNEL void multiply_tile(const Panels& given, InputRows<Arithmetic> inputs, const Rows& all,
                                int64_t top, int64_t first, bool rectifies) {
-  const auto* weights = weights_from<Lines>(given, first);
+  const auto* weights = weights_from<Arithmetic>(given, first);
   const auto* x = inputs.x + top * inputs.stride;
-  decltype(Lines::zero()) sums[height][vectors];
+  decltype(Arithmetic::zero()) sums[height][vectors];
 #pragma GCC unroll 24
-  for (int i = 0; i < height * vectors; ++i) sums[i / vectors][i % vectors] = Lines::zero();
-  const int64_t line_stride = given.block * Lines::depth;
-  const auto* end = x + lines_of<Lines>(given) * Lines::depth;
-  for (const auto* next = x; next < end; next += Lines::depth, weights += line_stride) {
-    decltype(Lines::load(weights)) line[vectors];
+  for (int i = 0; i < height * vectors; ++i) sums[i / vectors][i % vectors] = Arithmetic::zero();
+  const int64_t line_stride = given.block * Arithmetic::depth;
+  const auto* end = x + lines_of<Arithmetic>(given) * Arithmetic::depth;
+  for (const auto* next = x; next < end; next += Arithmetic::depth, weights += line_stride) {
+    decltype(Arithmetic::load(weights)) line[vectors];
 #pragma GCC unroll 4
-    for (int64_t v = 0; v < vectors; ++v) line[v] = Lines::load(weights + v * lanes * Lines::depth);
+    for (int64_t v = 0; v < vectors; ++v)
+      line[v] = Arithmetic::load(weights + v * lanes * Arithmetic::depth);
 #pragma GCC unroll 6
     for (int64_t row = 0; row < height; ++row) {
-      const auto factor = Lines::spread(next + row * inputs.stride);
+      const auto factor = Arithmetic::spread(next + row * inputs.stride);
 #pragma GCC unroll 4
-      for (int v = 0; v < vectors; ++v) sums[row][v] = Lines::add(factor, line[v], sums[row][v]);
+      for (int v = 0; v < vectors; ++v)
+        sums[row][v] = Arithmetic::add(factor, line[v], sums[row][v]);
     }
   }
 
@@ -182,7 +185,7 @@ KILN_KERNEL void multiply_tile(const Panels& given, InputRows<Lines> inputs, con
       const int64_t row = i / vectors, at = first + i % vectors * lanes;
       if (count_at(at) <= 0) continue;
       const Floats products =
-          Lines::finished(sums[row][i % vectors], panels, at, x + row * inputs.stride);
+          Arithmetic::finished(sums[row][i % vectors], panels, at, x + row * inputs.stride);
       put_results(products, panels, rows, top + row, at, count_at(at), rectifies);
     }
   };
@@ -191,17 +194,17 @@ KILN_KERNEL void multiply_tile(const Panels& given, InputRows<Lines> inputs, con
 }
 
 // Needs two rows or more. A panel's weights stay in the L1 cache across all the rows.
-template <class Lines, int vectors>
-void multiply_tiles(const Panels& panels, InputRows<Lines> inputs, const Rows& rows,
+template <class Arithmetic, int vectors>
+void multiply_tiles(const Panels& panels, InputRows<Arithmetic> inputs, const Rows& rows,
                     bool rectifies) {
-  constexpr decltype(&multiply_tile<Lines, 2, vectors>) by_height[]{
+  constexpr decltype(&multiply_tile<Arithmetic, 2, vectors>) by_height[]{
       nullptr,
       nullptr,
-      multiply_tile<Lines, 2, vectors>,
-      multiply_tile<Lines, 3, vectors>,
-      multiply_tile<Lines, 4, vectors>,
+      multiply_tile<Arithmetic, 2, vectors>,
+      multiply_tile<Arithmetic, 3, vectors>,
+      multiply_tile<Arithmetic, 4, vectors>,
       nullptr,
-      multiply_tile<Lines, tile_rows, vectors>};
+      multiply_tile<Arithmetic, tile_rows, vectors>};
   // The next tile's height, by the rows left. Very short tiles would leave the FMA units idle.
   constexpr int heights[]{0, 0, 2, 3, 4, 3, 6, 4, 4};
   for (int64_t first = 0; first < panels.out; first += int64_t{vectors} * lanes) {
@@ -223,21 +226,21 @@ KILN_INLINE Rows rows_from(Rows rows, const Panels& panels, int64_t first, int64
 // This many rows of x and y stay in the L2 cache.
 constexpr int64_t rows_at_once = 96;
 
-template <class Lines>
+template <class Arithmetic>
 KILN_INLINE void multiply_inputs(const Panels& panels, const Activation& activation,
-                                 InputRows<Lines> inputs, const Rows& rows) {
+                                 InputRows<Arithmetic> inputs, const Rows& rows) {
   const bool rectifies = activation.function == Activation::relu;
   if (rows.count > 1) {
     constexpr int for_16 = HWY_MIN(tile_vectors, 16 / lanes);
     constexpr int for_32 = HWY_MIN(tile_vectors, 32 / lanes);
-    const auto multiply = panels.block == 64   ? multiply_tiles<Lines, tile_vectors>
-                          : panels.block == 32 ? multiply_tiles<Lines, for_32>
-                                               : multiply_tiles<Lines, for_16>;
+    const auto multiply = panels.block == 64   ? multiply_tiles<Arithmetic, tile_vectors>
+                          : panels.block == 32 ? multiply_tiles<Arithmetic, for_32>
+                                               : multiply_tiles<Arithmetic, for_16>;
     multiply(panels, inputs, rows, rectifies);
   } else {
-    const auto multiply = panels.block == 64   ? multiply_row_as<Lines, 64>
-                          : panels.block == 32 ? multiply_row_as<Lines, 32>
-                                               : multiply_row_as<Lines, 16>;
+    const auto multiply = panels.block == 64   ? multiply_row_as<Arithmetic, 64>
+                          : panels.block == 32 ? multiply_row_as<Arithmetic, 32>
+                                               : multiply_row_as<Arithmetic, 16>;
     multiply(panels, inputs.x, rows, rectifies);
   }
   if (!rectifies) activate_rows(activation, rows.y, rows.y_stride, rows.count, panels.out);
@@ -280,11 +283,12 @@ KILN_INLINE void with_weight_type(Precision precision, Use use) {
   }
   with_weight_type(panels.precision, [&]<class Weight>(Weight) {
     if (rows.count <= rows_at_once) {
-      return multiply_inputs<FloatLines<Weight>>(panels, activation, {rows.x, panels.in}, rows);
+      return multiply_inputs<FloatArithmetic<Weight>>(panels, activation, {rows.x, panels.in},
+                                                      rows);
     }
     for (int64_t first = 0; first < rows.count; first += rows_at_once) {
       const Rows some = rows_from(rows, panels, first, HWY_MIN(rows_at_once, rows.count - first));
-      multiply_inputs<FloatLines<Weight>>(panels, activation, {some.x, panels.in}, some);
+      multiply_inputs<FloatArithmetic<Weight>>(panels, activation, {some.x, panels.in}, some);
     }
   });
 }
@@ -296,7 +300,7 @@ KILN_KERNEL void widen(const Panels& panels, int64_t panel, float* floats) {
     for (int64_t i = 0; i < count; i += lanes) {
       const int64_t output = panel * panels.block + (i & (panels.block - 1));
       store(floats + i,
-            FloatLines<Weight>::finished(widened(weights + i), panels, output, nullptr));
+            FloatArithmetic<Weight>::finished(widened(weights + i), panels, output, nullptr));
     }
   });
 }

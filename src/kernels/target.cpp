@@ -9,16 +9,16 @@
 namespace kiln::runtime {
 
 #if defined(KILN_ONLY_INT8)
-const Multiplier targets::KILN_TARGET = narrow_multiplier<Int8Lines>(HWY_STR(KILN_TARGET));
+const Multiplier targets::KILN_TARGET = narrow_multiplier<Int8Arithmetic>(HWY_STR(KILN_TARGET));
 #elif defined(KILN_ONLY_BFLOAT16)
-const Multiplier targets::KILN_TARGET = narrow_multiplier<Bfloat16Lines>(HWY_STR(KILN_TARGET));
+const Multiplier targets::KILN_TARGET = narrow_multiplier<Bfloat16Arithmetic>(HWY_STR(KILN_TARGET));
 #else
 const Kernels targets::KILN_TARGET{
     .name = HWY_STR(KILN_TARGET),
     .tile_width = strip_columns,
     .floats = {HWY_STR(KILN_TARGET), 1, 0, multiply_floats},
-    .bfloat16 = narrow_multiplier<Bfloat16Lines>(HWY_STR(KILN_TARGET)),
-    .int8 = narrow_multiplier<Int8Lines>(HWY_STR(KILN_TARGET)),
+    .bfloat16 = narrow_multiplier<Bfloat16Arithmetic>(HWY_STR(KILN_TARGET)),
+    .int8 = narrow_multiplier<Int8Arithmetic>(HWY_STR(KILN_TARGET)),
     .widen = widen,
     .finish_rows = finish_rows,
     .product = product,
