@@ -11,7 +11,7 @@ namespace kiln::runtime {
 namespace {
 
 // Broadcasts the 32 bits of inputs that one line of weights multiplies.
-KILN_INLINE IntVector spread_word(const void* inputs) {
+KILN_INLINE IntVector broadcast_word(const void* inputs) {
   int32_t word = 0;
   __builtin_memcpy(&word, inputs, sizeof word);
   return hn::Set(of_ints, word);
@@ -77,7 +77,7 @@ struct Int8Arithmetic : Int8Instructions {
   using Weight = int8_t;
 
   KILN_INLINE static IntVector zero() { return hn::Zero(of_ints); }
-  KILN_INLINE static IntVector spread(const Input* x) { return spread_word(x); }
+  KILN_INLINE static IntVector broadcast(const Input* x) { return broadcast_word(x); }
 
   // The scale is kept just before the row. It is NaN if the row has a null or an infinity.
   KILN_INLINE static void narrow(const float* x, int64_t count, Input* narrowed) {
@@ -103,7 +103,8 @@ struct Int8Arithmetic : Int8Instructions {
     if (offset != 0) {
       sum = hn::Sub(sum, hn::Mul(hn::LoadU(of_ints, panels.totals + at), hn::Set(of_ints, offset)));
     }
-    const Floats scale = hn::BitCast(of_floats, spread_word(row - sizeof(float) / sizeof(Input)));
+    const Floats scale =
+        hn::BitCast(of_floats, broadcast_word(row - sizeof(float) / sizeof(Input)));
     return hn::ConvertTo(of_floats, sum) * (scale * runtime::load(panels.scale + at));
   }
 };
@@ -126,7 +127,7 @@ struct Bfloat16Arithmetic {
 
   KILN_INLINE static FloatVector zero() { return hn::Zero(of_floats); }
   KILN_INLINE static IntVector load(const Weight* weights) { return load_words(weights); }
-  KILN_INLINE static IntVector spread(const Input* x) { return spread_word(x); }
+  KILN_INLINE static IntVector broadcast(const Input* x) { return broadcast_word(x); }
   KILN_INLINE static FloatVector add(IntVector x, IntVector weights, FloatVector sum) {
 #if defined(__AVX512BF16__)
     return {_mm512_dpbf16_ps(sum.raw, __builtin_bit_cast(__m512bh, x.raw),

@@ -5,7 +5,7 @@
 // each load, and are bound by arithmetic.
 //
 // The loops are written once, over a policy struct `Arithmetic` for each kind of arithmetic. It
-// says how to `load` a vector from a line of weights (see Panels), `spread` (broadcast) the line's
+// says how to `load` a vector from a line of weights (see Panels), `broadcast` the line's
 // inputs, `add` their product to an accumulator, and convert a `finished` accumulator to floats.
 #pragma once
 
@@ -40,7 +40,7 @@ struct FloatArithmetic {
 
   KILN_INLINE static FloatVector zero() { return hn::Zero(of_floats); }
   KILN_INLINE static FloatVector load(const Weight* weights) { return widened(weights).v; }
-  KILN_INLINE static FloatVector spread(const Input* x) { return hn::Set(of_floats, *x); }
+  KILN_INLINE static FloatVector broadcast(const Input* x) { return hn::Set(of_floats, *x); }
   KILN_INLINE static FloatVector add(FloatVector x, FloatVector weights, FloatVector sum) {
     return hn::MulAdd(x, weights, sum);
   }
@@ -93,7 +93,7 @@ KILN_INLINE void multiply_lines(const Panels& panels, const typename Arithmetic:
 #pragma GCC unroll 16
     for (int i = 0; i < ways * vectors; ++i) sums[i / vectors][i % vectors] = Arithmetic::zero();
     const auto add_line = [&](int way, int64_t line) {
-      const auto factor = Arithmetic::spread(x + line * Arithmetic::depth);
+      const auto factor = Arithmetic::broadcast(x + line * Arithmetic::depth);
 #pragma GCC unroll 8
       for (int64_t v = 0; v < vectors; ++v) {
         const auto some =
@@ -169,7 +169,7 @@ KILN_KERNEL void multiply_tile(const Panels& given, InputRows<Arithmetic> inputs
       line[v] = Arithmetic::load(weights + v * lanes * Arithmetic::depth);
 #pragma GCC unroll 6
     for (int64_t row = 0; row < height; ++row) {
-      const auto factor = Arithmetic::spread(next + row * inputs.stride);
+      const auto factor = Arithmetic::broadcast(next + row * inputs.stride);
 #pragma GCC unroll 4
       for (int v = 0; v < vectors; ++v)
         sums[row][v] = Arithmetic::add(factor, line[v], sums[row][v]);
