@@ -65,19 +65,19 @@ KILN_INLINE Floats softplus_of(Floats x) {
 }
 
 // erfc(z) for z from 0 up: formula 7.1.26 of Abramowitz and Stegun, within 2e-7.
-KILN_INLINE Floats error_tail(Floats z) {
+KILN_INLINE Floats erfc_of(Floats z) {
   const Floats t = 1 / multiply_add(0.3275911F, z, 1);
   return t * polynomial(t, 0.254829592F, -0.284496736F, 1.421413741F, -1.453152027F, 1.061405429F) *
          exp_of(-z * z);
 }
 
 KILN_INLINE Floats gelu_of(Floats x) {
-  const Floats tail = 0.5F * error_tail(magnitude(x) * 0.70710678F);
+  const Floats tail = 0.5F * erfc_of(magnitude(x) * 0.70710678F);
   return x * where(x < 0, tail, 1 - tail);
 }
 
 KILN_INLINE Floats erf_of(Floats x) {
-  const Floats rest = 1 - error_tail(magnitude(x));
+  const Floats rest = 1 - erfc_of(magnitude(x));
   return where(x < 0, -rest, rest);
 }
 
