@@ -29,11 +29,11 @@ double Moments::deviation() const { return std::sqrt(squares / count); }
 bool Moments::varies() const { return deviation() > 1e-13 * std::abs(mean); }
 
 void Sample::keep(Kept item) {
-  if (item.lot > highest_lot_) return;
+  if (item.priority > highest_priority_) return;
   kept_.push_back(item);
   if (kept_.size() <= most_kept) return;
-  highest_lot_ /= 2;
-  std::erase_if(kept_, [this](const Kept& each) { return each.lot > highest_lot_; });
+  highest_priority_ /= 2;
+  std::erase_if(kept_, [this](const Kept& each) { return each.priority > highest_priority_; });
 }
 
 void Sample::add(std::span<const double> numbers) {
@@ -41,14 +41,15 @@ void Sample::add(std::span<const double> numbers) {
 }
 
 void Sample::pack(Packer& packer) const {
-  packer.put(highest_lot_);
+  packer.put(highest_priority_);
   packer.put_all(kept_);
 }
 
 void Sample::merge(Unpacker& other, double shift) {
-  highest_lot_ = std::min(highest_lot_, other.get<uint64_t>());
-  std::erase_if(kept_, [this](const Kept& each) { return each.lot > highest_lot_; });
-  for (const auto& [number, lot] : other.get_all<std::vector<Kept>>()) keep({number + shift, lot});
+  highest_priority_ = std::min(highest_priority_, other.get<uint64_t>());
+  std::erase_if(kept_, [this](const Kept& each) { return each.priority > highest_priority_; });
+  for (const auto& [number, priority] : other.get_all<std::vector<Kept>>())
+    keep({number + shift, priority});
 }
 
 std::vector<double> Sample::sorted() const {

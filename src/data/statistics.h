@@ -38,13 +38,13 @@ class Sample {
  private:
   struct Kept {
     double number;
-    uint64_t lot;  // a random priority: kept while it is at most `highest_lot_`
+    uint64_t priority;  // a random priority: kept while it is at most `highest_priority_`
   };
 
   void keep(Kept item);
 
   std::vector<Kept> kept_;
-  uint64_t seen_ = 0, highest_lot_ = UINT64_MAX;
+  uint64_t seen_ = 0, highest_priority_ = UINT64_MAX;
 };
 
 // By linear interpolation, as NumPy's default is. There must be at least one number.
