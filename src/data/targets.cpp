@@ -123,8 +123,8 @@ Tensor picked_rows(const Tensor& all, Rows rows) {
   return all.index_select(0, indices);
 }
 
-Tensor rows_after(void (*change)(const Encoding&, double*), const Encoding& encoding,
-                  const Tensor& batch) {
+Tensor transformed_rows(void (*change)(const Encoding&, double*), const Encoding& encoding,
+                        const Tensor& batch) {
   Tensor values = batch.detach().to(at::kCPU, at::kDouble, false, /*copy=*/true).contiguous();
   double* first = values.mutable_data_ptr<double>();
   for (int64_t row = 0; row < values.size(0); ++row) change(encoding, first + row * values.size(1));

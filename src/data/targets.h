@@ -34,7 +34,7 @@ class Targets {
 
 // Copies a batch of targets or outputs to doubles on the CPU, and applies `change` (a function of
 // encoding/outputs.h) to each row.
-Tensor rows_after(void (*change)(const Encoding&, double*), const Encoding& encoding,
-                  const Tensor& batch);
+Tensor transformed_rows(void (*change)(const Encoding&, double*), const Encoding& encoding,
+                        const Tensor& batch);
 
 }  // namespace kiln::data

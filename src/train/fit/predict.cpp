@@ -58,7 +58,7 @@ Tensor predict_rows(const Model& model, const data::Inputs& inputs, data::Rows r
   int64_t position = 0;
   each_ready_batch(inputs, rows, [&](data::Rows batch) {
     const Tensor outputs = outputs_for(*module, encoding, inputs.gather(batch));
-    const Tensor activated = data::rows_after(data::activate_row, encoding, outputs);
+    const Tensor activated = data::transformed_rows(data::activate_row, encoding, outputs);
     const double* values = activated.const_data_ptr<double>();
     for (const int32_t ready : batch) {
       while (rows[position] != ready) ++position;

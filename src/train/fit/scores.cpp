@@ -141,8 +141,8 @@ Scores::Scores(const MetricList& metrics, const data::Encoding& encoding)
 void Scores::add(const Tensor& outputs, const Tensors& targets) {
   if (scores_.empty() && own_.empty()) return;
   const bool has_classes = encoding_.output == data::Output::class_scores;
-  const Tensor all_values = data::rows_after(data::activate_row, encoding_, outputs);
-  const Tensor all_targets = data::rows_after(data::unscale_row, encoding_, targets[0]);
+  const Tensor all_values = data::transformed_rows(data::activate_row, encoding_, outputs);
+  const Tensor all_targets = data::transformed_rows(data::unscale_row, encoding_, targets[0]);
   const Tensor weights = targets[1].defined() ? targets[1].to(at::kDouble) : Tensor();
   // Probabilities round to 1 for logits that still differ, so rows are ranked by their outputs.
   const Tensor levels =

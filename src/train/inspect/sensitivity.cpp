@@ -44,8 +44,8 @@ Tensor activation_slopes(const data::Encoding& encoding, const Tensor& outputs) 
   const Tensor centre = outputs.detach().to(at::kCPU, at::kDouble);
   Tensors slopes;
   for (const Tensor& shift : (at::eye(outputs.size(1), at::kDouble) * step).unbind()) {
-    slopes.push_back((data::rows_after(data::activate_row, encoding, centre + shift) -
-                      data::rows_after(data::activate_row, encoding, centre - shift)) /
+    slopes.push_back((data::transformed_rows(data::activate_row, encoding, centre + shift) -
+                      data::transformed_rows(data::activate_row, encoding, centre - shift)) /
                      (2 * step));
   }
   return at::stack(slopes, 2);
