@@ -54,7 +54,7 @@ bool Scoring::commit() {
   return locked_.setup.get() == &setup_;
 }
 
-void Scoring::await_preparing(Group* group) {
+void Scoring::enqueue_for_prepare(Group* group) {
   if (group && network_.executable.can_prepare()) locked_.state.streams.enqueue(*group);
 }
 
@@ -115,7 +115,7 @@ void Scoring::score_arrays(int64_t count, FunctionRef<void(int64_t, size_t, floa
         column.width = slots[port].count;
       }
       transaction_->keep_row(network_.history, {kept->data(), 0, i}, *group);
-      await_preparing(group);
+      enqueue_for_prepare(group);
     }
     batch.add(i, group, take);
   }
@@ -214,7 +214,7 @@ void Scoring::score_rows(int64_t count, FunctionRef<Row(int64_t)> row_at, double
     counts_.unseen += encoder.write(row, numbers, batch.input(0), batch.indices());
     if (!sums.empty()) add_to_drift(encoder, numbers, sums.data());
     is_any_usable = true;
-    await_preparing(group);
+    enqueue_for_prepare(group);
     batch.add(i, group, take);
   }
   batch.run(take);

@@ -32,7 +32,7 @@ class Scoring {
   Group* group_for(Row row, FunctionRef<void()> run_batch);
   Group* admit(const GroupKey& key, Group* found, FunctionRef<void()> run_batch);
   Timing timing_of(Row row, Time now, const Group* group);
-  void await_preparing(Group* group);
+  void enqueue_for_prepare(Group* group);
   // Publishes the call's changes, relocking the plan if need be. Returns false if a swap has
   // replaced the setup meanwhile.
   bool commit();
