@@ -8,25 +8,25 @@
 namespace kiln::data {
 namespace {
 
-double rank_slope(const Field& field, size_t place, double number) {
+double rank_slope(const Field& field, size_t component, double number) {
   const auto own = std::span(field.percentiles)
-                       .subspan(place * Field::percentile_count, Field::percentile_count);
+                       .subspan(component * Field::percentile_count, Field::percentile_count);
   const auto next = std::ranges::upper_bound(own, number);
   if (next == own.begin() || next == own.end()) return 0;
   return 1 / (*next - next[-1]) / (Field::percentile_count - 1);
 }
 
 // `number` is the column's, less the origin.
-double slope_at(const Field& field, size_t place, double number) {
-  const double factor = 1 / field.deviation[place];
+double slope_at(const Field& field, size_t component, double number) {
+  const double factor = 1 / field.deviation[component];
   if (field.takes_log()) return number > 0 ? factor / number : NAN;
-  if (field.method == Method::quantile) return rank_slope(field, place, number);
+  if (field.method == Method::quantile) return rank_slope(field, component, number);
   if (field.method != Method::robust) return field.reads_values() ? factor : 0;
   return factor *
-         std::pow(1 - std::pow(field.encoded(place, number) / Field::robust_limit, 2), 1.5);
+         std::pow(1 - std::pow(field.encoded(component, number) / Field::robust_limit, 2), 1.5);
 }
 
-double time_of_day_slope(const Column& column, int64_t row, int64_t place) {
+double time_of_day_slope(const Column& column, int64_t row, int64_t component) {
   constexpr double turn = 2 * std::numbers::pi;
   // A datetime counts in days, though its ticks are milliseconds.
   const double units = column.type == Type::datetime
@@ -34,7 +34,7 @@ double time_of_day_slope(const Column& column, int64_t row, int64_t place) {
                            : static_cast<double>(tick_length(Type::date)) /
                                  static_cast<double>(tick_length(column.type));
   const double angle = turn * time_of_day(column, row);
-  return (place == 0 ? std::cos(angle) : -std::sin(angle)) * turn / units;
+  return (component == 0 ? std::cos(angle) : -std::sin(angle)) * turn / units;
 }
 
 }  // namespace
@@ -48,18 +48,20 @@ Tensor encoding_slopes(const Encoding& encoding, const Field& field, const Table
   if (field.method == Method::withingroup && encoding.groups)
     groups.emplace(*encoding.groups, table);
   for (int64_t row = 0; row < table.rows(); ++row) {
-    for (int64_t place = 0; place < field.numbers(); ++place, ++slope) {
+    for (int64_t component = 0; component < field.numbers(); ++component, ++slope) {
       double number = 0;
-      if (!read_numbers(column, field.is_calendar() ? 0 : place, field.origin, row, {&number, 1})) {
+      if (!read_numbers(column, field.is_calendar() ? 0 : component, field.origin, row,
+                        {&number, 1})) {
         *slope = NAN;
-      } else if (field.is_constant(place)) {
+      } else if (field.is_constant(component)) {
         *slope = 0;
       } else if (groups) {
         const int32_t group = groups->position_at(row);
-        *slope = group < 0 ? NAN : field.group_scales[2 * (group * field.numbers() + place) + 1];
+        *slope =
+            group < 0 ? NAN : field.group_scales[2 * (group * field.numbers() + component) + 1];
       } else {
-        *slope = field.method == Method::timeofday ? time_of_day_slope(column, row, place)
-                                                   : slope_at(field, place, number);
+        *slope = field.method == Method::timeofday ? time_of_day_slope(column, row, component)
+                                                   : slope_at(field, component, number);
       }
     }
   }

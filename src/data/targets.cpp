@@ -7,13 +7,13 @@ namespace kiln::data {
 namespace {
 
 void check_target(const Encoding& encoding, const Field& field, const Table& table, int64_t row,
-                  int64_t place, double number) {
+                  int64_t component, double number) {
   const Column& column = table.column(field.column);
   if (field.takes_log() && number <= 0) {
     fail("the target, ", table.name_of(column.name), ", has ", number, " at row ", row,
          ", which has no logarithm");
   }
-  if (std::isnan(number) && flaw_at(column, row, place) != std::string_view("a null")) {
+  if (std::isnan(number) && flaw_at(column, row, component) != std::string_view("a null")) {
     fail("the target, ", table.name_of(column.name), ", has an infinity at row ", row);
   }
   if (encoding.is_binary() && (number < 0 || number > 1)) {
@@ -72,21 +72,22 @@ void Targets::encode(const Encoding& encoding, const Table& table, const Split& 
     std::array<double, 512> block{};
     for (int64_t start = 0; start < rows; start += std::ssize(block)) {
       const auto numbers = std::span(block).first(std::min(std::ssize(block), rows - start));
-      for (int64_t place = 0; place < field.numbers(); ++place) {
-        const bool all_known = read_numbers(column, place, field.origin, start, numbers);
+      for (int64_t component = 0; component < field.numbers(); ++component) {
+        const bool all_known = read_numbers(column, component, field.origin, start, numbers);
         const bool needs_checks = !all_known || encoding.is_binary() || field.takes_log();
         for (int64_t i = 0; needs_checks && i < std::ssize(numbers); ++i) {
           if (split.of(start + i) == Use::weightless) continue;
           if (std::isnan(numbers[i]) || numbers[i] <= 0 || numbers[i] > 1) {
-            check_target(encoding, field, table, start + i, place, numbers[i]);
+            check_target(encoding, field, table, start + i, component, numbers[i]);
           }
           if (std::isnan(numbers[i])) note_null(start + i);
           if (field.takes_log()) numbers[i] = std::log(numbers[i]);
         }
-        const double centre = field.centre(place);
-        const double factor = 1 / field.deviation[place];
+        const double centre = field.centre(component);
+        const double factor = 1 / field.deviation[component];
         for (int64_t i = 0; i < std::ssize(numbers); ++i) {
-          first[(start + i) * stride + place] = static_cast<Number>((numbers[i] - centre) * factor);
+          first[(start + i) * stride + component] =
+              static_cast<Number>((numbers[i] - centre) * factor);
         }
       }
     }

@@ -25,11 +25,11 @@ bool read_floats(const float* items, double origin, std::span<double> numbers) {
 
 }  // namespace
 
-bool read_numbers(const Column& column, int64_t place, int64_t origin, int64_t first_row,
+bool read_numbers(const Column& column, int64_t component, int64_t origin, int64_t first_row,
                   std::span<double> numbers) {
   const int64_t stride = std::max<int64_t>(column.width, 1);
   return with_items(column, [&]<class Item>(const Item* items) {
-    items += first_row * stride + place;
+    items += first_row * stride + component;
     if constexpr (std::is_floating_point_v<Item>) {
       if (stride == 1 && read_floats(items, static_cast<double>(origin), numbers)) return true;
     }
@@ -114,9 +114,9 @@ std::string category_at(const Column& column, int64_t row) {
   });
 }
 
-const char* flaw_at(const Column& column, int64_t row, int64_t place) {
+const char* flaw_at(const Column& column, int64_t row, int64_t component) {
   const bool is_null = with_items(column, [&]<class Item>(const Item* items) {
-    const Item item = items[row * std::max<int64_t>(column.width, 1) + place];
+    const Item item = items[row * std::max<int64_t>(column.width, 1) + component];
     return std::is_floating_point_v<Item> ? std::isnan(item)
                                           : item == std::numeric_limits<Item>::min();
   });

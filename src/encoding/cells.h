@@ -63,9 +63,9 @@ double number_from(Item item, int64_t origin) {
   return static_cast<double>(item) - static_cast<double>(origin);
 }
 
-// `number_from` for consecutive rows, at position `place` within each cell (0 for atoms). Returns
-// whether all were known.
-bool read_numbers(const Column& column, int64_t place, int64_t origin, int64_t first_row,
+// `number_from` for consecutive rows, at position `component` within each cell (0 for atoms).
+// Returns whether all were known.
+bool read_numbers(const Column& column, int64_t component, int64_t origin, int64_t first_row,
                   std::span<double> numbers);
 
 // Whether a row's cell has a value: no part of it is null or infinite.
@@ -90,6 +90,6 @@ int64_t key_at(const Column& column, int64_t index);
 std::string category_at(const Column& column, int64_t row);
 
 // "a null" or "an infinity", for an item that is not known.
-const char* flaw_at(const Column& column, int64_t row, int64_t place);
+const char* flaw_at(const Column& column, int64_t row, int64_t component);
 
 }  // namespace kiln::data

@@ -178,20 +178,20 @@ int64_t Field::numbers() const {
   return is_category() ? 0 : std::max<int64_t>(width, 1);
 }
 
-double Field::encoded(size_t place, double number) const {
+double Field::encoded(size_t component, double number) const {
   if (method == Method::quantile) {
-    return rank_among(std::span(percentiles).subspan(place * percentile_count, percentile_count),
-                      number);
+    return rank_among(
+        std::span(percentiles).subspan(component * percentile_count, percentile_count), number);
   }
-  const double scaled = (number - centre(place)) / deviation[place];
+  const double scaled = (number - centre(component)) / deviation[component];
   if (method != Method::robust) return scaled;
   const double bounded = std::clamp(scaled, -1e100, 1e100);  // so that its square is finite
   return bounded / std::sqrt(1 + bounded * bounded / (robust_limit * robust_limit));
 }
 
-double Field::within_group(int32_t group, size_t place, double number) const {
+double Field::within_group(int32_t group, size_t component, double number) const {
   if (group < 0) return NAN;
-  const double* scale = &group_scales[2 * (group * mean.size() + place)];
+  const double* scale = &group_scales[2 * (group * mean.size() + component)];
   return (number - scale[0]) * scale[1];
 }
 

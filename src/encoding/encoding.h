@@ -46,7 +46,8 @@ const char* output_name(Output output);
 Output output_named(std::string_view name);
 
 // One column with one encoding method, and the statistics learnt for it. A field reads each cell as
-// `numbers()` values, such as a vector's items or a time's sine and cosine. `place` indexes them.
+// `numbers()` values, such as a vector's items or a time's sine and cosine. `component` indexes
+// them.
 struct Field {
   static constexpr int64_t percentile_count = 101;
   static constexpr double robust_limit = 3;
@@ -79,8 +80,8 @@ struct Field {
   std::vector<double> moments;
 
   bool has_constants() const { return !constants.empty() || constant_code; }
-  bool is_constant(size_t place) const {
-    return !constants.empty() && !std::isnan(constants[place]);
+  bool is_constant(size_t component) const {
+    return !constants.empty() && !std::isnan(constants[component]);
   }
   bool is_category() const { return method == Method::onehot || method == Method::index; }
   bool takes_change() const { return method == Method::change || method == Method::logreturn; }
@@ -101,11 +102,11 @@ struct Field {
   int64_t numbers() const;
   int64_t codes() const { return std::ssize(categories) + 1; }
   // What is subtracted from a number before it is divided by its deviation.
-  double centre(size_t place) const { return is_scaled() ? mean[place] : 0; }
+  double centre(size_t component) const { return is_scaled() ? mean[component] : 0; }
   // A feature's number as the network is given it.
-  double encoded(size_t place, double number) const;
+  double encoded(size_t component, double number) const;
   // Standardises a number within a group, given its position in Encoding::groups. NaN for group -1.
-  double within_group(int32_t group, size_t place, double number) const;
+  double within_group(int32_t group, size_t component, double number) const;
 
   // What to add to numbers that were read with `other_origin`, to make them relative to `origin`.
   double shift_from(int64_t other_origin) const;

@@ -20,14 +20,14 @@ bool read_field(const Field& field, const Column& column, int64_t first_row, int
     for (int64_t i = 0; i < rows; ++i) {
       const double day = day_of_week(column, first_row + i);
       all_known &= !std::isnan(day);
-      for (int place = 0; place < 7; ++place) {
-        numbers[place * stride + i] = std::isnan(day) ? day : day == place;
+      for (int component = 0; component < 7; ++component) {
+        numbers[component * stride + i] = std::isnan(day) ? day : day == component;
       }
     }
   } else {
-    for (int64_t place = 0; place < field.numbers(); ++place) {
-      const std::span own(numbers + place * stride, rows);
-      const bool is_known = read_numbers(column, place, field.origin, first_row, own);
+    for (int64_t component = 0; component < field.numbers(); ++component) {
+      const std::span own(numbers + component * stride, rows);
+      const bool is_known = read_numbers(column, component, field.origin, first_row, own);
       all_known &= is_known || field.method == Method::isnull;
       if (field.reads_values()) continue;
       for (double& number : own) {
@@ -39,10 +39,10 @@ bool read_field(const Field& field, const Column& column, int64_t first_row, int
   return all_known;
 }
 
-const char* flaw_for(const Field& field, const Column& column, int64_t row, int64_t place) {
+const char* flaw_for(const Field& field, const Column& column, int64_t row, int64_t component) {
   double number = NAN;
-  if (!field.is_calendar()) read_numbers(column, place, 0, row, {&number, 1});
-  if (std::isnan(number)) return flaw_at(column, row, field.is_calendar() ? 0 : place);
+  if (!field.is_calendar()) read_numbers(column, component, 0, row, {&number, 1});
+  if (std::isnan(number)) return flaw_at(column, row, field.is_calendar() ? 0 : component);
   return field.takes_log() ? "a value of 0 or less, with no logarithm,"
                            : "a value in a group that had none in training,";
 }

@@ -11,13 +11,13 @@ enum class RowState : uint8_t {
   first,         // has too few earlier rows in its group for a difference or a window
 };
 
-// Reads a field for `rows` consecutive rows, into `numbers[place * stride + row]`. Returns whether
-// all were known. Unknown numbers are NaN.
+// Reads a field for `rows` consecutive rows, into `numbers[component * stride + row]`. Returns
+// whether all were known. Unknown numbers are NaN.
 bool read_field(const Field& field, const Column& column, int64_t first_row, int64_t rows,
                 double* numbers, int64_t stride);
 
 // For errors: why a field's number is NaN, such as "a null" or a value with no logarithm.
-const char* flaw_for(const Field& field, const Column& column, int64_t row, int64_t place);
+const char* flaw_for(const Field& field, const Column& column, int64_t row, int64_t component);
 
 // "column `px has a null at row 3: ..."
 [[noreturn]] void refuse_null(const std::string& column, const char* flaw, int64_t row);

@@ -5,24 +5,24 @@
 namespace kiln::data {
 namespace {
 
-double unscaled(const Field& target, size_t place, double value) {
-  const double number = value * target.deviation[place] + target.centre(place);
+double unscaled(const Field& target, size_t component, double value) {
+  const double number = value * target.deviation[component] + target.centre(component);
   return target.takes_log() ? std::exp(number) : number;
 }
 
 void activate_distributions(const Encoding& encoding, double* values) {
   for (const Field& target : encoding.targets) {
-    for (size_t place = 0; place < target.mean.size(); ++place) {
+    for (size_t component = 0; component < target.mean.size(); ++component) {
       const std::span own(values, encoding.outputs_per_number());
       values += own.size();
       if (encoding.output == Output::gaussian) {
-        own[0] = unscaled(target, place, own[0]);
-        own[1] = std::exp(own[1]) * target.deviation[place];
+        own[0] = unscaled(target, component, own[0]);
+        own[1] = std::exp(own[1]) * target.deviation[component];
       } else if (std::ranges::any_of(own, [](double value) { return std::isnan(value); })) {
         std::ranges::fill(own, NAN);
       } else {
         std::ranges::sort(own);
-        for (double& value : own) value = unscaled(target, place, value);
+        for (double& value : own) value = unscaled(target, component, value);
       }
     }
   }
@@ -34,8 +34,8 @@ void unscale_row(const Encoding& encoding, double* values) {
   for (const Field& target : encoding.targets) {
     if (target.is_category() && *values < 0) *values = NAN;
     values += target.is_category();
-    for (size_t place = 0; place < target.mean.size(); ++place, ++values) {
-      *values = unscaled(target, place, *values);
+    for (size_t component = 0; component < target.mean.size(); ++component, ++values) {
+      *values = unscaled(target, component, *values);
     }
   }
 }
