@@ -1,5 +1,5 @@
-// Collects a network's inputs, and runs them as a batch. The callback `take(position, place)` is
-// called for each result, with the input's position in the call and its index in the batch.
+// Collects a network's inputs, and runs them as a batch. The callback `take(position, batch_index)`
+// is called for each result, with the input's position in the call and its index in the batch.
 #pragma once
 
 #include "plan/network.h"
@@ -7,7 +7,8 @@
 
 namespace kiln::plan {
 
-// `Take` is a function that is given each input's position in the call, and its place in the batch.
+// `Take` is a function that is given each input's position in the call, and its batch_index in the
+// batch.
 class Batch {
  public:
   // `count` inputs are to come.
@@ -31,9 +32,10 @@ class Batch {
   }
 
   // Valid only inside `take`. Null if the input's window has not filled yet.
-  const float* output(size_t port, int64_t place) const {
+  const float* output(size_t port, int64_t batch_index) const {
     const runtime::Slot& slot = program_.outputs()[port];
-    return ticks_[place].number + 1 >= window_ ? frame_.at(slot) + place * slot.count : nullptr;
+    return ticks_[batch_index].number + 1 >= window_ ? frame_.at(slot) + batch_index * slot.count
+                                                     : nullptr;
   }
 
   // Call before writing an input. A batch runs in one phase, so this first runs the pending inputs

@@ -83,9 +83,9 @@ void Scoring::score_arrays(int64_t count, FunctionRef<void(int64_t, size_t, floa
   const std::vector<Port>& ports = network_.interface.inputs;
   const std::vector<runtime::Slot>& slots = network_.executable.inputs();
   const size_t outputs = network_.interface.outputs.size();
-  const auto take = [&](int64_t, int64_t place) {
-    ++(batch.output(0, place) ? counts_.scored : counts_.early);
-    for (size_t port = 0; port < outputs; ++port) write(port, batch.output(port, place));
+  const auto take = [&](int64_t, int64_t batch_index) {
+    ++(batch.output(0, batch_index) ? counts_.scored : counts_.early);
+    for (size_t port = 0; port < outputs; ++port) write(port, batch.output(port, batch_index));
   };
   std::optional<ScratchVector<data::Column>> kept;
   if (transaction_) kept.emplace(ports.size());
@@ -182,8 +182,8 @@ void Scoring::score_rows(int64_t count, FunctionRef<Row(int64_t)> row_at, double
   std::fill_n(results, count * width, NAN);
 
   Batch batch(network_, count);
-  const auto take = [&](int64_t position, int64_t place) {
-    const float* output = batch.output(0, place);
+  const auto take = [&](int64_t position, int64_t batch_index) {
+    const float* output = batch.output(0, batch_index);
     ++(output ? counts_.scored : counts_.early);
     if (!output) return;
     double* result = results + position * width;
