@@ -1,5 +1,5 @@
-// Recurrent layers, for each RecurrentStep::Order. A "share" is one of the two projections that add
-// up to the gates: the input's (W x), or the hidden state's (U h + b).
+// Recurrent layers, for each RecurrentStep::Order. The gates come from two projections: the input's
+// (W x, `projected`) and the hidden state's (U h + b, `recurrent`).
 #include <algorithm>
 #include <cstring>
 #include <utility>
@@ -57,7 +57,7 @@ class BoundLayer {
  private:
   static constexpr int64_t rows_at_once = 64;
 
-  // A GRU keeps the input's share of the gates apart from the hidden state's. The others add them.
+  // A GRU keeps the input and hidden projections apart. The other cells add them.
   bool adds_projections() const { return step_.cell != Cell::gru; }
 
   void multiply(const float* hidden, int64_t rows, const float* projected, int64_t stride,
@@ -66,12 +66,12 @@ class BoundLayer {
                       stride, backwards});
   }
 
-  // As `multiply`, for rows whose hidden projections (`shares`) are already computed.
-  void combine_projections(const float* shares, int64_t rows, const float* projected,
+  // As `multiply`, for rows whose hidden projections (`recurrent`) are already computed.
+  void combine_projections(const float* recurrent, int64_t rows, const float* projected,
                            int64_t stride, float* gates) const {
-    if (!adds_projections()) return void(std::copy_n(shares, rows * gates_, gates));
+    if (!adds_projections()) return void(std::copy_n(recurrent, rows * gates_, gates));
     for (int64_t row = 0; row < rows; ++row) {
-      kernels_.combine(Binary::add, shares + row * gates_, projected + row * stride, gates_,
+      kernels_.combine(Binary::add, recurrent + row * gates_, projected + row * stride, gates_,
                        gates + row * gates_);
     }
   }
@@ -179,8 +179,8 @@ class BoundLayer {
   // A group's state holds the hidden projection for the next tick, then the hidden and cell states.
   void run_carried(const Frame& frame, int64_t input) const {
     const Tick& tick = frame.ticks[input];
-    float* shares = tick.state + step_.state;
-    float* hidden = shares + sequences_ * gates_;
+    float* recurrent = tick.state + step_.state;
+    float* hidden = recurrent + sequences_ * gates_;
     const States states{hidden, hidden + sequences_ * width_};
     float* gates = frame.scratch + work_;
     const float* projected = frame.of(from_, input);
@@ -188,11 +188,11 @@ class BoundLayer {
       start(frame, input, row, states, row);
     }
     if (overlap(frame.phase, Phase::prepare)) {
-      multiply(hidden, sequences_, nullptr, 0, shares, frame.scratch);
+      multiply(hidden, sequences_, nullptr, 0, recurrent, frame.scratch);
     }
     if (!overlap(frame.phase, Phase::answer)) return;
     for (int64_t row = 0; tick.number >= step_.delay && row < sequences_; ++row) {
-      combine_projections(shares + row * gates_, 1, projected + row * gates_, 0, gates);
+      combine_projections(recurrent + row * gates_, 1, projected + row * gates_, 0, gates);
       finish(gates, 1, projected + row * gates_, 0, states, row, row);
     }
     std::copy_n(hidden, to_.count, result(frame, input, 0, 0));
