@@ -38,7 +38,7 @@ class Sample {
  private:
   struct Kept {
     double number;
-    uint64_t priority;  // a random priority: kept while it is at most `highest_priority_`
+    uint64_t priority;  // random; the number is kept while this is at most `highest_priority_`
   };
 
   void keep(Kept item);

@@ -59,7 +59,7 @@ struct Column {
   int64_t width = 0;            // of a cell that is a vector, and 0 for atoms
 };
 
-// Whether a column of one type is accepted in component of another. Temporal types must match
+// Whether a column of one type is accepted in place of another. Temporal types must match
 // exactly, since their units differ.
 inline bool can_stand_for(Type given, Type expected) {
   return given == expected || (is_number(given) && is_number(expected)) ||

@@ -4,9 +4,9 @@
 // only by reading less: quantised weights, and none for an input that is zero. Several rows share
 // each load, and are bound by arithmetic.
 //
-// The loops are written once, over a policy struct `Arithmetic` for each kind of arithmetic. It
-// says how to `load` a vector from a line of weights (see Panels), `broadcast` the line's
-// inputs, `add` their product to an accumulator, and convert a `finished` accumulator to floats.
+// The loops are written once, over a policy struct, `Arithmetic`. It says how to `load` a vector
+// from a line of weights (see Panels), `broadcast` the line's inputs, `add` their product to an
+// accumulator, and convert a `finished` accumulator to floats.
 #pragma once
 
 #include "kernels/rows.h"

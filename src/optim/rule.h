@@ -14,8 +14,7 @@
 //   start(parameter, state)   initialises the undefined slots that hold `elements`
 //   fused(arguments)          calls the kernel
 //   needs_plain_step(state)   optional: whether the first step must go through `update`
-//   flush_subnormals(state)             optional: runs after a fused step on the CPU, to flush
-//   subnormals
+//   flush_subnormals(state)   optional: runs after a fused step on the CPU
 #pragma once
 
 #include "args/signature.h"

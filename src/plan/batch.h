@@ -1,5 +1,4 @@
-// Collects a network's inputs, and runs them as a batch. The callback `take(position, batch_index)`
-// is called for each result, with the input's position in the call and its index in the batch.
+// Collects a network's inputs, and runs them as a batch.
 #pragma once
 
 #include "plan/network.h"
@@ -7,8 +6,8 @@
 
 namespace kiln::plan {
 
-// `Take` is a function that is given each input's position in the call, and its batch_index in the
-// batch.
+// The callback `take(position, batch_index)` is called for each result, with the input's position
+// in the call and its index in the batch.
 class Batch {
  public:
   // `count` inputs are to come.

@@ -1,14 +1,12 @@
-// A thread-local vector that is reused from call to call, so that scoring need not allocate. It is
-// moved out of the thread's slot while in use, since a callback may score another plan on the same
-// thread. Its items are whatever the last user left.
+// A thread-local vector that is reused from call to call, so that scoring need not allocate.
 #pragma once
 
 #include <vector>
 
 namespace kiln::runtime {
 
-// It is taken out while in use, since a callback may score another plan on the same thread.
-// Its items are whatever the last user left.
+// The vector is moved out of the thread's slot while in use, since a callback may score another
+// plan on the same thread. Its items are whatever the last user left.
 template <class Item>
 class ScratchVector {
  public:
