@@ -69,7 +69,7 @@ Field target_for(const Column& column, const Encoding& encoding) {
   const Output output = encoding.output;
   const bool is_label = column.width == 0 && !is_floating(column.type);
   Method method =
-      output == Output::value || encoding.gives_spread() ? Method::standard : Method::raw;
+      output == Output::value || encoding.predicts_distribution() ? Method::standard : Method::raw;
   if (output == Output::class_scores || (encoding.is_binary() && is_label) ||
       (output == Output::free && is_text(column.type))) {
     method = Method::index;
@@ -81,7 +81,7 @@ Field target_for(const Column& column, const Encoding& encoding) {
     fail("the loss needs a class in each row, and the target `", column.name, " holds vectors");
   }
 
-  // If the column is also a feature, its entry is the feature's.
+  // If the column is also a feature, its entry in `encode` applies to the feature alone.
   const auto chosen = encoding.roles.encode.find(column.name);
   if (chosen != encoding.roles.encode.end() && !std::ranges::count(encoding.roles.x, column.name)) {
     const Method first = method_named(chosen->second.front());
@@ -112,8 +112,8 @@ std::string quantile_name(double quantile) {
   return name;
 }
 
-// The share of the training values that lie below a number, by interpolation. A value that several
-// percentiles have takes the middle of them.
+// The fraction of the training values below a number, by interpolation. A value that several
+// percentiles share gets the middle of their ranks.
 double rank_among(std::span<const double> percentiles, double number) {
   if (std::isnan(number)) return number;
   const auto [first, end] = std::ranges::equal_range(percentiles, number);
@@ -179,25 +179,25 @@ int64_t Field::numbers() const {
   return is_category() ? 0 : std::max<int64_t>(width, 1);
 }
 
-double Field::encoded(size_t place, double number) const {
+double Field::encoded(size_t component, double number) const {
   if (method == Method::quantile) {
-    return rank_among(std::span(percentiles).subspan(place * percentile_count, percentile_count),
-                      number);
+    return rank_among(
+        std::span(percentiles).subspan(component * percentile_count, percentile_count), number);
   }
-  const double scaled = (number - centre(place)) / deviation[place];
+  const double scaled = (number - centre(component)) / deviation[component];
   if (method != Method::robust) return scaled;
   const double bounded = std::clamp(scaled, -1e100, 1e100);  // so that its square is finite
   return bounded / std::sqrt(1 + bounded * bounded / (robust_limit * robust_limit));
 }
 
-double Field::within_group(int32_t group, size_t place, double number) const {
+double Field::within_group(int32_t group, size_t component, double number) const {
   if (group < 0) return NAN;
-  const double* scale = &group_scales[2 * (group * mean.size() + place)];
+  const double* scale = &group_scales[2 * (group * mean.size() + component)];
   return (number - scale[0]) * scale[1];
 }
 
 double Field::shift_from(int64_t other_origin) const {
-  // A change is the same from every origin.
+  // A difference between rows does not depend on the origin.
   return takes_change() ? 0 : static_cast<double>(__extension__ __int128{other_origin} - origin);
 }
 
@@ -253,7 +253,7 @@ void Encoding::name_results() {
     const int64_t count = output_width();
     results.push_back({.column = "output", .width = count > 1 ? count : 0, .method = Method::raw});
   }
-  for (size_t i = 0; gives_spread() && i < targets.size(); ++i) {
+  for (size_t i = 0; predicts_distribution() && i < targets.size(); ++i) {
     const Field& target = targets[i];
     for (const double quantile : quantiles) {
       results.emplace_back(target).column += '_' + quantile_name(quantile);

@@ -1,8 +1,8 @@
-// Arithmetic in int8 and bfloat16, for the loops of products.h. Each row of x is rounded as it is
-// multiplied, and the sums are int32 or floats.
+// Quantised int8 and bfloat16 arithmetic for the loops of products.h. Each row of x is quantised
+// just before it is multiplied, and the accumulators are int32 or float.
 //
-// The four dot-product instructions are called by name, since Highway uses them only in targets
-// that ask for much more of the processor. Without them the same products are made from wider ones.
+// The four dot-product instructions are called as intrinsics, since Highway uses them only in
+// targets that need much newer processors. Without them, wider instructions give the same products.
 #pragma once
 
 #include "kernels/products.h"
@@ -10,8 +10,8 @@
 namespace kiln::runtime {
 namespace {
 
-// The inputs of one line, in every lane.
-KILN_INLINE IntVector spread_word(const void* inputs) {
+// Broadcasts the 32 bits of inputs that one line of weights multiplies.
+KILN_INLINE IntVector broadcast_word(const void* inputs) {
   int32_t word = 0;
   __builtin_memcpy(&word, inputs, sizeof word);
   return hn::Set(of_ints, word);
@@ -31,7 +31,7 @@ KILN_INLINE void store_narrowed(IntVector values, Item* items) {
 
 #if defined(__AVX512VNNI__)
 struct Int8Instructions {
-  // The instruction takes x unsigned, so an offset is added, and is taken out of the sums.
+  // VNNI takes x unsigned, so `offset` is added to x, and `finished` subtracts its effect.
   using Input = uint8_t;
   static constexpr int depth = 4, offset = 128;
 
@@ -72,12 +72,12 @@ struct Int8Instructions {
 };
 #endif
 
-// Each row has a scale of its own, which takes its largest magnitude to 127.
-struct Int8Lines : Int8Instructions {
+// Dynamic quantisation: each row of x has its own scale, which maps its largest magnitude to 127.
+struct Int8Arithmetic : Int8Instructions {
   using Weight = int8_t;
 
   KILN_INLINE static IntVector zero() { return hn::Zero(of_ints); }
-  KILN_INLINE static IntVector spread(const Input* x) { return spread_word(x); }
+  KILN_INLINE static IntVector broadcast(const Input* x) { return broadcast_word(x); }
 
   // The scale is kept just before the row. It is NaN if the row has a null or an infinity.
   KILN_INLINE static void narrow(const float* x, int64_t count, Input* narrowed) {
@@ -103,12 +103,13 @@ struct Int8Lines : Int8Instructions {
     if (offset != 0) {
       sum = hn::Sub(sum, hn::Mul(hn::LoadU(of_ints, panels.totals + at), hn::Set(of_ints, offset)));
     }
-    const Floats scale = hn::BitCast(of_floats, spread_word(row - sizeof(float) / sizeof(Input)));
+    const Floats scale =
+        hn::BitCast(of_floats, broadcast_word(row - sizeof(float) / sizeof(Input)));
     return hn::ConvertTo(of_floats, sum) * (scale * runtime::load(panels.scale + at));
   }
 };
 
-// To the nearest, and halves to even.
+// Rounds to nearest, ties to even.
 KILN_INLINE Floats rounded_to_bfloat16(Floats x) {
   const hn::ScalableTag<uint32_t> of_bits;
   const auto bits = hn::BitCast(of_bits, x.v);
@@ -119,14 +120,14 @@ KILN_INLINE Floats rounded_to_bfloat16(Floats x) {
 }
 
 #if defined(__AVX512BF16__) || defined(__ARM_FEATURE_BF16_VECTOR_ARITHMETIC)
-struct Bfloat16Lines {
+struct Bfloat16Arithmetic {
   using Weight = uint16_t;
   using Input = uint16_t;
   static constexpr int depth = 2;
 
   KILN_INLINE static FloatVector zero() { return hn::Zero(of_floats); }
   KILN_INLINE static IntVector load(const Weight* weights) { return load_words(weights); }
-  KILN_INLINE static IntVector spread(const Input* x) { return spread_word(x); }
+  KILN_INLINE static IntVector broadcast(const Input* x) { return broadcast_word(x); }
   KILN_INLINE static FloatVector add(IntVector x, IntVector weights, FloatVector sum) {
 #if defined(__AVX512BF16__)
     return {_mm512_dpbf16_ps(sum.raw, __builtin_bit_cast(__m512bh, x.raw),
@@ -148,7 +149,7 @@ struct Bfloat16Lines {
   }
 };
 #else
-struct Bfloat16Lines : FloatLines<uint16_t> {
+struct Bfloat16Arithmetic : FloatArithmetic<uint16_t> {
   KILN_INLINE static void narrow(const float* x, int64_t count, Input* narrowed) {
     each_vector(count, [&](int64_t i, int64_t n) {
       store(narrowed + i, rounded_to_bfloat16(runtime::load(x + i, n)));
@@ -157,24 +158,24 @@ struct Bfloat16Lines : FloatLines<uint16_t> {
 };
 #endif
 
-template <class Lines>
+template <class Arithmetic>
 void multiply_narrowed(const Panels& panels, const Activation& activation, const Rows& rows) {
   // A row is padded to whole vectors, and has room before it.
   constexpr int64_t margin = 16;
   const int64_t stride = (panels.in + 15) / 16 * 16 + margin;
-  auto* narrowed = reinterpret_cast<typename Lines::Input*>(rows.scratch) + margin;
+  auto* narrowed = reinterpret_cast<typename Arithmetic::Input*>(rows.scratch) + margin;
   for (int64_t first = 0; first < rows.count; first += rows_at_once) {
     const Rows some = rows_from(rows, panels, first, HWY_MIN(rows_at_once, rows.count - first));
     for (int64_t row = 0; row < some.count; ++row) {
-      Lines::narrow(some.x + row * panels.in, panels.in, narrowed + row * stride);
+      Arithmetic::narrow(some.x + row * panels.in, panels.in, narrowed + row * stride);
     }
-    multiply_inputs<Lines>(panels, activation, {narrowed, stride}, some);
+    multiply_inputs<Arithmetic>(panels, activation, {narrowed, stride}, some);
   }
 }
 
-template <class Lines>
+template <class Arithmetic>
 constexpr Multiplier narrow_multiplier(const char* name) {
-  return {name, Lines::depth, rows_at_once, multiply_narrowed<Lines>};
+  return {name, Arithmetic::depth, rows_at_once, multiply_narrowed<Arithmetic>};
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// A mutex that gives an error, and no deadlock, when a callback comes back to it.
+// A mutex that raises an error, instead of deadlocking, if a callback tries to lock it again.
 #pragma once
 
 #include <atomic>
@@ -9,7 +9,7 @@
 
 namespace kiln::plan {
 
-class TurnLock {
+class ErrorCheckMutex {
  public:
   bool is_held_by_this_thread() const {
     return holder_.load(std::memory_order_relaxed) == std::this_thread::get_id();

@@ -80,7 +80,7 @@ class ProgramCheck {
     computed_in_[number] = phase_bits(phase);
   }
 
-  // These two give the size of an operand. Only the second takes a constant.
+  // `computed` and `readable` give an operand's size. Only `readable` accepts a constant.
   int64_t computed(int number) const {
     const int64_t count = buffer(number).count;
     need((computed_in_[number] & phase_bits(reads_in_)) == phase_bits(reads_in_), "order");
@@ -232,7 +232,8 @@ class ProgramCheck {
     need(given % in_sequence == 0 &&
              Wide{sequences} * (step.steps + step.gives_cell) * step.width == result_count_,
          "size");
-    need(step.first_share == -1 || computed(step.first_share) == sequences * gates, "first state");
+    need(step.first_projection == -1 || computed(step.first_projection) == sequences * gates,
+         "first state");
     const int64_t parts = step.cell == Cell::lstm ? 2 : 1;
     need(step.first_state == -1 || readable(step.first_state) == parts * sequences * step.width,
          "first state");
@@ -240,7 +241,7 @@ class ProgramCheck {
                                                         step.steps, step.width));
   }
 
-  void check(const RememberStep& step) {
+  void check(const RingBufferStep& step) {
     need(is_phase(step.written) && is_phase(step.read) &&
              (phase_bits(step.written) | phase_bits(step.read)) == phase_bits(step_->phase),
          "phase");
@@ -264,7 +265,7 @@ class ProgramCheck {
   std::vector<Shape> shapes_;
   int64_t state_floats_ = 0;
 
-  // Of the step in hand.
+  // These describe the step being checked.
   const Step* step_ = nullptr;
   Phase reads_in_ = Phase::answer, writes_in_ = Phase::answer;
   int64_t result_count_ = 0;
