@@ -1,5 +1,6 @@
-// One call from q: the handles that it reads, makes and takes over.
-// Handles are taken over only when the call succeeds, and those it made are freed if it fails.
+// One call from q: the handles that it reads, makes and takes over. To take over a handle is to
+// free it, as ktorch does when one object absorbs another. Handles are taken over only when the
+// call succeeds, and those that the call made are freed if it fails.
 #pragma once
 
 #include "api/handles.h"
@@ -22,7 +23,7 @@ class Call final : public PlanCall {
   // The object behind a handle, kept alive until the call ends. Null for any other value.
   // A stale handle is an error.
   Object* object(View value);
-  // The same, failing if there is none. `name` is the argument's.
+  // As `object`, but fails if the value is not a handle. `name` is the argument's name, for errors.
   Object& need_object(View value, std::string_view name);
 
   // Null unless the value is a handle on a T.
@@ -43,14 +44,15 @@ class Call final : public PlanCall {
 
   [[noreturn]] void mismatch(std::string_view name, std::string_view expected, View value);
 
-  // A data argument: a defined tensor, shared, or a q array, copied.
+  // A data argument: a handle's tensor, which is shared and must be defined, or a copy of a q
+  // array.
   Tensor tensor(View value, std::string_view name);
   // A module's inputs: arrays, tensors, vectors, (vector;indices) and (dictionary;keys), nested
   // freely and flattened in order.
   Tensors inputs(Views values, std::string_view name);
 
   Value handle(Object object);
-  // A handle if `tensor` or `inputs` has met one in this call, else q data.
+  // Returns a handle if `tensor` or `inputs` has read a handle in this call, and otherwise q data.
   Value answer(Tensor result);
   Value answer(Tensors results);
 
@@ -80,7 +82,7 @@ std::optional<Tensors> select(const Object& object, View selection);
 // Fails unless 0 <= index < count.
 size_t checked_index(int64_t index, size_t count);
 
-// Resizes an output tensor and copies a result into it. Nothing changes if that is refused.
+// write_output resizes an output tensor and copies a result into it, or fails and changes nothing.
 // If the output may be an input, take `Access::changes` before computing the result: another
 // thread's change in between would be lost.
 void check_output(const Tensor& output, const Tensor& result);

@@ -7,7 +7,8 @@
 
 namespace kiln::api {
 
-// The time that q runs. It may call the library again, so the lock is given up.
+// Releases the lock on objects while a q callback runs, since the callback may call Kiln again. It
+// also limits how deeply callbacks nest.
 class CallbackTurn {
  public:
   CallbackTurn();
@@ -25,7 +26,7 @@ Value apply_q(const char* function, const Arguments&... arguments) {
   return result_from_q(kdb::k(0, function, Value::retain(arguments).release()..., kdb::K{}), "q");
 }
 
-// A function among the caller's arguments, which last as long as the call.
+// A q function among the call's arguments. It is borrowed, and valid only until the call ends.
 struct QFunction {
   Value operator()(k::List arguments, std::string_view who) const;
 

@@ -1,4 +1,4 @@
-// A function that q can call is one row, in the file that implements it.
+// The registry of the functions that q can call. Each is declared in the file that implements it.
 #pragma once
 
 #include "api/call.h"
@@ -14,9 +14,9 @@ struct Function {
   std::function<Value(Call&, View)> run;
   Access access = Access::changes;
   int rank = 1;
-  // Whether `.kiln` takes f(a;b) for f[a;b], if the rank is above 1.
+  // Whether `.kiln` also accepts the list form f(a;b) in place of f[a;b], if the rank is above 1.
   bool has_list_form = true;
-  // Whether `fns` exports it too.
+  // Whether ktorch has the function, so that the entry point `fns` exports it too.
   bool in_ktorch = false;
 
   std::string usage() const;
@@ -36,7 +36,7 @@ void add_state_functions(Functions& functions);
 void add_tensor_functions(Functions& functions);
 void add_training_functions(Functions& functions);
 
-// Kiln's own, which only `api` exports.
+// Functions that ktorch lacks, which only the entry point `api` exports.
 void add_broadcasting_functions(Functions& functions);
 void add_checkpoint_functions(Functions& functions);
 void add_derivative_functions(Functions& functions);

@@ -6,7 +6,7 @@
 
 namespace kiln::api {
 
-// The one difference between the two entry points.
+// How handles are freed, which is the one difference between the entry points `fns` and `api`.
 enum class Ownership {
   manual,     // `fns`: a general list of one long, freed by hand and taken over by some calls
   automatic,  // `api`: a foreign object, released when q drops it
@@ -18,7 +18,7 @@ struct Handle {
   std::shared_ptr<Object> object;
 };
 
-// Its message reaches q without a function's name, as scripts expect.
+// The message reaches q without the usual prefix of a function's name, as ktorch scripts expect.
 class StaleHandle : public Error {
  public:
   StaleHandle() : Error("stale pointer") {}

@@ -30,7 +30,7 @@ io::Saved savable(const Object& object);
 // The name that `class` gives.
 const char* class_name(const Object& object);
 
-// An exported model or a plan can only be run. Fails for those, and says that it has no `what`.
+// Fails for an exported model or a plan, which can only be run. The error says it has no `what`.
 void check_not_compiled(const Object& object, std::string_view what);
 
 // Whether it is a tensor, a vector or a dictionary.

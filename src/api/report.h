@@ -15,7 +15,7 @@ Value report_loss(const nn::Loss& loss, Detail detail);
 Value report_optimizer(const optim::Optimizer& optimizer, Detail detail);
 Value report_model(const train::Model& model, Detail detail);
 
-// A table with a row for each group.
+// A table of options, with a row for each of the optimizer's parameter groups.
 Value group_options(const optim::Optimizer& optimizer, bool all);
 
 }  // namespace kiln::api

@@ -10,7 +10,7 @@ std::atomic<bool>& show_all_options();
 // Whether libtorch's errors keep their C++ stack trace.
 std::atomic<bool>& show_stack_frames();
 
-// Reads the end of (object;alloptions?). Empty if more than that is left.
+// Reads the optional last flag of (object;alloptions?). Empty if other arguments remain.
 std::optional<bool> read_all_options(Reader& arguments);
 
 }  // namespace kiln::api

@@ -1,4 +1,4 @@
-// The options that workflow functions declare beside their code, for `help` to list.
+// The options of `bind`, `load`, `tune` and the like, declared here so that `help` can list them.
 #pragma once
 
 #include "args/signature.h"

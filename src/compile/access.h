@@ -1,4 +1,4 @@
-// The patterns in an operand's addresses that a kernel can follow without a copy.
+// Finds the access patterns in an operand's addresses that a kernel can read without a copy.
 #pragma once
 
 #include "graph/graph.h"
@@ -8,16 +8,18 @@ namespace kiln::compile {
 // Whether the addresses are consecutive, within one node.
 bool is_stretch(std::span<const graph::Address> addresses);
 
-// How many stretches, of values or of padding, they make.
+// The number of contiguous runs, of values or of padding, in the addresses.
 int64_t stretches_in(std::span<const graph::Address> addresses);
 
-// The addresses, which are all of one node or of none, as the widest rows that divide `most_width`.
+// Describes the addresses as a table of contiguous rows, of the greatest width that divides
+// `most_width`. Every address must be of the same node, or be padding.
 runtime::RowTable rows_of(std::span<const graph::Address> addresses, int64_t most_width);
 
-// A pool's taps, for as many neighbouring results at a time as read neighbouring values.
+// Makes a pooling step, which computes together neighbouring results that read neighbouring values.
 runtime::PoolStep pool_over(const graph::Operand& taps, const graph::Pool& pool);
 
-// Matrices whose rows are stretches at one stride, if these are. `from` is left to the caller.
+// Describes the operand as matrices of contiguous rows with one row stride, or returns nothing if
+// it is not laid out so. The caller sets the result's `from`.
 std::optional<runtime::ProductStep::Matrices> strided_matrices(const graph::Operand& operand,
                                                                int64_t rows, int64_t columns);
 

@@ -13,11 +13,11 @@ class DeviceNetwork {
   // Works on a copy of the module.
   DeviceNetwork(nn::Module& module, at::Device device);
 
-  // The module's first result. Both it and the inputs are on the CPU, with the batch first.
+  // Returns the module's first result. The result and the inputs are on the CPU, batch first.
   Tensor operator()(const Tensors& inputs);
 
  private:
-  // What serves batches of one size.
+  // The CUDA graph and its output for one batch size.
   struct Sized {
     explicit Sized(at::Device device) : graph(device) {}
 

@@ -1,5 +1,6 @@
-// From a module to a graph that is known to agree with it. These need evaluation mode, and the
-// module is a snapshot. `callbacks` says whether to trace those too.
+// Traces a module into a graph, and checks the graph against the module. These functions need
+// evaluation mode, and a module from snapshot_of. `callbacks` says whether to trace q callbacks
+// too.
 #pragma once
 
 #include "compile/interface.h"
@@ -13,14 +14,15 @@ nn::ModulePointer snapshot_of(nn::Module& module);
 // Runs the module, so that its own errors are the ones that the user sees, and sizes the outputs.
 void try_module(nn::Module& module, const data::Encoding* encoding, Interface& interface);
 
-// For a window of any length. Throws graph::Unsupported if it cannot be traced.
+// Traces the module on `window` rows, whatever the interface's own window. Throws
+// graph::Unsupported if the module cannot be traced.
 graph::Trace traced(nn::Module& module, const Interface& interface, int64_t window, bool callbacks);
 
-// For the interface's own window, if it has one. What cannot be traced is left to libtorch whole.
+// The graph for the interface's window, if any. An untraceable module is left to libtorch whole.
 graph::Graph graph_of_window(const nn::ModulePointer& module, const Interface& interface,
                              bool callbacks);
 
-// For carried state: a graph of many steps, and their number.
+// For the option `carry`: the graph of a long sequence, and that sequence's number of steps.
 std::pair<graph::Graph, int64_t> graph_of_history(nn::Module& module, const Interface& interface,
                                                   bool callbacks);
 

@@ -1,4 +1,4 @@
-// Finds what a plan is to take and give.
+// Works out a plan's inputs and outputs.
 #pragma once
 
 #include "compile/settings.h"
@@ -10,7 +10,7 @@ namespace kiln::compile {
 using plan::Interface;
 using plan::Port;
 
-// The outputs are named, and are yet to be given their sizes. `encoding` may be null.
+// The result's outputs have names but no sizes yet: try_module sets those. `encoding` may be null.
 Interface interface_of(nn::Module& module, const data::Encoding* encoding,
                        const Settings& settings);
 
@@ -18,8 +18,8 @@ Interface interface_of(nn::Module& module, const data::Encoding* encoding,
 Tensors sample_inputs(const std::vector<Port>& ports, int64_t rows, int64_t window,
                       uint64_t seed = 0);
 
-// One made-up input for a network. None if there is no encoding or size, and it does not tell its
-// own.
+// One dummy input for a network. Empty if neither the encoding, `size` nor the network itself gives
+// the input's shape.
 Tensors example_inputs(nn::Module& module, const data::Encoding* encoding,
                        std::optional<std::vector<int64_t>> size);
 

@@ -1,9 +1,10 @@
-// Value numbering across ticks, for the graph of a window of rows.
+// Value numbering across ticks: finds the values in a window's graph that a later tick would
+// compute again.
 //
-// A value's age is how many ticks before the window's last came the newest row that it depends on.
-// Two values of a node are in one series if they are the same function of the ticks up to their
-// own: the older is then what the newer was, some ticks ago. A convolution's positions are one
-// series, but for those that reach its padding, and each of those is a series by itself.
+// A value's age is the number of ticks from the newest row that it depends on to the window's last
+// row. Two values of a node are in one series if they are the same function of the input, shifted
+// in time: the older value is then what the newer one was, some ticks ago. A convolution's output
+// positions form one series, except that each position that reads padding is a series by itself.
 #pragma once
 
 #include "graph/graph.h"
@@ -12,14 +13,14 @@ namespace kiln::compile {
 
 class Numbering {
  public:
-  // The age of what depends on no input.
+  // The age of a value that depends on no input.
   static constexpr int32_t timeless = 1 << 30;
 
   struct Row {
     int32_t series;  // the node's youngest row in the same series
     int32_t age;
   };
-  // A node that has no rows of its own counts as one.
+  // A node that cannot be divided into rows (see rows.h) counts as one row.
   struct Rows {
     int64_t width;
     std::vector<Row> rows;
@@ -27,11 +28,11 @@ class Numbering {
 
   // Each input has `steps` rows, the oldest first. The graph must outlast this.
   Numbering(const graph::Graph& graph, int64_t steps) : graph_(graph), steps_(steps) { extend(); }
-  // Numbers the nodes that have been added to the graph since.
+  // Numbers the nodes that have been added to the graph since the last call.
   void extend();
 
   const Rows& of(graph::Id node) const { return nodes_[node]; }
-  // Whether it is an input's or a computed value, and not a constant or padding.
+  // Whether the address is of an input or a computed value, and not of a constant or padding.
   bool is_computed(graph::Address address) const {
     return graph::is_of_node(address) && !nodes_[graph::node_of(address)].rows.empty();
   }
@@ -49,7 +50,7 @@ class Numbering {
   }
   Rows numbered(const graph::Node& node) const;
   Rows numbered_by_row(const graph::Node& node, int64_t width) const;
-  // What a row computes, in a form that is the same throughout its series.
+  // Sets `key` to what a row computes, in a form that is equal for all the rows of one series.
   void describe(const graph::Node& node, int64_t rows, int64_t row, int32_t age,
                 std::vector<int64_t>& key) const;
 

@@ -1,15 +1,15 @@
-// Most nodes compute each row of their values from one stretch of each operand, apart from all the
-// other rows. A pass may then keep any of the rows.
+// Most nodes compute each row of their values from its own slice of each operand, independently of
+// the other rows. A pass may then keep any subset of the rows.
 #pragma once
 
 #include "graph/graph.h"
 
 namespace kiln::compile {
 
-// How many values each such row has. 0 if the node has no such rows.
+// The number of values in each independent row, or 0 if the node has no such rows.
 int64_t row_width(const graph::Node& node);
 
-// Some of `count` equal parts of a list.
+// Splits a list into `count` equal parts, and concatenates the parts that `kept` lists.
 template <class Items>
 Items parts_of(const Items& items, int64_t count, std::span<const int32_t> kept) {
   const int64_t each = std::ssize(items) / count;

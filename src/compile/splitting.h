@@ -1,5 +1,5 @@
-// Parts the work of a node in a window's graph, so that the part which does not depend on the new
-// row can be prepared. What the graph computes stays as it was, but for rounding.
+// Splits a linear or recurrent node of a window's graph in two, so that the part that does not read
+// the newest row can be computed before that row arrives. The result is the same up to rounding.
 #pragma once
 
 #include "graph/graph.h"
@@ -8,9 +8,10 @@ namespace kiln::compile {
 
 struct Splitting {
   int64_t steps;  // the rows of each input
-  // Whether a linear layer may sum its older inputs' share apart from the newest's.
+  // Whether a linear layer may be split into one product for older inputs and one for the newest.
   bool parts_weights = true;
-  // Whether a recurrent layer's older steps may be staggered. See runtime::RecurrentStep.
+  // Whether a recurrent layer's older steps may be pipelined across ticks: see `staggered` in
+  // runtime::RecurrentStep.
   bool staggers = true;
 };
 

@@ -1,4 +1,4 @@
-// Builds a graph with the operations of a tensor library.
+// Builds a Graph through symbolic tensors (Term), which have the operations of a tensor library.
 #pragma once
 
 #include "base/error.h"
@@ -6,7 +6,7 @@
 
 namespace kiln::graph {
 
-// Thrown for what a graph cannot express. Whoever catches it leaves that work to libtorch.
+// Thrown for an operation that a graph cannot express. The catcher leaves it to libtorch.
 class Unsupported : public Error {
  public:
   using Error::Error;
@@ -14,46 +14,50 @@ class Unsupported : public Error {
 
 class Builder;
 
-// A tensor in a graph. Any view of `places` is the same view of its values.
+// A symbolic tensor: the Address of each of its elements in the graph. To transpose, slice or
+// otherwise view the values, take that view of `places`.
 struct Term {
   Term with(Tensor other_places) const { return {builder, std::move(other_places)}; }
 
   Builder* builder = nullptr;
-  Tensor places;  // addresses
+  Tensor places;  // int64, in the shape of the values
 };
 
 class Builder {
  public:
-  // Adds a node, and gives its values in these sizes. Each operand is a tensor of addresses.
+  // Adds a node, and returns its values in the shape `sizes`. Each operand is a tensor of
+  // addresses.
   Term add(Operation operation, const Tensors& operands, const Sizes& sizes, bool is_index = false);
-  // A copy of the values.
+  // Adds a Constant node that holds a copy of the values.
   Term constant(const Tensor& values, bool is_index = false);
   Term constant(double number) { return constant(at::scalar_tensor(number, at::kFloat)); }
-  // The operands are broadcast together. The result lies in memory as the first computed one does.
+  // The operands are broadcast together. The result has the memory order of the first operand that
+  // is full-sized and not a constant.
   Term elementwise(decltype(runtime::Instruction::operation) operation, std::vector<Term> operands);
 
-  // The node that `add` gave a term for.
+  // The node of a term that `add` returned.
   Node& node_behind(const Term& term);
   Operand operand(const Tensor& places);
 
   Graph graph;
-  // For the nodes that are added from now on.
+  // Node::module and Node::label for the nodes that are added from now on.
   std::string module, label;
-  // How far the convolutions and pads so far reach beyond their inputs, in all.
+  // The total padding of the convolutions and pads so far.
   int64_t padding = 0;
 
  private:
   bool is_computed(const Tensor& places) const;
 
-  double addresses_ = 0;  // in all operands so far
+  double addresses_ = 0;  // the number of addresses in all operands so far
 };
 
-// Fails unless a tensor of these sizes has at least one element, and not too many to list.
+// Throws Unsupported if a tensor of these sizes is empty, or too large to list each element's
+// address.
 void check_can_list(at::IntArrayRef sizes);
 
-// Those dimensions, the one along which addresses lie furthest apart first.
+// Sorts `dimensions` by decreasing stride, which is the distance between neighbouring addresses.
 Sizes in_memory_order(const Tensor& places, Sizes dimensions);
-// 0, 1, .. less those listed.
+// All the tensor's dimensions, in order, except those listed.
 Sizes other_dimensions(const Tensor& places, const Sizes& listed = {});
 // Undoes `permute(order)`.
 Tensor unpermuted(const Tensor& places, const Sizes& order);
@@ -74,16 +78,19 @@ Term operator/(double x, const Term& z);
 
 // Multiplies the last dimension by a weight of outputs x inputs. `bias` may be undefined.
 Term linear(const Term& x, const Tensor& weight, const Tensor& bias);
-// Both have the same sizes but for their last two dimensions.
+// A batched matrix product. Both terms have the same sizes but for their last two dimensions.
 Term product(const Term& left, const Term& right);
-// Over these dimensions, which are kept with size 1: `factor` times the sum or, for 0, the maximum.
+// Reduces over `dimensions`, keeping them with size 1: the sum times `factor`, or the maximum if
+// `factor` is 0.
 Term reduced(const Term& x, const Sizes& dimensions, float factor);
-// Over the last dimension of `taps`, which are addresses in x or absent. See Pool.
+// Adds a Pool. `taps_of` is given x's addresses, and returns each window's addresses along its last
+// dimension, with `absent` for an element that is left out.
 Term pooled(const Term& x, const std::function<Tensor(const Tensor&)>& taps_of,
             const Tensor& factors);
-// An operation on rows that keeps their width, along these dimensions.
+// Applies an operation that maps a row to a row of the same width, such as softmax. A row spans
+// `dimensions`.
 Term along(const Term& x, const Sizes& dimensions, Operation operation);
-// The same values, side by side in the order of their dimensions.
+// A contiguous copy of x.
 Term copied(const Term& x);
 
 }  // namespace kiln::graph

@@ -1,9 +1,10 @@
-// A network as it acts on one input: nodes, each of which computes a flat list of values from those
-// of earlier nodes. A batch is a loop over inputs, so the graph has no dimension for it.
+// The compiler's intermediate representation: a network as it acts on one input. Each node computes
+// a flat list of values from those of earlier nodes. A batch is a loop over inputs, so the graph
+// has no batch dimension.
 //
 // There are no views. An operand lists the address of each element that it reads, so transposing,
 // slicing, joining, padding and broadcasting are all just other lists, and so is a convolution's
-// sliding window. What such a list costs is decided when its reader is lowered.
+// sliding window. Lowering decides whether a kernel can read a list in place, or needs a copy.
 #pragma once
 
 #include "runtime/program.h"
@@ -12,13 +13,13 @@
 namespace kiln::graph {
 
 using Sizes = std::vector<int64_t>;
-// A node's position.
+// A node's index in Graph::nodes.
 using Id = int32_t;
 
-// One value of one node. It is a long, so that ATen can rearrange a tensor of them.
+// Identifies one value of one node. It is an int64, so that ATen can rearrange a tensor of them.
 using Address = int64_t;
 inline constexpr Address zero = 0;
-// For a tap that a pool leaves out.
+// Marks an element of a pooling window (a tap) that is left out, such as padding.
 inline constexpr Address absent = -1;
 
 inline Address address(Id node, int64_t index) { return (Address{node} + 1) << 32 | index; }
@@ -29,17 +30,17 @@ inline int32_t index_of(Address address) { return static_cast<int32_t>(address &
 using Operand = std::vector<Address>;
 
 struct Input {
-  bool has_zeros = false;  // many, as one-hot codes have
+  bool has_zeros = false;  // whether the input is mostly zeros, as one-hot codes are
 };
 
 struct Constant {
   Tensor values;  // floats, or int32 indices
 };
 
-// Its operand's values, side by side.
+// A contiguous copy of its operand's values.
 struct Copy {};
 
-// Its operands have its own count of elements.
+// Each operand has as many elements as the node: any broadcasting is in the operand's addresses.
 struct Elementwise {
   std::vector<runtime::Instruction> instructions;
 };
@@ -51,13 +52,13 @@ struct Linear {
   runtime::Activation activation;
 };
 
-// The operands are pairs x rows x inner, and pairs x inner x columns.
+// A batched matrix product, of batch x rows x inner with batch x inner x columns.
 struct Product {
   int64_t rows, inner, columns;
 };
 
-// Each value is the sum of `taps` elements times its factor or, if that is 0, their maximum. An
-// element may be absent.
+// Pooling or a reduction. Each value comes from a window of `taps` elements: their sum times the
+// value's factor or, if the factor is 0, their maximum. An element may be `absent`.
 struct Pool {
   int64_t taps;
   std::vector<float> factors;
@@ -75,7 +76,7 @@ struct Softmax {
   bool as_log = false;
 };
 
-// The operand is indices.
+// An embedding lookup. The operand holds the indices.
 struct Lookup {
   Tensor table;  // floats: rows x width
 };
@@ -85,8 +86,8 @@ struct Interpolate {
   Tensor knots, values;  // floats
 };
 
-// One direction of a recurrent layer, as runtime::RecurrentStep describes it. A second operand is
-// the first state, and a third is that state's share of the gates.
+// One direction of a recurrent layer, as runtime::RecurrentStep describes it. An optional second
+// operand is the initial state, and a third is that state already projected onto the gates.
 struct Recurrent {
   using Order = runtime::RecurrentStep::Order;
 
@@ -99,16 +100,17 @@ struct Recurrent {
   int64_t delay = 0;
 };
 
-// In a stream: its operand's values at the latest ticks, oldest first, or some of them.
+// A ring buffer in a streaming graph. It gives its operand's values at the latest `steps` ticks,
+// oldest first, or those of them that `picks` lists.
 struct Remember {
   int64_t steps;
   int64_t delay = 0;
   std::vector<int64_t> picks;
-  // The phase that has the operand. The node's own is that of its readers.
+  // The phase in which the operand is computed. Node::phase is the phase of this node's readers.
   runtime::Phase written = runtime::Phase::answer;
 };
 
-// Whatever is left to libtorch: one operator, or a module.
+// A fallback to libtorch, for one operator or a whole module that the graph cannot express.
 struct External {
   struct Form {
     Sizes sizes;
@@ -117,9 +119,9 @@ struct External {
 
   std::function<Tensor(const Tensors&)> function;
   std::vector<Form> operands;
-  // Whether it can take many inputs at once, along the first dimension of each operand.
+  // Whether `function` can take a batch of inputs, along the first dimension of each operand.
   bool takes_batches = false;
-  // Whether it calls q, or changes its module.
+  // Whether `function` calls q or changes its module, so that calls must not run concurrently.
   bool runs_alone = false;
   const char* engine = "aten";
 };
@@ -140,27 +142,27 @@ struct Node {
 
   Operation operation;
   std::vector<Operand> operands;
-  // Only their product matters to what is computed. `explain` shows them.
+  // Only the product of the sizes matters to the computation. `explain` shows them to users.
   Sizes sizes;
-  // Integers are indices. Booleans are floats, of 0 or 1.
+  // Whether the values are integers, which serve as indices. Booleans are floats, of 0 or 1.
   bool is_index = false;
-  std::string module;  // its dotted path
+  std::string module;  // the dotted path of the module that the node came from
   std::string label;   // such as "linear+relu"
-  // Whether users know its last dimension as the first, as they do a convolution's channels.
+  // Whether to show the last dimension first, as users expect of a convolution's channels.
   bool shows_channels_first = false;
-  // In a stream. Only a Remember node reads from a node of the other phase.
+  // Used in a streaming graph. Only a Remember node reads from a node of the other phase.
   runtime::Phase phase = runtime::Phase::answer;
 };
 
 struct Graph {
-  // All of a node's values, in order.
+  // An operand that reads all of a node's values, in order.
   Operand whole(Id node) const;
-  // The node that an operand is the whole of, if any.
+  // The inverse of `whole`. Empty if the operand is not exactly one node's values in order.
   std::optional<Id> whole_node(const Operand& operand) const;
   // For each node, how many operands and outputs read from it.
   std::vector<int> readers() const;
 
-  // In an order in which they can be computed. The inputs come first.
+  // In topological order. The inputs come first.
   std::vector<Node> nodes;
   std::vector<Operand> outputs;
 };
@@ -172,8 +174,8 @@ std::vector<Id> sources_of(const Operand& operand);
 // reads unless they are single numbers.
 Tensors weights_of(const Graph& graph, const Node& node);
 
-// A line for each node, such as "3: linear+relu of 0 1 -> 64". One that is prepared ends in
-// "early".
+// A line for each node, such as "3: linear+relu of 0 1 -> 64". The line of a node in the prepare
+// phase ends in "early".
 std::string printed(const Graph& graph);
 
 }  // namespace kiln::graph

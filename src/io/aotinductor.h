@@ -1,5 +1,5 @@
-// Loads the native code of an AOTInductor package. Only this file knows libtorch's loader, so that
-// a build can leave it out.
+// Loads the native code of an AOTInductor package. Only aotinductor.cpp uses libtorch's loader, so
+// that a build can leave the loader out.
 #pragma once
 
 #include <ATen/core/Tensor.h>

@@ -18,7 +18,7 @@ struct Series {
 struct BarRow {
   struct Bar {
     double from, to;
-    size_t kind;  // which of the legend's entries it is
+    size_t kind;  // the bar's index in the legend
   };
 
   std::string label;
@@ -27,7 +27,7 @@ struct BarRow {
 };
 
 struct BarChart {
-  // Includes 0, and every end of a bar that is finite.
+  // The range of the axis, which includes 0 and every finite end of a bar.
   std::pair<double, double> range() const;
 
   std::vector<BarRow> rows;

@@ -1,8 +1,10 @@
-// What a model compiled by AOTInductor takes. Its code reads out of bounds if given anything else.
+// The inputs that a model compiled by AOTInductor expects. Its code reads out of bounds if given
+// any others.
 //
-// AOTI_RUNTIME_CHECK_INPUTS does not make it safe: those checks miss a wrong count or rank, and
-// refuse a batch of one. The metadata and the call spec give no shapes. But a package holds the
-// source of those checks, so the inputs are read from that, and one that cannot be is refused.
+// AOTI_RUNTIME_CHECK_INPUTS does not make the code safe: those checks miss a wrong count or rank,
+// and refuse a batch of one. The metadata and the call spec give no shapes. But a package holds the
+// C++ source of those checks, so Kiln parses the inputs from that source, and refuses the package
+// if it cannot.
 #pragma once
 
 #include "tensor/aten.h"

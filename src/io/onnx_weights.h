@@ -13,7 +13,7 @@ struct OnnxStored {
   bool is_initializer;
 };
 
-// Adds each tensor that the network uses to it, as a parameter, a buffer or a constant.
+// Adds each stored tensor that the nodes use to `network`, as a parameter, a buffer or a constant.
 void add_onnx_tensors(nn::imported::Network& network, const std::vector<OnnxStored>& stored,
                       int64_t values);
 

@@ -12,7 +12,7 @@ namespace kiln::io {
 
 inline constexpr size_t max_pickle_steps = 1 << 22;
 
-// Values can be shared, and can even hold themselves.
+// One unpickled value. Values can be shared, and can even contain themselves.
 struct Pickled {
   enum class Type { other, integer, text, sequence, dictionary, global, call, persistent };
 
@@ -36,7 +36,7 @@ class Pickle {
   const Pickled& root() const { return *root_; }
   // Every value, whether or not the root leads to it.
   const std::deque<Pickled>& values() const { return values_; }
-  // In bytes.
+  // The length of the pickle, in bytes.
   size_t size() const { return size_; }
 
  private:

@@ -8,7 +8,7 @@
 
 namespace kiln::io {
 
-// "torch.float32", or the class of its storage.
+// Takes a dtype's name, such as "torch.float32", or the name of its storage class.
 std::optional<at::ScalarType> pytorch_dtype_named(std::string_view name);
 
 // Tensors by name, or one that was saved alone.
@@ -17,8 +17,8 @@ using PickledTensors = std::variant<NamedTensors, Tensor>;
 // Gives the bytes of the storage that has this key.
 using ReadStorage = std::function<Tensor(std::string_view key)>;
 
-// Nested dictionaries and lists give dotted names. Any other object is passed over, with all that
-// it holds. The tensors are on the CPU, and share storage as they did when they were saved.
+// Nested dictionaries and lists give dotted names. Any other object is skipped, with all that it
+// holds. The tensors are on the CPU, and share storage as they did when they were saved.
 PickledTensors pickled_tensors(const Pickle& pickle, const ReadStorage& read_storage,
                                uint64_t file_size);
 

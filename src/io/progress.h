@@ -1,4 +1,4 @@
-// What training shows on stdout: a line an epoch and, on a terminal, a bar between the lines.
+// What training prints on stdout: a line for each epoch and, on a terminal, a progress bar.
 #pragma once
 
 #include <chrono>
@@ -21,7 +21,7 @@ class ProgressDisplay {
   ProgressDisplay& operator=(const ProgressDisplay&) = delete;
 
   void note(std::string_view line);
-  // Whether `batch` would draw now, so that its loss need not be fetched otherwise.
+  // Whether `batch` would redraw the bar now. If not, the caller need not fetch the loss.
   bool due() const { return on_terminal_ && Clock::now() >= next_draw_; }
   // `fraction` is the part of this epoch that is done.
   void batch(int64_t epoch, double fraction, double loss);
@@ -43,7 +43,7 @@ class ProgressDisplay {
 // "  loss 0.25  lr 0.001"
 std::string figures_text(const Figures& figures);
 
-// Writes to stdout at once, since q writes there too and does not share C's buffer.
+// Writes to stdout and flushes, since q writes there too and does not share C's buffer.
 void print(std::string_view words);
 
 // The width of the terminal on stdout, or 80.

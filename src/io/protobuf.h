@@ -12,8 +12,9 @@ namespace kiln::io {
 // The format's own limit.
 inline constexpr uint64_t max_protobuf_bytes = INT32_MAX;
 
-// A view of an encoded message. Each question reads the message again, so it takes no memory. A
-// question fails if the bytes are damaged, or if Kiln was built without the protobuf library.
+// A view of an encoded message. Each accessor parses the message again, so the view takes no
+// memory. An accessor fails if the bytes are damaged, or if Kiln was built without the protobuf
+// library.
 class ProtobufMessage {
  public:
   explicit ProtobufMessage(std::string_view bytes) : bytes_(bytes) {}

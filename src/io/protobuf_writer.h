@@ -7,8 +7,8 @@
 
 namespace kiln::io {
 
-// Fields of a message. The bytes of two, end to end, are one message with the fields of both.
-// Adding fails if Kiln was built without the protobuf library.
+// The encoded fields of a message. Concatenating two encodings gives one message with the fields of
+// both. `add` fails if Kiln was built without the protobuf library.
 class ProtobufFields {
  public:
   ProtobufFields& add(int field, int64_t number);

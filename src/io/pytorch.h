@@ -8,7 +8,7 @@
 
 namespace kiln::io {
 
-// The 8-bit floats and the wider unsigned integers, in a dtype that q knows.
+// Casts 8-bit floats, and unsigned integers wider than a byte, to a dtype that q has.
 Tensor widened_for_q(const Tensor& tensor);
 
 // Whether a file's first 64 bytes are those of one of PyTorch's files.

@@ -10,10 +10,10 @@ class PyTorchStreamReader;
 
 namespace kiln::io {
 
-// In bytes, for the zip's directory and for a pickle.
+// The limit in bytes on the zip's directory, and on a pickle.
 inline constexpr size_t max_zip_description = 100'000'000;
 
-// Its errors leave the naming of the file to `reading`.
+// Errors do not include the file's name: `reading` in os/files.h adds it.
 class PytorchZip {
  public:
   enum class Content { saved, script, program, compiled };
@@ -27,7 +27,7 @@ class PytorchZip {
   bool has(std::string_view name) const { return std::ranges::binary_search(names_, name); }
   // A record's bytes, checked against its CRC.
   Tensor bytes(const std::string& name) { return record(name, false); }
-  // The same for a record that describes the others, and so is limited in size.
+  // As `bytes`, for a record of metadata, which is limited to max_zip_description.
   std::string string(const std::string& name);
 
  private:
@@ -40,7 +40,7 @@ class PytorchZip {
   std::vector<std::string> names_;
 };
 
-// Fails if so many bytes or elements are out of all proportion to the file.
+// Guards against a zip bomb: fails if `amount` bytes or elements are far more than the file's size.
 void check_expansion(double amount, std::string_view unit, uint64_t file_size);
 
 }  // namespace kiln::io

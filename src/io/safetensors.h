@@ -17,16 +17,16 @@ inline constexpr uint64_t max_safetensors_header = 100'000'000;
 
 struct Archive {
   std::map<std::string, std::string> metadata;
-  // In the header's order. Those read are contiguous, on the CPU, and may have a dtype that q
-  // lacks.
+  // In the header's order. Tensors that were read are contiguous, on the CPU, and may have a dtype
+  // that q lacks.
   NamedTensors tensors;
 };
 
 Archive read_safetensors(const Path& path);
-// The same for a file's contents. Its errors name no file.
+// As read_safetensors, for bytes in memory. Errors do not include a file's name.
 Archive parse_safetensors(std::string_view bytes);
 
-// Replaces the file, or leaves it as it was. Tensors must be dense, and names UTF-8.
+// Replaces the file atomically. Tensors must be dense, and names UTF-8.
 void write_safetensors(const Path& path, const Archive& archive);
 
 // Whether a tensor of this type can be written.

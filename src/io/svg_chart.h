@@ -1,4 +1,4 @@
-// The charts of chart.h as SVG documents. Whatever a name holds, it stays text.
+// The charts of chart.h as SVG documents. Names are escaped, so they cannot inject markup.
 #pragma once
 
 #include "io/chart.h"

@@ -7,7 +7,7 @@
 
 namespace kiln::io {
 
-// Errors name no file.
+// Errors do not include the file's name.
 nn::imported::Network read_torch_export(std::istream& stream);
 
 }  // namespace kiln::io

@@ -15,9 +15,9 @@ class ExportedWeights {
  public:
   ExportedWeights(PytorchZip& zip, const std::string& model, uint64_t file_size);
 
-  // Two names that are tied have the same identity.
+  // Tied weights have different names, but the same identity.
   std::string identity(const std::string& name) const;
-  // A contiguous tensor on the CPU, which needs a gradient if it did when it was exported.
+  // A contiguous tensor on the CPU, with the requires_grad that it had when it was exported.
   Tensor read(const std::string& name);
 
  private:
@@ -32,7 +32,7 @@ class ExportedWeights {
   Json weights_, constants_;
   uint64_t file_size_;
   double elements_ = 0;
-  // Several tensors can be views of one record, and they come one after another.
+  // A cache of the last zip record read, since tensors that are views of one record come in a row.
   std::string last_record_;
   Tensor last_bytes_;
 };

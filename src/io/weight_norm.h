@@ -6,7 +6,8 @@
 
 namespace kiln::io {
 
-// Replaces each such pair by its weight, where `wanted` has that weight and `given` lacks it.
+// Replaces each magnitude and direction in `given` by the weight that they define, if `wanted` has
+// that weight and `given` lacks it.
 NamedTensors with_weight_norms_applied(const NamedTensors& given, const NamedTensors& wanted);
 
 }  // namespace kiln::io

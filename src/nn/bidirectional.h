@@ -5,7 +5,7 @@
 
 namespace kiln::nn {
 
-// Warns if the tree takes that step alone.
+// Warns if the network keeps only that last step, through a `laststep` or `select` module.
 void warn_of_unfinished_directions(Module& root);
 
 }  // namespace kiln::nn

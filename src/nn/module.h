@@ -1,4 +1,5 @@
-// One concrete node type serves every layer, container and loss. What differs is in its Kind.
+// The module tree. One class, Module, serves every layer, container and loss. A module's Kind
+// (nn/kind.h) holds what a subclass of torch.nn.Module would: its options and its behaviour.
 #pragma once
 
 #include "args/signature.h"
@@ -19,7 +20,7 @@ struct Child {
   ModulePointer module;
 };
 
-// A module with its place in a tree.
+// A module with its name, path and depth in a tree.
 struct Node {
   ModulePointer module;
   std::string name;
@@ -51,29 +52,30 @@ class Module : public std::enable_shared_from_this<Module> {
 
   // Gives this module and its built-in children their initial values, in PyTorch's order.
   void initialize();
-  // A deep copy, with the same sharing inside it. It draws no random numbers.
+  // A deep copy, in which shared modules and tied weights stay shared. It draws no random numbers.
   ModulePointer clone();
   // Fails unless memory could hold so many copies of the tree's parameters.
   void check_tree_fits(int64_t copies = 1);
-  // To be called after a tensor of this node is added or replaced.
+  // Call after adding or replacing a tensor of this module, so that options that refer to it
+  // follow.
   void relink();
 
   size_t most_inputs() const;
-  // Whether running this tree in evaluation mode can write to a tensor that others see.
+  // Whether running this tree in evaluation mode can modify a tensor that other code can see.
   bool writes_when_evaluated() const;
   // Whether the tree holds a `callback` module.
   bool calls_q();
   Tensors forward(const Tensors& inputs);
-  // For a module that is known to give one result.
+  // `forward`, for a module that is known to return one tensor.
   Tensor operator()(const Tensor& input);
 
-  // A ForcedMode on this thread overrides the flag.
+  // The training flag, unless a ForcedMode on this thread overrides it.
   bool training() const;
   bool own_training() const { return training_; }
   void set_training(bool training) { training_ = training; }
 
-  // This node's own tensors, in the order declared. One that is switched off is left undefined,
-  // so that the others keep their positions.
+  // This module's own tensors, in the order declared. A disabled one, such as a bias that is
+  // switched off, is left undefined, so that the others keep their positions.
   NamedTensors parameters;
   NamedTensors buffers;
   void add_parameter(std::string name, at::IntArrayRef sizes, bool present = true);
@@ -82,7 +84,7 @@ class Module : public std::enable_shared_from_this<Module> {
   Module& child(size_t index) const { return *children_.at(index).module; }
   // Adds a user's module to a container, under the name that the container's kind gives it.
   void adopt(ModulePointer child);
-  // Adds a part of a kind's own structure.
+  // Adds a child that the module creates for itself, such as a transformer's attention layer.
   void add_built_in(std::string name, ModulePointer child);
   // Undoes the last `adopt`.
   void drop_last_child() { children_.pop_back(); }
@@ -94,7 +96,8 @@ class Module : public std::enable_shared_from_this<Module> {
   NamedTensors all_buffers();
   // The parameters, then the buffers.
   NamedTensors all_tensors();
-  // The same for `parameters` or `buffers`. With `aliases`, under every name that a tensor has.
+  // The whole tree's `parameters` or `buffers`. With `aliases`, a shared tensor is listed under
+  // each of its names.
   NamedTensors collect(NamedTensors Module::* which, bool aliases = false);
   // The first floating-point parameter or buffer, which tells the tree's device and dtype.
   Tensor sample_tensor() const;
@@ -108,11 +111,11 @@ class Module : public std::enable_shared_from_this<Module> {
   std::string name_;
   bool training_ = true;
   bool is_sized_ = true;
-  int64_t depth_ = 0;  // the greatest at which it has been placed in any tree
+  int64_t depth_ = 0;  // the greatest depth that this module has had in any tree
   std::vector<Child> children_;
 };
 
-// A loss is a module of a loss kind. The wrapper keeps the two apart behind handles.
+// A loss is a Module too. This wrapper lets a handle on a loss be told from a handle on a network.
 struct Loss {
   ModulePointer module;
 };
@@ -138,7 +141,7 @@ ModulePointer descendant(Module& root, const std::variant<std::string, int64_t>&
 
 // A user's inputs, moved to a tree's device and floating-point dtype.
 Tensors inputs_for(const Module& root, Tensors inputs);
-// Runs a tree on those.
+// Runs a tree on a user's inputs, after converting them with inputs_for.
 Tensors run(Module& root, Tensors inputs);
 
 }  // namespace kiln::nn

@@ -1,4 +1,4 @@
-// A network's layers, with the shapes that they give and their counts of parameters.
+// A network's layers, with their output shapes and parameter counts.
 #pragma once
 
 #include "nn/module.h"
@@ -7,9 +7,10 @@ namespace kiln::nn {
 
 struct LayerSummary {
   std::string path, kind;
-  // Of its first result, without the batch. Empty if it was not run.
+  // The shape of the layer's first result, without the batch. Empty if the layer was not run.
   std::vector<int64_t> shape;
-  // Its own, so that they add up to the network's. A shared tensor counts where it first comes.
+  // The counts leave out children, so that they add up to the network's. A shared tensor counts in
+  // the first layer that has it.
   int64_t parameters = 0, trainable = 0;
 };
 

@@ -1,4 +1,4 @@
-// Tells a trace where each module's work begins and ends.
+// Tells the tracer where each module's forward begins and ends.
 #pragma once
 
 #include "nn/module.h"
@@ -6,7 +6,8 @@
 
 namespace kiln::nn {
 
-// Every listener is one of these. The layer `tensor` cannot name a module.
+// Every TraceListener is a ModuleListener. The classes are separate only because src/tensor, a
+// lower layer, cannot refer to Module.
 class ModuleListener : public tensor::TraceListener {
  public:
   static ModuleListener* current() {

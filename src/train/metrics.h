@@ -1,4 +1,4 @@
-// What a pass over the data reports.
+// The metrics of `run`: what one pass over the training or the test data reports.
 #pragma once
 
 #include "tensor/aten.h"
@@ -10,12 +10,12 @@ struct BatchResult {
   Tensors outputs;
   Tensors targets;
   Tensor loss;  // one number
-  // What the batch counts for in the mean loss. Empty if losses add up.
+  // The batch's weight in the mean loss. Empty if the loss's reduction is a sum.
   std::optional<double> weight;
   Tensor unread_weight;  // see BatchLoss
 };
 
-// What one metric has gathered so far: a total, or a part for each batch.
+// One metric's accumulator: a running total, or a tensor for each batch.
 struct Gathered {
   Tensor total;                  // a float, on the device of the batches
   std::optional<double> weight;  // what the total is divided by

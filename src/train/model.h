@@ -22,12 +22,13 @@ class World;
 
 struct BatchLoss {
   Tensor value;  // one number, to be minimised
-  // What the batch counts for in a mean over several. Empty if losses add up.
+  // The batch's weight in a mean over several batches. Empty if the loss's reduction is a sum.
   std::optional<double> weight;
-  // The true weight, while checks are deferred and `weight` stands at 1.
+  // While checks are deferred for a CUDA graph, the weight cannot be read on the host. This tensor
+  // then holds it, and `weight` is 1.
   Tensor unread_weight;
 
-  // Of a loss module's mean over these inputs, which have so many rows.
+  // Pairs `value`, the mean that `loss` gave for `inputs` of `rows` rows, with its weight.
   static BatchLoss mean_by(nn::Module& loss, Tensor value, const Tensors& inputs, int64_t rows);
 };
 
@@ -46,7 +47,7 @@ struct Model {
   std::shared_ptr<Progress> progress;
   // The latest rows that `adapt` was given, or null. They are not saved.
   std::shared_ptr<OpenWindows> windows;
-  // For the precision half. It is not saved.
+  // The loss scale for half precision. It is not saved.
   std::shared_ptr<LossScale> scale = std::make_shared<LossScale>();
 };
 
@@ -56,16 +57,16 @@ using PhaseOf = Phase Model::*;
 // Runs the module and the loss, and adds to the gradients.
 BatchResult backward(const Model& model, const data::Batch& batch);
 
-// Clips the optimizer's gradients as the options say. Returns the norms that they had: one, one for
-// each group, or none if the options do not clip by norm.
+// Clips the optimizer's gradients as the options say. Returns the norms before clipping: one in
+// all, one for each group, or none if the options do not clip by norm.
 Tensors clip(const optim::Optimizer& optimizer, const Settings& settings);
 
-// One step of the optimizer on one batch. Returns the loss from before it.
+// One step of the optimizer on one batch. Returns the loss before the step.
 Tensor train_step(const Model& model, const data::Batch& batch);
 
-// One pass over a phase's data, or over data that replaces it, with an optimizer step for each
-// batch when training. The phase is as it was if the pass fails. The ranks of the world share
-// each training batch.
+// One pass over a phase's data, or over `data`, which replaces it, with an optimizer step for each
+// batch when training. The phase is unchanged if the pass fails. The ranks of the world split each
+// training batch.
 NamedTensors run_pass(Model& model, PhaseOf which, std::optional<data::Dataset> data, World& world);
 
 // Runs the module over the training data as it is ordered, in training mode and without gradients.

@@ -1,4 +1,4 @@
-// Training or testing: its options, its data, and its place among the batches.
+// Training or testing: its options, its data, and its current batch.
 #pragma once
 
 #include "data/dataset.h"
@@ -10,7 +10,7 @@ struct Phase {
   bool training;
   Settings settings;
   data::Dataset data;
-  // Gives several tasks the same order. Made from `shuffleseed` when first needed.
+  // Makes all tasks shuffle into the same order. Seeded with `shuffleseed` when first needed.
   std::optional<at::Generator> generator;
 
   const args::Signature& signature() const {
@@ -18,9 +18,9 @@ struct Phase {
   }
   void configure(Settings changed);
 
-  // Of all the tasks together.
+  // The number of batches, over all the tasks.
   int64_t batch_count() const { return data.batch_count(settings.batchsize, settings.droplast); }
-  // The data as now windowed. It has no inputs if none are set.
+  // The selected batch, or all the rows if none is selected. It has no inputs if no data is set.
   data::Batch current() const { return data.current(); }
 
   // Both fail with the reason.
@@ -29,7 +29,8 @@ struct Phase {
 
   // Selects all the rows, and shuffles them if the options say so.
   void restart();
-  // Selects this task's next batch, or after its last all the rows, and says which.
+  // Selects this task's next batch and returns true. After the last batch, selects all the rows and
+  // returns false.
   bool advance();
   bool is_at_last_batch() const {
     return settings.tasks >= batch_count() - data.selected().value_or(0);

@@ -1,4 +1,4 @@
-// Training in fewer bits than the parameters have.
+// Mixed-precision training: autocast, TF32 and loss scaling.
 #pragma once
 
 #include "tensor/aten.h"
@@ -12,7 +12,7 @@ class Precision {
   bool scales_loss() const { return narrow_ == at::kHalf; }
   // Runs a forward pass under autocast, and widens its results to floats for the loss.
   Tensors forward(c10::function_ref<Tensors()> run) const;
-  // Runs anything with TF32 allowed, if that is the precision.
+  // Calls `run`, with TF32 allowed if the precision is tf32.
   void with_kernels(c10::function_ref<void()> run) const;
 
  private:
@@ -21,7 +21,8 @@ class Precision {
   bool uses_tf32_;
 };
 
-// What keeps small gradients from vanishing in half precision, as in torch.amp.GradScaler.
+// Dynamic loss scaling, as in torch.amp.GradScaler. It keeps small gradients from underflowing in
+// half precision.
 struct LossScale {
   void update(bool overflowed);
 

@@ -1,5 +1,5 @@
-// A whole training step as a CUDA graph. The first batches are trained on as usual, which warms
-// the work up without any extra step, and the next is captured.
+// Runs a whole training step as a CUDA graph. The first batches are trained on eagerly, which
+// serves as the warm-up without any extra step, and the next batch is captured.
 #pragma once
 
 #include "optim/capturable.h"
@@ -8,11 +8,12 @@
 
 namespace kiln::train {
 
-// Nothing but this may change the model while it lives, so it must not outlast a call to q.
+// Nothing else may change the model while a Replay exists, so it must be destroyed before q is
+// called.
 class Step::Replay {
  public:
   explicit Replay(Step& step);
-  // Gives the optimizer its counts of steps back.
+  // Writes the step counts back to the optimizer's state.
   ~Replay();
   Replay(const Replay&) = delete;
   Replay& operator=(const Replay&) = delete;
@@ -20,7 +21,7 @@ class Step::Replay {
   // Takes the step, or returns nothing if the caller must take it without a graph.
   std::optional<Tensors> operator()(const data::Batch& given, Place place);
   bool is_captured() const { return graph_.is_captured(); }
-  // Waits for the steps so far, shows them to the observer, and fails if one of them did.
+  // Waits for the queued steps and passes their results to Job::observe. Fails if any step failed.
   void catch_up();
 
  private:
@@ -33,8 +34,8 @@ class Step::Replay {
 
   Step& step_;
   std::optional<optim::CapturableStep> update_;
-  // What a replay writes to. `failed_` is 1 from the first step that had a bad value or was not
-  // finite, and no step changes anything from then on, so there is no hurry to read it.
+  // The tensors that a replay writes. `failed_` becomes 1 at the first step that has a bad or
+  // non-finite value. No later step changes anything, so the host can read the flag late.
   BatchResult result_;
   Tensor failed_;
   std::vector<std::pair<data::Batch, BatchResult>> unobserved_;

@@ -11,14 +11,14 @@ struct StepOptions {
   std::optional<int64_t> accumulate;
   std::optional<bool> graph;
 
-  // These options, with the others' where they are not set.
+  // These options, with each unset one taken from `others`.
   StepOptions over(const StepOptions& others) const {
     return {precision ? precision : others.precision, accumulate ? accumulate : others.accumulate,
             graph ? graph : others.graph};
   }
 };
 
-// Their fields, for a struct that has them under the same names.
+// Declares the options of StepOptions for a struct that has members of the same names.
 template <class Struct>
 void add_step_fields(std::vector<args::Field>& fields) {
   using args::option;
@@ -33,7 +33,8 @@ void add_step_fields(std::vector<args::Field>& fields) {
   }
 }
 
-// Testing has a part of training's options, so one struct serves both, through two signatures.
+// The test options are a subset of the training options, so one struct serves both, through two
+// signatures.
 struct Settings {
   int64_t batchsize = 32;
   int64_t task = 0;

@@ -1,4 +1,4 @@
-// The one way to train on a batch, which `run`, `backstep` and `fit` share.
+// The training step (forward, loss, backward, update), which `run`, `backstep` and `fit` share.
 #pragma once
 
 #include "train/model.h"
@@ -9,12 +9,12 @@ namespace kiln::train {
 class Step {
  public:
   struct Job {
-    // Run the module, and the loss. Both are given the batch on the module's device. A replayed
-    // graph skips them, so they must change nothing on the host.
+    // These run the module and the loss. Both are given the batch on the module's device. A
+    // replayed CUDA graph skips them, so they must have no side effects on the host.
     std::function<Tensors(const data::Batch&)> forward;
     std::function<BatchLoss(const data::Batch&, const Tensors& outputs)> loss;
-    // Sees each batch once, as it was given, with its result from before the step. With a graph,
-    // that may be some batches later, but never after one that `is_last`.
+    // Called once for each batch, as it was given, with its result from before the update. With a
+    // CUDA graph the call may come some batches late, but no later than the batch that `is_last`.
     std::function<void(const data::Batch&, const BatchResult&)> observe;
 
     StepOptions options;
@@ -23,14 +23,14 @@ class Step {
     // module's running statistics as they were, as well as its weights.
     std::optional<std::string> not_finite;
 
-    // For several processes. They surround the backward pass that ends an optimizer step, even
-    // if the batch is empty; a line search has several such passes.
+    // Hooks for distributed training. They surround the backward pass that ends an optimizer step,
+    // even if the batch is empty; a line search has several such passes.
     //
-    // Is given the weight of the step's batches here, and returns what their weighted losses are
-    // to be divided by. That is ignored if losses add up.
+    // Takes the total weight of this rank's batches in the step, and returns the divisor for their
+    // weighted losses. The divisor is ignored if the loss's reduction is a sum.
     std::function<double(double weight)> before_backward;
-    // The gradients are yet to be unscaled, checked and clipped. `loss` is this process's share
-    // of the step's, as a double. What is left in it is checked, and guides a line search.
+    // Called before the gradients are unscaled, checked and clipped. `loss` is this rank's part of
+    // the step's loss, as a double. The value left in `loss` is checked, and guides a line search.
     std::function<void(Tensor& loss)> after_backward;
   };
 
@@ -38,16 +38,17 @@ class Step {
     // Ends the optimizer's step, even if fewer than `accumulate` batches have gone into it. Only
     // after such a batch may the caller run q code, or use the optimizer's state.
     bool is_last = false;
-    // Multiplies the optimizer's rates, if this batch ends a step.
+    // Multiplies the optimizer's learning rates, if this batch ends a step.
     double rate_factor = 1;
-    // For a batch whose loss may be 0%0, which a graph cannot pass over.
+    // Runs the batch eagerly. Set if its loss may be 0%0, since a CUDA graph cannot skip a batch.
     bool avoids_graph = false;
   };
 
   Step(const Model& model, Job job);
   ~Step();
 
-  // Returns the module's outputs. A batch with no inputs is empty: it runs nothing, but counts.
+  // Returns the module's outputs. A batch with no inputs runs nothing, but counts towards
+  // `accumulate`.
   Tensors operator()(const data::Batch& batch, Place place);
   // To be called after the last batch.
   void finish();
@@ -74,12 +75,12 @@ class Step {
   const Precision precision_;
   const int64_t accumulate_;
 
-  // Of the step under way. The gradients are those of `loss_`, which is the sum of the weighted
-  // losses over `divisor_`.
+  // The state of the current optimizer step. The gradients are those of `loss_`, which is the sum
+  // of the weighted losses divided by `divisor_`.
   int64_t batches_ = 0;
   double weight_ = 0, divisor_ = 0;
   Tensor loss_;
-  // What running the module changes before the loss is known, and copies of it.
+  // The running statistics, which a forward pass changes, and backups to restore after a failure.
   Tensors exposed_, copies_;
 
   std::unique_ptr<Replay> replay_;

@@ -5,8 +5,8 @@
 
 namespace kiln::train {
 
-// To a GPU, dense tensors go through pinned memory on a stream of their own. The host does not
-// wait, so the copy overlaps the work still queued for the batch before. Others stay as they are.
+// Dense tensors go to a GPU through pinned memory, on a separate stream. The host does not wait, so
+// the copy overlaps the work still queued for the previous batch. Other tensors are left unchanged.
 data::Batch uploaded(data::Batch batch, at::Device device);
 
 }  // namespace kiln::train

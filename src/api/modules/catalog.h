@@ -13,7 +13,7 @@ void add_parameter_functions(Functions& functions);
 // The module of a module, loss or model, or the one that an optimizer's parameters came from.
 nn::ModulePointer need_module_tree(Call& call, View handle);
 
-// Lets every callback module in this tree reach q, with handles of this call's kind.
+// Lets every callback module in this tree call q, passing handles with this call's Ownership.
 void connect_callbacks(Call& call, nn::Module& root);
 
 // Takes over the tensor handles among the values of a q dictionary.

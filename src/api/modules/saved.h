@@ -12,14 +12,14 @@
 
 namespace kiln::api {
 
-// The gradient flag of a parameter in a state that has no `frozen` column.
+// The requires_grad of a parameter in a state that has no `frozen` column.
 bool usual_gradient_flag(const nn::Module& module, const Tensor& parameter);
 // Without `with_tensors`, leaves out the options that only repeat parms and buffers.
 Value module_options(const nn::Module& module, bool all, bool with_tensors);
 
 // Gives a new module the tensors and flags in its row.
 void load_module_row(Call& call, nn::Module& module, const k::Entries& cells);
-// Makes tensors shared again, once the whole tree exists.
+// Ties shared weights again, from the column `tied`. Call once the whole tree exists.
 void tie_module_row(Call& call, nn::Module& module, nn::Module& root, const k::Entries& cells);
 
 }  // namespace kiln::api

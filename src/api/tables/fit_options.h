@@ -1,6 +1,6 @@
 // The options of `fit` are of four sorts: the columns' roles, which the model keeps for ever; the
-// training's settings, which it keeps for resuming; the overrides, which change the model; and
-// those here, which are for one call.
+// training settings, which it keeps for resuming; the overrides, which change the model; and
+// FitExtras, which apply to one call only.
 #pragma once
 
 #include "api/calling_q.h"
@@ -32,9 +32,9 @@ class FitOptions {
   // Checks every option.
   FitOptions(Call& call, OptionSet given);
 
-  // With its loss, metrics and validation table, but not yet its roles and settings.
+  // A job with its loss, metrics and validation table. The caller sets its roles and settings.
   train::FitJob job(View data) const;
-  // What was given, over what the model has kept.
+  // The options that were given, with the rest taken from the model (or, for `over`, from `start`).
   data::Roles roles(const train::Model& model) const;
   train::FitSettings settings(const train::Model& model) const;
   train::FitSettings over(train::FitSettings start) const;

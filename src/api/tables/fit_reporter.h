@@ -1,4 +1,5 @@
-// What `fit` shows, logs and saves, which rank 0 alone does, and its callback and Ctrl-C.
+// The side effects of `fit`: it prints, logs and checkpoints on rank 0 alone, and it calls the
+// user's callback and watches for Ctrl-C.
 #pragma once
 
 #include "api/tables/fit_options.h"
@@ -10,7 +11,7 @@ namespace kiln::api {
 
 class FitReporter final : public train::FitObserver {
  public:
-  // With no model to save, as in `learn`, it shows only the bar.
+  // If `model` is null, as in `learn`, there is no checkpoint, and only the progress bar is shown.
   FitReporter(train::ModelPointer model, FitExtras extras, int64_t epochs, bool leads);
 
   void stop_if_interrupted() const;
@@ -34,7 +35,7 @@ class FitReporter final : public train::FitObserver {
   bool weighs_rows_ = false, is_first_epoch_ = true;
 };
 
-// Has the job call this before it reads each chunk.
+// Makes the job call `action` before it reads each chunk.
 void before_each_chunk(train::FitJob& job, std::function<void()> action);
 
 }  // namespace kiln::api

@@ -1,4 +1,4 @@
-// A q table, or chunks, divided into folds. For chunks, the keys take the place of the rows.
+// A q table, or data in chunks, divided into folds. With chunks, a fold holds whole chunks, by key.
 #pragma once
 
 #include "api/tables/fit_options.h"
@@ -14,7 +14,7 @@ struct WalkOptions {
   std::optional<int64_t> seed;
   bool quiet = false;
 
-  // Each fold has its own, so that its model is the same on whichever rank it is trained.
+  // Each fold has its own seed, so that its model is the same on whichever rank it is trained.
   std::optional<int64_t> seed_for(int64_t fold) const;
 };
 
@@ -23,9 +23,9 @@ class FoldedData {
   FoldedData(Call& call, View data, data::FoldOptions options);
 
   int64_t count() const { return folds_.count(); }
-  // Fails unless every rank has as many rows and folds.
+  // Fails unless all the ranks have the same numbers of rows and folds.
   void agree(train::World& world) const;
-  // What `fit` and `learn` take.
+  // A fold's training data, in the form that `fit` and `learn` take.
   Value training_data(int64_t fold) const;
   // A dictionary of the test rows' `predictions`, of the `sizes` of the chunks that they are in,
   // and of `figures`: a dictionary of the count of rows and the metrics.
@@ -49,8 +49,8 @@ class FoldedData {
   data::Folds folds_;
 };
 
-// Runs the tasks, which the ranks share, and gives the list of their results on every rank.
-// `report` is given each in order.
+// Divides the tasks among the ranks, and returns the list of all results on every rank. `report` is
+// called with each result, in order.
 Value shared_results(train::World& world, int64_t count, c10::function_ref<Value(int64_t)> run,
                      c10::function_ref<void(int64_t, View)> report);
 // Rank 0's value, on every rank.

@@ -1,4 +1,4 @@
-// Metrics as q gives them: symbols, or a dictionary in which a function is a metric of one's own.
+// Reads the option `metrics`: symbols, or a dictionary in which each q function is a custom metric.
 #pragma once
 
 #include "api/call.h"

@@ -1,4 +1,4 @@
-// The named options of a workflow function, which several signatures declare between them.
+// The named options of a function such as `fit`, whose options are spread over several signatures.
 #pragma once
 
 #include "api/call.h"
@@ -14,10 +14,10 @@ class OptionSet {
   OptionSet(Call& call, View options, const Signatures& signatures);
 
   std::optional<View> find(std::string_view name) const;
-  // Takes an option out, for a value that its signature does not read.
+  // Removes an option whose value the caller reads itself, and its signature cannot.
   void remove(std::string_view name);
 
-  // `start`, with those of the options that the signature has.
+  // Returns `start`, updated with the given options that belong to `signature`.
   template <class Struct>
   Struct read(const args::Signature& signature, Struct start = {}) const {
     return std::any_cast<Struct>(signature.update(std::move(start), entries_of(signature), *call_));

@@ -1,5 +1,5 @@
-// What `tensor`, `vector` and `dict` build from q values. Tensors put in a collection are taken
-// over.
+// Builds the results of `tensor`, `vector` and `dict` from q values. The handles of tensors that go
+// into a vector or dictionary are taken over: see Call::take_over.
 #pragma once
 
 #include "api/call.h"
@@ -10,7 +10,8 @@ Tensor tensor_from(Call& call, View x);
 Tensors vector_from(Call& call, View x);
 NamedTensors dictionary_from(Call& call, View x);
 
-// (`mode;..;options?). `out`, if it is defined, stands for the options.
+// Reads (`mode;..;options?), where the mode is `zeros, say. If `out` is defined, it supplies the
+// options.
 Tensor tensor_by_mode(Call& call, Reader& arguments, const Tensor& out);
 
 }  // namespace kiln::api

@@ -7,7 +7,7 @@ namespace kiln::api {
 
 // The next argument, which must be a model.
 train::ModelPointer next_model(Call& call, Reader& arguments);
-// The argument of a function that takes nothing else.
+// The model, for a function that takes no other argument.
 train::ModelPointer lone_model(Call& call, View x);
 
 // Inputs or targets, in any of the forms of Call::inputs. :: and () stand for none.

@@ -2,7 +2,7 @@
 
 namespace kiln::api {
 
-// What `backward` does with the graph.
+// The modes of `backward`: PyTorch's retain_graph and create_graph.
 struct BackwardMode {
   const char* name;
   bool retain;

@@ -5,7 +5,7 @@
 
 namespace kiln::api {
 
-// A row for each parameter. With `values`, its last column has the buffers.
+// A row for each parameter. With `values`, the last column has the optimizer's state tensors.
 Value optimized_parameter_table(const optim::Optimizer& optimizer, bool values);
 
 // Rebuilds an optimizer from the dictionary that `state` gave, finding its parameters by name.

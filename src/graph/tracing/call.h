@@ -7,14 +7,14 @@
 
 namespace kiln::graph {
 
-// The arguments that depend on the input, with the addresses that they had when the call began.
+// An argument that depends on the network's input, with its addresses when the call began.
 struct TracedOperand {
   Tensor tensor, places;
   int64_t version;
 };
 using TracedOperands = std::vector<TracedOperand>;
 
-// Arguments go by their names in the schema. Whatever is not as asked for is Unsupported.
+// Arguments are looked up by their names in the schema. One of an unexpected form is Unsupported.
 struct Call {
   // False if this overload has no such argument, or it is null.
   bool has(std::string_view name) const;
@@ -25,13 +25,13 @@ struct Call {
     return has(name) ? number(name) : usual;
   }
   bool flag(std::string_view name) const { return has(name) && (*this)[name].toBool(); }
-  // A list of integers, of which one may stand for all. An empty one gives `usual`.
+  // A list of `count` integers, to which a single integer expands. An empty list gives `usual`.
   Sizes each(std::string_view name, int64_t count, const Sizes& usual = {}) const;
-  // The dimensions of `self` that `dim` names, or else all.
+  // The dimensions of the argument `self` that the argument `dim` lists, or else all of them.
   Sizes dimensions() const;
 
   bool is_traced(const Tensor& tensor) const;
-  // A tensor that does not depend on the input. Undefined if the argument is null.
+  // An argument that must not depend on the network's input. Undefined if the argument is None.
   Tensor fixed(std::string_view name) const {
     return has(name) ? fixed((*this)[name].toTensor()) : Tensor();
   }
@@ -39,10 +39,10 @@ struct Call {
   // A tensor or a number, as floats.
   Term term(std::string_view name) const;
   Term term(const Tensor& tensor) const;
-  // A tensor as a graph holds its type: as indices if it has integers.
+  // A tensor without conversion to floats: integers stay indices.
   Term unconverted(const Tensor& tensor) const;
 
-  // The operator's results for other arguments.
+  // Runs the operator on other arguments, and returns its results.
   Tensors run(std::vector<c10::IValue> other_arguments) const;
 
   Builder& builder;
@@ -55,11 +55,11 @@ struct Call {
 // The same value, with each tensor in it replaced.
 c10::IValue with_tensors(const c10::IValue& value,
                          c10::function_ref<Tensor(const Tensor&)> replace);
-// Those that are defined.
+// The defined tensors among the values.
 Tensors tensors_in(c10::ArrayRef<c10::IValue> values);
 Tensors run_operator(const c10::OperatorHandle& op, std::vector<c10::IValue> arguments);
 
-// A rule gives the first results of its operator, in any sizes that have the same count.
+// A rule returns its operator's leading results, in any shape with the right number of elements.
 using Terms = std::vector<Term>;
 
 struct Rule {
@@ -70,7 +70,7 @@ struct Rule {
   int gives = numbers;
 };
 
-// By the operator's name, which also serves its form that works in place.
+// Keyed by the operator's name, such as "add", which covers the in-place "add_" too.
 using Rules = std::unordered_map<std::string, Rule>;
 
 void add_elementwise_rules(Rules& rules);

@@ -1,6 +1,6 @@
-// For each element of each storage that depends on the input, the address of its value in the
-// graph. A view then needs no rule, and a write in place is seen by every tensor that shares the
-// storage.
+// Shadow memory for the tracer. For each element of each storage that depends on the input, it
+// holds the address of that value in the graph. A view then needs no rule, and an in-place write is
+// seen by every tensor that shares the storage.
 #pragma once
 
 #include <unordered_map>
@@ -15,10 +15,10 @@ class TracedMemory {
   // The addresses that a traced tensor has now. Later writes do not change them.
   Tensor read(const Tensor& tensor) const;
   void write(const Tensor& tensor, const Tensor& places);
-  // Something unknown has been written to its storage, so that reading it is unsupported.
+  // Records that untraced code wrote to the tensor's storage, so that a read throws Unsupported.
   void spoil(const Tensor& tensor);
 
-  // A blank tensor is one that has been allocated, and not yet written to by any operator.
+  // A blank tensor is uninitialised: it has been allocated, but no operator has yet written to it.
   void note_made(const Tensor& tensor, bool is_blank);
   bool is_blank(const Tensor& tensor) const;
   // To be called before any write in place. With `keeps_values`, the storage's present values

@@ -1,4 +1,4 @@
-// Code is never taken from a file, so whoever loads one gives the code of its callback modules.
+// Code is never loaded from a checkpoint, so the caller supplies each callback module's q function.
 #pragma once
 
 #include <map>
@@ -13,7 +13,7 @@ using CallbackFunctions = std::map<std::string, args::QCode>;
 
 struct Callbacks {
   CallbackFunctions functions;
-  // Lets a new callback module reach q.
+  // Sets up a newly loaded callback module so that it can call q.
   std::function<void(nn::Module&)> connect = [](nn::Module&) {};
 };
 

@@ -7,7 +7,7 @@
 
 namespace kiln::io {
 
-// Replaces the file, or leaves it as it was.
+// Replaces the file atomically: a failure leaves the old file intact.
 void save_object(const Path& path, const Saved& object);
 
 struct Checkpoint {
@@ -16,16 +16,16 @@ struct Checkpoint {
   std::optional<at::Generator> random;
 };
 
-// Without `callbacks`, the modules are only to be looked at, and cannot be run.
+// If `callbacks` is null, the modules are only for inspection, and must not be run.
 Checkpoint load_checkpoint(const Path& path, const Callbacks* callbacks);
 
 // The fitted model in rank 0's file, on every rank. Null if there is no such file.
 train::ModelPointer fitted_model_in(train::World& world, const Path& checkpoint);
 
-// Gives each rank's model the tensors, flags, optimizer state, encoding and progress of rank 0's
-// checkpoint, if there is one, and sets the CPU's generator, or changes nothing. The model keeps
+// If rank 0 has the checkpoint, gives each rank's model its tensors, flags, optimizer state,
+// encoding and progress, and sets the CPU's generator. A failure changes nothing. The model keeps
 // its own loss, callbacks, data and options, and its parameters remain the same tensors.
-// train/fit/resume.h says which of the user's changes outlast this.
+// train/fit/resume.h says which of the user's changes are kept.
 void resume_from_file(train::World& world, const std::optional<Path>& checkpoint,
                       train::Model& model);
 

@@ -1,4 +1,4 @@
-// What `fit` leaves in a model, in a checkpoint: its column encoding and its progress.
+// Saves and loads what `fit` adds to a model: its column encoding and its progress.
 #pragma once
 
 #include "io/checkpoint/tensor_records.h"

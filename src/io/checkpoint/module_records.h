@@ -12,7 +12,7 @@ class ModuleRecorder {
  public:
   explicit ModuleRecorder(TensorRecorder& tensors) : tensors_(tensors) {}
 
-  // The module's position. `place` goes before the names of tensors that are not yet stored.
+  // Returns the module's position. `place` starts the keys of tensors that are not yet stored.
   size_t add(const std::string& place, const nn::Module& root) { return add_node(place, "", root); }
   const Json& records() const { return records_; }
 
@@ -28,7 +28,7 @@ class ModuleRecorder {
 
 // The labels that LoadedModules needs functions for.
 std::vector<std::string> callback_labels(const Json& records);
-// For a tree that will be looked at, and never run.
+// Placeholder functions, for a tree that will be inspected and never run.
 CallbackFunctions idle_callbacks(const Json& records);
 
 class LoadedModules {

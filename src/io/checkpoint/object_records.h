@@ -1,4 +1,4 @@
-// The record of what was saved, which refers to the checkpoint's tensors and modules.
+// The JSON record of the saved object, which refers to the checkpoint's tensors and modules.
 #pragma once
 
 #include "io/checkpoint/module_records.h"

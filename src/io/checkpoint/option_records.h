@@ -18,7 +18,7 @@ args::Options load_options(const args::Signature& signature, const Json& record,
 // Whether the option is one tensor.
 bool is_tensor_option(const args::Field& field);
 
-// Whether two records are the same, but for sizes that are still 0N in the first.
+// Whether two records of options are equal, ignoring the sizes that are still 0N in `open`.
 bool recorded_options_fit(const Json& open, const Json& settled);
 
 }  // namespace kiln::io

@@ -1,5 +1,5 @@
-// The state of a CPU generator in a checkpoint. It is text, so that a module's file has no tensors
-// but the module's.
+// The state of a CPU generator in a checkpoint. It is stored as text, so that a module's file holds
+// only the module's own tensors.
 #pragma once
 
 #include "tensor/aten.h"
@@ -7,7 +7,7 @@
 namespace kiln::io {
 
 std::string record_random_state(const Tensor& state);
-// A new generator.
+// A new generator with the recorded state.
 at::Generator load_generator(std::string_view record);
 
 }  // namespace kiln::io

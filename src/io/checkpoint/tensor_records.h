@@ -1,5 +1,5 @@
-// Tensors in a checkpoint. The structure refers to one by its key in the file, or by null if it is
-// undefined. What the format cannot say of a tensor is in a table of details, by key.
+// Tensors in a checkpoint. The JSON records refer to a tensor by its key in the file, or by null if
+// it is undefined. Properties that safetensors cannot store are in a table of details, by key.
 #pragma once
 
 #include <nlohmann/json.hpp>
@@ -12,19 +12,21 @@
 
 namespace kiln::io {
 
-// Starts the key of every tensor that other programs have no name for.
+// The prefix of every key that is not a name in PyTorch's state_dict.
 inline constexpr std::string_view reserved_key_prefix = "__kiln__.";
 
 class TensorRecorder {
  public:
   // Stores a tensor under the reserved prefix, unless it is stored already.
   Json add(const std::string& name, const Tensor& tensor);
-  // Stores it under this very name if it can, and again under each further name that it is given.
+  // Stores a tensor under exactly `name` if possible, for other programs to read. A shared tensor
+  // is stored again under each name that it is published with.
   Json publish(const std::string& name, const Tensor& tensor);
-  // A list of names and keys, in order. `place` goes before each name in a new key.
+  // Stores the tensors, and returns a list of their names and keys. `place` goes before each name
+  // in a new key.
   Json add(const std::string& place, const NamedTensors& tensors);
 
-  // For a record that only this version of the format, or a later one, has.
+  // Raises the file's format version, for a record that earlier versions do not have.
   void need_version(int version) { version_ = std::max(version_, version); }
 
   int version() const { return version_; }

@@ -7,7 +7,7 @@
 
 namespace kiln::io {
 
-// `network` takes the encoded inputs. The file is replaced whole, or left as it was.
+// `network` takes the encoded inputs. The file is replaced atomically.
 void export_onnx(const Path& path, const data::Encoding& encoding, const graph::Graph& network);
 
 }  // namespace kiln::io

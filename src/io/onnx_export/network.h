@@ -6,8 +6,8 @@
 
 namespace kiln::io {
 
-// Each input, and the result, is batch x all its values: reals, or longs for indices.
-// Fails, naming them all, if any nodes are left to libtorch.
+// Each input, and the result, is flattened to batch x values: float32, or int64 for indices. Fails
+// if the graph has External nodes, which only libtorch can run, and names them all.
 OnnxWriter::Name write_network(OnnxWriter& onnx, const graph::Graph& graph,
                                const std::vector<OnnxWriter::Name>& inputs);
 

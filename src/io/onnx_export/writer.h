@@ -25,7 +25,7 @@ class OnnxWriter {
 
   // Inputs and outputs have the batch, and then these sizes. Inputs are to be added first.
   Name input(const std::string& name, Type type, const Longs& sizes);
-  // If an input has the name, the output's ends in `_prediction`.
+  // If an input already has this name, `_prediction` is appended to the output's name.
   void output(std::string name, const Name& value, Type type, const Longs& sizes);
 
   Name constant(const Tensor& values);
@@ -39,7 +39,7 @@ class OnnxWriter {
   Name op(const char* type, const std::vector<Name>& inputs,
           const std::vector<Attribute>& attributes = {}, size_t result = 0);
   Name cast(const Name& x, Type type) { return op("Cast", {x}, {{"to", int64_t{type}}}); }
-  // A size of 0 is that of the same dimension of x.
+  // As in ONNX's Reshape, a size of 0 keeps that dimension of x.
   Name reshaped(const Name& x, const Longs& sizes) { return op("Reshape", {x, longs(sizes)}); }
   Name sliced(const Name& x, int64_t axis, int64_t first, int64_t end) {
     return op("Slice", {x, longs({first}), longs({end}), longs({axis})});

@@ -4,13 +4,15 @@
 
 namespace kiln::nn {
 
-// The kind "adapter", which `bind` puts around a network that was trained elsewhere. It gives the
-// network the one-hot slots and the codes that it was trained on, in place of Kiln's own.
+// The module "adapter", which `bind` puts around a network that was trained elsewhere. It turns
+// Kiln's one-hot columns and category codes into those that the network was trained on.
 struct Adapter {
   static constexpr InputCount inputs{1, 2};
-  // Where each of the network's features is in the floating-point input. Undefined keeps them all.
+  // The position of each of the network's features in the floating-point input. If undefined, that
+  // input is passed on unchanged.
   Tensor floats;
-  // The network's code for each index, or -1 if it has none. Undefined keeps the indices.
+  // The network's code for each of Kiln's category indices, or -1 if the network has none. If
+  // undefined, the indices are passed on unchanged.
   Tensor codes;
   std::vector<int64_t> results{0};
   bool log = false;
@@ -27,7 +29,7 @@ struct Adapter {
     Tensor lacks_code;  // batch x 1, and undefined if there are no indices
   };
   Recoded recode(Tensors given) const;
-  // The chosen results side by side, as batch x output.
+  // Concatenates the network's results that `results` lists, as batch x output.
   Tensor join(const Tensors& all, int64_t rows) const;
 };
 

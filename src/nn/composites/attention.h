@@ -25,7 +25,7 @@ struct Attention {
   struct Inputs {
     Tensor query, key, value, mask, padding;
   };
-  // The output, and the weights averaged over the heads if they are wanted.
+  // Returns the output and, if `with_weights`, the attention weights averaged over the heads.
   Tensors attend(Module& module, Inputs in, bool with_weights) const;
 
  private:

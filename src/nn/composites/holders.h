@@ -6,7 +6,8 @@
 
 namespace kiln::nn {
 
-// The kind "parmdict". Its parameters are the very tensors given, with their gradient flags.
+// The module "parmdict", like torch.nn.ParameterDict. Its parameters are the given tensors
+// themselves, not copies, and keep their requires_grad.
 struct ParameterDictionary {
   static constexpr bool freeze = true;
   args::Weights dictionary;
@@ -23,7 +24,8 @@ struct Callback {
   std::string out = "tensor";
   args::Weights parms;
   args::Weights buffers;
-  // Applies `code` to the module and its inputs. The layer that can reach q sets it.
+  // Calls the q function `code` on the module and its inputs. src/api sets this member, since code
+  // in nn cannot call q.
   std::function<Tensor(const std::string& code, Module&, const Tensors&)> invoke;
 
   const std::string& code() const { return fn.code; }

@@ -1,4 +1,4 @@
-// Fits a caller's inputs to the ports of a program.
+// Adapts a caller's tensors to the inputs that an imported program declares.
 #pragma once
 
 #include "nn/imported/kernel.h"

@@ -7,7 +7,7 @@
 
 namespace kiln::nn::imported {
 
-// It is immutable once made, so modules and threads share it.
+// Immutable once constructed, so modules and threads can share one interpreter.
 class Interpreter {
  public:
   // Fails if the program is inconsistent, or needs what Kiln lacks.
@@ -15,7 +15,7 @@ class Interpreter {
 
   const Program& program() const { return program_; }
 
-  // The inputs must fit the program's ports exactly, and the weights come in its order.
+  // `inputs` must match the program's declared inputs exactly, and `weights` be in its order.
   Tensors run(const RunSettings& settings, const Tensors& inputs, const Tensors& weights) const;
 
  private:
@@ -26,7 +26,8 @@ class Interpreter {
     Longs finished;
   };
 
-  // For each value, the last node that reads it: -1 for none, and past the end for an output.
+  // Checks that values are set before they are read. Returns the last node that reads each value:
+  // -1 for none, and past the end for an output.
   Longs check_order() const;
   void run_node(size_t index, const RunSettings& settings, Stack& values) const;
 

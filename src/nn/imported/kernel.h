@@ -1,4 +1,4 @@
-// A node that is ready to run, and what it sees when it does.
+// Kernel, the function that runs one node of an imported program, and Frame, its inputs.
 #pragma once
 
 #include "nn/imported/program.h"
@@ -7,10 +7,10 @@ namespace kiln::nn::imported {
 
 using Stack = std::vector<c10::IValue>;
 
-// What one run of a program has in common.
+// The settings that all nodes share during one run of a program.
 struct RunSettings {
   at::Device device = at::kCPU;
-  // The floating-point type of the weights in the file, and the one that `to` has given them since.
+  // The dtype of the floating-point weights in the file, and their dtype now, after any `to`.
   at::ScalarType file_precision = at::kFloat;
   at::ScalarType precision = at::kFloat;
   bool training = false;
@@ -33,7 +33,7 @@ class Frame {
         device_(gives_known ? at::Device(at::kCPU) : settings.device) {}
 
   const RunSettings& settings() const { return settings_; }
-  // Where the node's results belong.
+  // The device for the node's results.
   at::Device device() const { return device_; }
 
   size_t count() const { return inputs_.size(); }
@@ -41,13 +41,13 @@ class Frame {
   bool is_known(size_t i) const { return has(i) && known_[inputs_[i]]; }
 
   const c10::IValue& value(size_t i) const;
-  // A tensor on the node's device.
+  // Input i, as a tensor on the node's device.
   Tensor operator[](size_t i) const;
   // Undefined if the input is left out.
   Tensor optional(size_t i) const { return has(i) ? (*this)[i] : Tensor(); }
   Tensors tensors() const;
 
-  // These read a tensor's items.
+  // These read the elements of input i.
   Longs integers(size_t i) const;
   std::vector<double> numbers(size_t i) const;
   at::Scalar scalar(size_t i) const;
@@ -61,7 +61,8 @@ class Frame {
   at::Device device_;
 };
 
-// A value for each output. The constructors are implicit, so that a kernel returns what it has.
+// A value for each output. The constructors are implicit, so that a kernel can return a tensor, a
+// list of tensors or a stack.
 struct Results {
   Results(Tensor only);
   Results(const Tensors& several);
@@ -72,10 +73,11 @@ struct Results {
 
 using Kernel = std::function<Results(const Frame&)>;
 
-// Gathers what a program needs and Kiln lacks, so that one error can list it all.
+// Collects the operators and features of a program that Kiln does not support, so that one error
+// can list them all.
 class Shortfalls {
  public:
-  // Runs `prepare`. If that fails, notes the operator with the reason.
+  // Runs `prepare`. If `prepare` fails, records the node's operator and the reason.
   Kernel attempt(const Operation& node, c10::function_ref<Kernel()> prepare);
   void add(const std::string& description);
   void fail_if_any() const;

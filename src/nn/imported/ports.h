@@ -15,7 +15,7 @@ struct Ports {
   std::vector<Port> inputs, outputs;
 };
 
-// Empty unless it is an imported module.
+// Empty unless the module was imported from ONNX or torch.export.
 std::optional<Ports> ports_of(const Module& module);
 
 }  // namespace kiln::nn

@@ -1,5 +1,5 @@
-// What an ONNX file or a torch.export program computes, in one form for both. Values are numbered,
-// and each is set once: by an input, a weight, a constant or a node.
+// One intermediate representation for ONNX files and torch.export programs. Values are numbered,
+// and each is assigned once (SSA form): by an input, a weight, a constant or a node.
 #pragma once
 
 #include "nn/imported/ports.h"
@@ -18,7 +18,7 @@ inline constexpr size_t max_program_bytes = size_t{1} << 25;
 // In place of a value's number, for an optional input or output that is left out.
 inline constexpr int64_t absent = -1;
 
-// One of a node's inputs, where it is an argument of an ATen operator or an item of one.
+// Refers to one of the node's inputs, from an argument of an ATen operator or an item of a list.
 struct InputPosition {
   int64_t position = 0;
 };
@@ -47,7 +47,7 @@ struct Terminal {
   int64_t value = absent;
 };
 
-// What torch.export assumed of an open size. Sizes with the same symbol are equal.
+// torch.export's constraint on a dynamic dimension. Dimensions with the same symbol are equal.
 struct SizeRule {
   int64_t input = 0;
   int64_t dim = 0;
@@ -80,18 +80,19 @@ struct Program {
   std::vector<Operation> nodes;
 };
 
-// What a reader makes of a file: a program, and a tensor for each of its weights.
+// The result of reading a file: a program, and a tensor for each of its weights.
 struct Network {
   Program program;
   Tensors weights;
 };
 
-// The text that a module holds as its option. Checkpoints keep it, so its form must stay readable.
+// Serialises a program as the text that an imported module holds among its options. Checkpoints
+// store this text, so later versions of Kiln must still parse it.
 std::string program_text(Program program);
-// Checks the form of the text and the limits. The interpreter checks the meaning.
+// Checks the syntax and the size limits. Interpreter checks that the program is consistent.
 Program parse_program(const std::string& source);
 
-// A name from a file, made fit for an error message.
+// A name from a file, sanitised for an error message.
 std::string printable(std::string_view name);
 
 }  // namespace kiln::nn::imported

@@ -1,4 +1,4 @@
-// ATen's recurrent layers, behind the checks of sizes that their kernels lack.
+// Calls ATen's RNN, GRU and LSTM, after checking the sizes that their kernels do not check.
 #pragma once
 
 #include "tensor/aten.h"
@@ -19,7 +19,7 @@ struct Recurrence {
   int64_t gates() const { return cell == Cell::lstm ? 4 : cell == Cell::gru ? 3 : 1; }
 
   void check(const Tensor& x, const Tensors& state, const Tensors& weights) const;
-  // Checks, and gives the outputs and then the final state.
+  // Calls `check` and runs the layer. Returns the outputs, followed by the final state.
   Tensors run(const Tensor& x, const Tensors& state, const Tensors& weights) const;
 };
 

@@ -21,7 +21,7 @@ void add_poolings(Kinds& kinds);
 void add_resamplings(Kinds& kinds);
 void add_shape_layers(Kinds& kinds);
 
-// Kinds that are only functions: their inputs or options differ from those of any module.
+// Functional forms whose inputs or options differ from those of any module.
 void add_layer_function_kinds(Kinds& kinds);
 
 void add_activation_functions(Kinds& kinds);

@@ -1,11 +1,11 @@
-// What layers share: kinds of option, and guards for what ATen leaves unchecked.
+// Helpers for layers: common options, and checks of the arguments that ATen leaves unchecked.
 #pragma once
 
 #include "nn/kind.h"
 
 namespace kiln::nn {
 
-// The most for a window, step or margin. ATen multiplies these together without looking for
+// The largest kernel size, stride or padding. ATen multiplies these together without checking for
 // overflow, and some kernels loop over them whatever the size of the input.
 inline constexpr int64_t max_extent = int64_t{1} << 24;
 
@@ -21,7 +21,7 @@ template <class T>
 struct AtomOrList {
   std::vector<T> items;
 
-  // One for each of `count` dimensions. `name` is the option's.
+  // Expands to an item for each of `count` dimensions. `name` is the option's name, for errors.
   std::vector<T> spread(size_t count, std::string_view name) const {
     if (items.size() == 1) return std::vector<T>(count, items.front());
     if (items.size() == count) return items;
@@ -30,23 +30,23 @@ struct AtomOrList {
   }
 };
 
-// A floating-point count, which cannot overflow.
+// The product of the sizes, as a double so that it cannot overflow.
 double element_count(at::IntArrayRef sizes);
 
 // Refuses a result that could not fit in memory.
 void check_result_fits(double elements, const Tensor& like);
 
-// Module::add_parameter, for sizes that a user chose.
+// Module::add_parameter, after checking sizes that came from a user.
 void add_checked_parameter(Module& module, std::string name, at::IntArrayRef sizes,
                            bool present = true);
 
 // Fails unless x is channels and `spatial` more dimensions, with or without a batch before them.
 void check_spatial(const Module& module, const Tensor& x, size_t spatial);
 
-// Floating-point values take the dtype of a floating-point model. Any others are left as they are.
+// Casts `values` to the dtype of `model` if both are floating-point, and otherwise leaves them.
 Tensor in_precision_of(const Tensor& model, const Tensor& values);
 
-// Integers of any width, as longs. `name` says what they are.
+// Casts integers of any width to longs. `name` describes the values in errors.
 Tensor as_indices(const Tensor& values, std::string_view name);
 
 // Fails unless least <= index < end for every index that is not `ignored`. Out of range, some
@@ -54,11 +54,12 @@ Tensor as_indices(const Tensor& values, std::string_view name);
 void check_index_range(const Tensor& indices, int64_t least, int64_t end, std::string_view name,
                        std::optional<int64_t> ignored = {});
 
-// The same check, which may be deferred: so only the indices that it returns are safe to use.
+// As check_index_range, but the check may be deferred (see tensor::DeferredChecks), so only the
+// returned indices are safe to use.
 [[nodiscard]] Tensor indices_in_range(const Tensor& indices, int64_t least, int64_t end,
                                       std::string_view name, std::optional<int64_t> ignored = {});
 
-// Averages the last one to three dimensions down, or up, to these sizes.
+// Adaptive average pooling of the last one to three dimensions, to these sizes.
 Tensor adaptive_average(const Tensor& x, at::IntArrayRef sizes);
 
 // torch.nn.functional.pad: amounts come in pairs, the last dimension first.

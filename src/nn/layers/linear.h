@@ -15,7 +15,8 @@ struct Linear {
   Tensor forward(Module& module, const Tensor& x) const;
 };
 
-// Integer data is a common slip in q, where 1 2 3 is not a float.
+// Fails unless x is floating-point. Integers are a common slip in q, where 1 2 3 is a list of
+// longs.
 void check_floating(const Module& module, const Tensor& x);
 
 }  // namespace kiln::nn

@@ -14,7 +14,7 @@ void add_regression_losses(Kinds& kinds);
 void add_sequence_losses(Kinds& kinds);
 void add_trading_losses(Kinds& kinds);
 
-// Kinds that are only functions: their inputs differ from those of any loss.
+// Functional forms whose inputs differ from those of any loss module.
 void add_loss_function_kinds(Kinds& kinds);
 
 }  // namespace kiln::nn

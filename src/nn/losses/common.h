@@ -17,7 +17,7 @@ args::Field class_weight_option() {
   return option("weight", &Layer::weight, "weight of each class");
 }
 
-// A loss that is also a function, with `reduce` after these options.
+// Declares a loss and its functional form, with the option `reduce` after `fields`.
 template <class Layer>
 Kind declare_loss(std::string name, std::string pytorch, std::vector<args::Field> fields = {}) {
   fields.push_back(reduce_option<Layer>());
@@ -25,16 +25,16 @@ Kind declare_loss(std::string name, std::string pytorch, std::vector<args::Field
 }
 
 int64_t reduction(const std::string& reduce);
-// For a loss that ATen does not reduce itself.
+// Applies the reduction (none, mean or sum), for a loss that ATen does not reduce itself.
 Tensor reduced(const Tensor& losses, const std::string& reduce);
 
 void check_floating_output(const Tensor& output);
 
-// Real values, with the output's device and dtype. An undefined tensor stays so.
+// Converts non-complex values to the output's device and dtype. An undefined tensor stays so.
 Tensor conform_type(const Tensor& output, const Tensor& values, std::string_view name);
 
-// The same, with the output's shape too. Shapes that differ only by a last dimension of 1 are made
-// to agree: broadcasting n against n x 1 would compare every pair.
+// As conform_type, and also matches the output's shape. Shapes that differ only by a last dimension
+// of 1 are made to agree: broadcasting n against n x 1 would compare every pair.
 Tensor conform_target(const Tensor& output, const Tensor& target,
                       std::string_view name = "the target");
 

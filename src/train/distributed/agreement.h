@@ -1,5 +1,5 @@
-// Checks that all the ranks are about to train the same model in the same way. Each fails with the
-// first difference, and does nothing in a world of one.
+// Checks that all the ranks are about to train the same model in the same way. Each check fails
+// with the first difference that it finds, and does nothing in a single process.
 #pragma once
 
 #include "train/distributed/world.h"
@@ -14,12 +14,12 @@ namespace kiln::train {
 
 struct FitSettings;
 
-// The layers, loss, optimizer and training options.
+// Compares the layers, loss, optimizer and training options.
 void agree_on_model(World& world, const Model& model);
-// Those, and the options of `fit`.
+// As agree_on_model, and also compares the options of `fit`.
 void agree_on_fit(World& world, const Model& model, const data::Roles& roles,
                   const FitSettings& settings, bool has_own_loss);
-// The amounts of data, the encoding, and the history that is being resumed.
+// Compares the amounts of data, the encoding, and the history that is being resumed.
 void agree_on_data(World& world, const data::Source& source, const data::Encoding& encoding,
                    const Progress& progress);
 

@@ -1,7 +1,7 @@
-// Adds up the ranks' gradients while the backward pass is still making them.
+// All-reduces gradients in buckets during the backward pass, as DistributedDataParallel does.
 //
-// c10d's Reducer is not used: it needs a backward pass on every rank, which one with no rows does
-// not have, and it cannot be brought back into step after an error.
+// c10d's Reducer is not used: it needs a backward pass on every rank, but a rank with no rows runs
+// none, and the Reducer cannot be resynchronised after an error.
 #pragma once
 
 #include <mutex>
@@ -14,12 +14,13 @@ class GradientBuckets {
  public:
   // Every rank must give parameters of the same shapes, dtypes and kinds of device.
   GradientBuckets(World& world, const Tensors& parameters);
-  // Sends what a failed pass still owes, so that no rank is left waiting for it.
+  // Sends the buckets that a failed pass left unsent, so that no rank is left waiting for them.
   ~GradientBuckets();
 
-  // Goes before the backward pass. From then on, each bucket is sent as soon as it is full.
+  // Call before the backward pass. From then on, each bucket is sent as soon as it is full.
   void open();
-  // Goes after it, and replaces each gradient with the sum. One that no rank has stays undefined.
+  // Call after the backward pass. Replaces each gradient with its sum over the ranks. A gradient
+  // that no rank has stays undefined.
   void close();
 
  private:
@@ -31,7 +32,7 @@ class GradientBuckets {
   struct Bucket {
     size_t first_slot, slots = 0, missing = 0;
     int64_t numbers = 0;
-    // The gradients end to end, and then for each a number that is 0 if no rank had it.
+    // The flattened gradients, and then a flag for each, which sums to 0 if no rank had it.
     Tensor flat;
   };
   struct Hook;

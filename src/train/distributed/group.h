@@ -10,9 +10,9 @@ namespace kiln::train {
 
 enum class Reduction { sum, min, max };
 
-// Where a process stands in a job, and how it finds the others.
+// A process's rank in a job, and the address at which it finds the other ranks.
 struct Membership {
-  // From torchrun's variables. With none of them, a world of one.
+  // Reads torchrun's environment variables. If they are not set, the job is a single process.
   static Membership from_environment();
 
   int rank = 0, size = 1, local_rank = 0;

@@ -1,4 +1,4 @@
-// Keeps one rank's copy of a model the same as the others'.
+// Data parallelism: keeps one rank's copy of a model in sync with the copies of the other ranks.
 #pragma once
 
 #include "data/peers.h"
@@ -18,17 +18,18 @@ data::Peers peers_in(World& world, std::string what);
 
 bool normalizes_by_batch(nn::Module& module);
 
-// One pass of training. In a world of one it does nothing.
+// Lives for one training pass. In a single process it does nothing.
 class Replica {
  public:
   Replica(World& world, const Model& model);
 
-  // The job, with its gradients and its loss added up over the ranks.
+  // Returns the job with hooks that sum its gradients and its loss over the ranks.
   Step::Job shared(Step::Job job);
-  // Gives each rank random numbers of its own, for dropout. They follow from rank 0's, so that a
-  // resumed job draws the same.
+  // Seeds each rank differently, for dropout. The seeds derive from rank 0's random state, so that
+  // a resumed job draws the same numbers.
   void diverge();
-  // Each rank has kept running statistics of its own. All end with those of rank 0.
+  // Broadcasts rank 0's buffers and random state, since each rank has kept its own running
+  // statistics.
   void finish();
 
  private:
@@ -37,11 +38,11 @@ class Replica {
   std::optional<GradientBuckets> buckets_;
 };
 
-// The result of a whole batch from the ranks' shares of it. Outputs and targets are joined only
-// `with_rows`. A rank with no share gives a result with no loss.
+// Combines the ranks' results into the result of the whole batch. Outputs and targets are gathered
+// only if `with_rows`. A rank that had no rows passes a result with no loss.
 BatchResult whole_result(World& world, const BatchResult& own, bool with_rows);
 
-// Rank 0's tensor, whatever its shape, on the CPU.
+// Returns rank 0's tensor on every rank, on the CPU. The ranks need not know its shape.
 Tensor leaders_tensor(World& world, std::string_view what, const Tensor& own);
 
 }  // namespace kiln::train

@@ -10,8 +10,8 @@ struct Share {
   int64_t first, count;
 };
 
-// An even share of rows that all the ranks hold. With `avoids_one`, fewer ranks take part rather
-// than have a single row each, which batch normalisation cannot train on.
+// This rank's even share of rows that every rank holds. With `avoids_one`, fewer ranks take part
+// rather than have a single row each, which batch normalisation cannot train on.
 Share share_of(int64_t rows, int rank, int ranks, bool avoids_one = false);
 
 // For ranks that each hold rows of their own: this rank's share of each batch. A batch draws on the

@@ -5,8 +5,8 @@
 
 namespace kiln::train {
 
-// The ranks take the tasks in turn, and each works as if it were alone. `run` gives a task's result
-// as bytes, and every rank's `receive` is given every result, in order.
+// The ranks take the tasks round-robin, and run each as a single process would. `run` returns a
+// task's result as bytes, and `receive` is called on every rank with every result, in order.
 void share_tasks(World& world, int64_t count, c10::function_ref<std::string(int64_t)> run,
                  c10::function_ref<void(int64_t, const std::string&)> receive);
 

@@ -1,9 +1,9 @@
-// The processes of one job, and what they do together.
+// The processes (ranks) of one distributed job, and their collective operations.
 //
-// Every exchange opens with a meeting, at which each rank hands all the others a note of one fixed
-// size that says what it is about to do. So ranks that disagree find out before any data moves, and
-// a rank that has failed can say so at whichever meeting the others come to next. Either is an
-// error on every rank, and leaves the world usable. Losing a peer closes it.
+// Every collective starts with a barrier, at which the ranks all-gather a fixed-size note that says
+// what each is about to do. So ranks that disagree find out before any data moves, and a rank that
+// has failed can report it at whichever barrier the others reach next. Both cases are an error on
+// every rank, and leave the world usable. Losing a peer closes the world.
 #pragma once
 
 #include "base/hash.h"
@@ -18,7 +18,8 @@ class World {
   World() = default;
   World(Membership member, std::chrono::milliseconds timeout);
 
-  // A world of one unless another has been joined. The caller must hold the lock on objects.
+  // The world that this process has joined, or else a world of this process alone. The caller must
+  // hold the lock on objects (api/lock.h).
   static std::shared_ptr<World>& current();
 
   int rank() const { return member_.rank; }
@@ -27,28 +28,30 @@ class World {
   bool is_alone() const { return size() == 1; }
   bool leads() const { return rank() == 0; }
   bool is_connected() const { return group_ != nullptr; }
-  // Any later exchange fails with this reason, and the other ranks lose this one.
+  // Disconnects. Any later collective fails with `reason`, and the other ranks lose contact.
   void close(std::string reason);
 
-  // Runs what all the ranks do at once. If it fails here, the others fail at their next meeting, so
-  // nothing that can fail should follow its last.
+  // Runs `work`, which every rank must run. If it throws on this rank, the others fail at their
+  // next barrier, so nothing that can fail should follow the last barrier in `work`.
   void together(c10::function_ref<void()> work);
 
-  // Waits for all the ranks, and gives the numbers of each. `what` completes "rank 1 is at".
+  // Waits for all the ranks, and returns each rank's `own`. `what` names the barrier: it must be
+  // the same on every rank, and completes "rank 1 is at" in errors.
   std::vector<Numbers> meet(std::string_view what, Numbers own = {});
   bool any(std::string_view what, bool own);
-  // Each rank's bytes, or one rank's, of any length.
+  // An all-gather of each rank's bytes, and a broadcast of rank 0's. The lengths may differ.
   std::vector<std::string> gather(std::string_view what, const std::string& own);
   std::string leaders(std::string_view what, std::string own);
-  // Fails, showing the first line that differs, unless all the ranks have the same.
+  // Fails, showing the first line that differs, unless all the ranks have the same lines.
   void agree(std::string_view what, const std::vector<std::string>& lines);
 
-  // These give new tensors. A null on any rank reduces to a null, and integers add up as longs.
+  // These return new tensors. In all_reduce a null on any rank gives a null, and integers are
+  // summed as longs.
   Tensor all_reduce(const Tensor& tensor, Reduction reduction);
   Tensor broadcast(const Tensor& tensor, int root, std::string_view what = "broadcast");
   Tensor all_gather(const Tensor& tensor);
 
-  // For moving data after a meeting has settled the sizes. A failure closes the world.
+  // Moves data, once a barrier has shown that the sizes agree. A failure closes the world.
   void transfer(c10::function_ref<void(Group&)> move);
 
  private:
@@ -63,7 +66,7 @@ class World {
 
 using WorldPointer = std::shared_ptr<World>;
 
-// "2 x 3 float on cpu"
+// Describes a tensor, as in "2 x 3 float on cpu".
 std::string tensor_summary(const Tensor& tensor);
 
 }  // namespace kiln::train

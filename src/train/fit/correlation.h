@@ -11,8 +11,8 @@ struct Forecast {
   int64_t period;
 };
 
-// Pearson's correlation or, `of_ranks`, Spearman's, averaged over the periods that have one. NaN if
-// none has, or if a prediction is null. It reorders the forecasts.
+// Pearson's correlation, or Spearman's if `of_ranks`, averaged over the periods for which it is
+// defined. NaN if there is no such period, or if a prediction is null. Reorders `forecasts`.
 double mean_correlation(std::span<Forecast> forecasts, bool of_ranks);
 
 }  // namespace kiln::train

@@ -7,21 +7,22 @@
 
 namespace kiln::train {
 
-// The batches in which rows are evaluated: those of `batchby`, or else runs of `size` rows.
+// The batches in which rows are evaluated: one for each `batchby` key, or else `size` rows each.
 std::vector<std::vector<int32_t>> evaluation_batches(const data::Examples& examples,
                                                      data::Rows rows, int64_t size);
 
-// Trains on a table's batches, and adds each to `pass`. `when` is for errors, as " in epoch 2".
+// The job with which Step trains on a table's batches, and adds each to `pass`. `when` goes into
+// errors, as in " in epoch 2".
 Step::Job step_job(const Model& model, const data::Encoding& encoding, const Objective& objective,
                    const FitSettings& settings, Pass& pass, std::string_view when);
 
 class Epochs {
  public:
   using Clock = std::chrono::steady_clock;
-  // Called between batches, and may throw. `fraction` is of the epoch's training.
+  // Called between batches, and may throw. `fraction` is how much of the epoch's training is done.
   using AfterBatch = std::function<void(double fraction, double mean_loss)>;
 
-  // The source must have been given the encoding. A budget counts from `start`.
+  // The source must already have the encoding. The time budget counts from `start`.
   Epochs(const Model& model, const data::Source& source, const data::Encoding& encoding,
          const Objective& objective, const FitSettings& settings, const MetricList& metrics,
          World& world, Clock::time_point start, AfterBatch after_batch);
@@ -30,12 +31,12 @@ class Epochs {
   Pass train(int64_t epoch, const Schedule& schedule) const;
   Pass validate() const;
 
-  // What a pass over these rows would give as their fingerprint.
+  // The Pass::fingerprint that a pass over these rows would give, without running the network.
   uint64_t fingerprint_of_rows(data::Use use) const;
   const Objective& objective() const { return objective_; }
 
  private:
-  // The share of the budget that has gone, by the clock of rank 0.
+  // The fraction of the time budget that has been spent, by the clock of rank 0.
   double time_spent() const;
 
   const Model& model_;

@@ -21,22 +21,23 @@ struct FitJob {
   FitSettings settings;
   std::optional<OwnLoss> own_loss;
   std::vector<OwnMetric> own_metrics;
-  // Whether the model's loss was asked for, as it must be after training on a caller's.
+  // Whether the user chose the model's loss explicitly, as is required after training on a custom
+  // loss.
   bool chooses_models_loss = false;
   bool resumes = false;
 };
 
-// What `fit` tells its caller, on every rank. Any of these may throw, which ends the training.
+// The hooks that `fit` calls, on every rank. Any of them may throw, which ends the training.
 class FitObserver {
  public:
   virtual ~FitObserver() = default;
 
   virtual void begin(const data::Encoding&) {}
-  // `epoch` counts from 1, and `fraction` is of its training.
+  // `epoch` counts from 1, and `fraction` is how much of the epoch's training is done.
   virtual void after_batch(int64_t /*epoch*/, double /*fraction*/, double /*mean_loss*/) {}
   // The history has a new row. Returns whether to stop.
   virtual bool after_epoch(const Progress&, const data::RowCounts&) { return false; }
-  // The model is in a state to resume from.
+  // Called whenever the model is in a state that can be checkpointed and resumed.
   virtual void save() {}
 };
 
@@ -44,9 +45,9 @@ class FitObserver {
 std::vector<std::string> history_columns(const MetricList& metrics, const data::Roles& roles,
                                          bool validates);
 
-// Learns the encoding if the model has none. The model is given it, and a fresh or resumed
-// progress, only once the data and the network have been found to agree. All the ranks of the world
-// must make the same call, and then have the same model and progress.
+// Trains the model, and learns the encoding if the model has none. The model is given the encoding,
+// and a new or resumed Progress, only once the data and the network are known to be compatible. All
+// the ranks must make the same call, and then have the same model and progress.
 std::shared_ptr<const Progress> fit(Model& model, const FitJob& job, World& world,
                                     FitObserver& observer);
 

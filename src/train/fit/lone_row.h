@@ -1,5 +1,5 @@
-// Batch normalisation cannot train on one row, so the row of a chunk that has no other waits for
-// the next batch.
+// Batch normalisation cannot train on one row, so when a chunk has a single row, that row is held
+// back and added to the next batch.
 #pragma once
 
 #include "data/dataset.h"
@@ -11,9 +11,9 @@ class LoneRow {
  public:
   explicit LoneRow(nn::Module& module) : module_(module) {}
 
-  // Keeps a batch of one row, unless it can be trained on now.
+  // Holds back a batch of one row, unless it can be trained on now. Returns whether it was held.
   bool holds_back(data::Batch row);
-  // A batch with the waiting row before its own. An empty batch stays empty.
+  // Returns the batch with any held row prepended. An empty batch stays empty.
   data::Batch joined_to(data::Batch batch);
   bool is_waiting() const { return waiting_.has_value(); }
 

@@ -1,4 +1,4 @@
-// The figure of the history that early stopping and the plateau schedule watch.
+// The monitored metric: the column of the history that early stopping and the plateau schedule use.
 #pragma once
 
 #include "train/fit/progress.h"
@@ -11,14 +11,15 @@ class Monitor {
   // Fails if the history has no such column.
   explicit Monitor(const Progress& progress);
 
-  // Whether anything acts on the figure.
+  // Whether early stopping or the plateau schedule is in use.
   bool is_watched() const;
   bool watches_validation() const { return name_.starts_with("val"); }
   bool watches_loss() const { return name_ == "loss" || name_ == "valloss"; }
 
-  // Whether an epoch beats the best by more than the tolerance. A best of 0 is none.
+  // Whether `epoch` improves on the epoch `best` by more than the tolerance. `best` is 0 if there
+  // is none yet.
   bool gains(int64_t epoch, int64_t best) const;
-  // Fails if the figure is watched, and is null in the latest epoch.
+  // Fails if the metric is watched, and is null in the latest epoch.
   void check_latest() const;
 
  private:

@@ -1,4 +1,5 @@
-// The inputs of rows that arrive a few at a time, whose windows reach back into earlier calls.
+// Builds the input windows for `adapt`. Its rows arrive a few at a time, so a window reaches back
+// into the rows of earlier calls.
 #pragma once
 
 #include <unordered_map>
@@ -20,7 +21,7 @@ class OpenWindows {
  private:
   struct Tail {
     std::optional<plan::Time> time;
-    std::vector<double> latest;  // for changes and fills
+    std::vector<double> latest;  // the last values, for the encodings that difference or fill
     std::vector<double> floats;  // row after row
     std::vector<int32_t> indices;
     int64_t rows = 0;
@@ -38,7 +39,7 @@ class OpenWindows {
   Tails tails_;
 };
 
-// A table's rows after those that the windows have. The windows change only by `commit`.
+// A transaction that appends a table's rows to the kept rows. OpenWindows changes only on `commit`.
 class OpenWindows::Extension {
  public:
   Extension(OpenWindows& windows, const data::Table& table);
@@ -54,7 +55,7 @@ class OpenWindows::Extension {
   struct Place {
     data::RowState state;
     const Tail* tail;
-    int64_t end;  // of the row's window, among the tail's rows
+    int64_t end;  // where the row's window ends among the tail's rows
   };
 
   Tail& tail_for(plan::Row row);
@@ -62,7 +63,7 @@ class OpenWindows::Extension {
   OpenWindows& windows_;
   const int64_t window_, floats_, indices_;
   plan::KeyTypes key_types_;
-  Tails tails_;  // copies of those that the table adds to
+  Tails tails_;  // copies of the tails that the table adds to
   std::vector<Place> places_;
 };
 

@@ -14,8 +14,8 @@ struct Overrides {
 
 const args::Signature& overrides_signature();
 
-// While it lives, random numbers follow from the seed, if there is one. Afterwards they go on as if
-// none had been drawn.
+// Seeds the random generators for a scope, if there is a seed, and then restores their earlier
+// state, like torch.random.fork_rng.
 class SeededDraws {
  public:
   explicit SeededDraws(std::optional<int64_t> seed, at::Device device = at::kCPU);
@@ -28,8 +28,8 @@ class SeededDraws {
   Tensor on_cpu_, on_device_;
 };
 
-// Applies the overrides other than the seed, and undoes them unless the model has been given a new
-// progress by then: a fit that is refused changes nothing.
+// Applies the overrides other than the seed. The destructor undoes them unless the model has been
+// given a new Progress by then, so a fit that is refused changes nothing.
 class OverriddenModel {
  public:
   OverriddenModel(Model& model, const Overrides& overrides, bool has_own_loss);

@@ -11,10 +11,10 @@ namespace kiln::train {
 struct Pass {
   Pass(const Objective& objective, Scores scores);
 
-  // Takes note of a table's or a chunk's rows, which one rank alone must do.
+  // Adds a table's or a chunk's row counts and fingerprint. Only one rank may count each.
   void count(const data::Examples& examples);
   void add(const data::Batch& batch, const Tensor& outputs, const BatchLoss& loss);
-  // Makes these the totals of all the ranks.
+  // Replaces this rank's totals with the totals over all the ranks.
   void pool(World& world);
 
   double mean_loss() const;
@@ -25,8 +25,8 @@ struct Pass {
   Scores scores;
   std::vector<LossSum> losses;
   data::RowCounts rows;
-  uint64_t fingerprint = 0;  // of the rows
-  double rate = 0;           // the first group's, at the last step
+  uint64_t fingerprint = 0;  // a hash of the rows
+  double rate = 0;           // the first parameter group's learning rate, at the last step
   bool ran_out_of_time = false;
 };
 

@@ -7,19 +7,19 @@
 
 namespace kiln::train {
 
-// Fails if the model was last trained on a caller's loss, which it does not keep.
+// Fails if the model was last trained on a custom loss, since a model does not keep that function.
 void check_needs_no_own_loss(const Model& model);
-// For a model that has an encoding, and is to train on its own loss.
+// Checks that a model's built-in loss suits the encoding that the model already has.
 void check_loss_suits_encoding(const Model& model);
 
-// `loss` is null for a caller's.
+// Learns an encoding from the source. `loss` is null if the loss is a custom function.
 data::EncodingPointer learnt_encoding(const nn::Module* loss, data::Source& source, World& world);
 
 // The model's encoding or, if it has none, one that is learnt from the source.
 data::EncodingPointer encoding_for(const Model& model, bool has_own_loss, data::Source& source,
                                    World& world);
 
-// Sizes what is still unknown, and tries the network on a few rows.
+// Infers any sizes of 0N, and tries the network on a few rows.
 void prepare_network(nn::Module& module, const data::Source& source,
                      const data::Encoding& encoding);
 

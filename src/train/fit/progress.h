@@ -8,14 +8,16 @@
 
 namespace kiln::train {
 
-// Fingerprints of what a user may change between a `fit` and its resumption.
+// Hashes of what a user may change between a `fit` and its resumption.
 struct Fingerprints {
   // The parameters and buffers, as `fit` left them.
   uint64_t weights = 0;
-  // Each of the optimizer's options and each parameter's gradient flag: as `fit` left them, and as
-  // the user last set them, before any callback did.
+  // A hash for each of the optimizer's options and each parameter's requires_grad. `tuning` is as
+  // `fit` left them, and `given_tuning` as the user last set them, before any callback changed
+  // them.
   std::vector<uint64_t> tuning, given_tuning;
-  // What the last epoch ran on. Checkpoints of format 1 may lack these and `given_tuning`.
+  // The rows and the loss of the last epoch. Checkpoints of format 1 may lack these and
+  // `given_tuning`.
   std::optional<uint64_t> training_rows, validation_rows, loss;
 };
 
@@ -30,16 +32,16 @@ struct Progress {
   std::vector<std::string> columns;
   std::vector<std::vector<double>> history;
 
-  // With `patience`: the parameters and buffers of the best epoch and, once the model has been put
-  // back to those, the ones that training had reached.
+  // With `patience`: the parameters and buffers of the best epoch and, once the model has been
+  // restored to the best, those of the latest epoch.
   NamedTensors best, latest;
   int64_t best_epoch = 0;  // 0 while `best` is empty
   // Patience counts from this epoch, if it is later than the best.
   int64_t waits_since = 0;
-  // The epochs after which the weights, the rows or the loss were replaced. Figures from either
-  // side of one cannot be compared.
+  // The epochs after which the weights, the rows or the loss were replaced. Metrics from before
+  // such an epoch cannot be compared with those after it.
   std::vector<int64_t> restarts;
-  // Whether training stopped within an epoch, so that no row of the history is of these weights.
+  // Whether training stopped within an epoch, so that no row of the history describes the weights.
   bool is_within_epoch = false;
   Fingerprints fingerprints;
 
@@ -47,7 +49,7 @@ struct Progress {
   Tensor random, cuda_random;
 };
 
-// Of a module's parameters and buffers, wherever they lie.
+// A hash of a module's parameters and buffers, which does not depend on their device.
 uint64_t fingerprint_of_tensors(nn::Module& module);
 
 }  // namespace kiln::train

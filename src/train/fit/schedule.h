@@ -6,12 +6,12 @@
 
 namespace kiln::train {
 
-// All count from 0.
+// How far training has come. Epochs and steps count from 0.
 struct Position {
   int64_t epoch;
   int64_t step;
   int64_t steps;  // in the epoch
-  // The share of the time budget that has gone.
+  // The fraction of the time budget that has been spent.
   double time_spent = 0;
 };
 
@@ -22,7 +22,7 @@ class Schedule {
 
   // To be called as each further epoch joins the history.
   void follow(int64_t epoch);
-  // The multiple of the optimizer's own learning rate.
+  // The factor by which to multiply the optimizer's own learning rate.
   double rate_factor(Position position) const;
 
  private:

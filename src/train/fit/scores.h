@@ -8,8 +8,8 @@
 
 namespace kiln::train {
 
-// A caller's metric. It is given all the rows of a pass, as data::decide_row gives the predictions
-// and data::unscale_row the targets.
+// A custom metric. Its function is given all the rows of a pass: the predictions from
+// data::decide_row, and the targets from data::unscale_row.
 struct OwnMetric {
   std::string name;
   std::function<double(const data::Encoding&, std::span<const double> predictions,
@@ -18,7 +18,8 @@ struct OwnMetric {
 };
 
 struct MetricList {
-  // The names of both sorts. Fails if one comes twice, or could be taken for another column.
+  // The built-in and the custom names. Fails if one is repeated, or could be mistaken for another
+  // column of the history.
   std::vector<std::string> all_names() const;
 
   std::vector<std::string> names;
@@ -26,22 +27,22 @@ struct MetricList {
 };
 
 std::vector<std::string> score_names();
-// Whether a column of the history is a loss or one of those scores, and not a caller's metric.
+// Whether a column of the history is a loss or a built-in metric, and not a custom metric.
 bool is_built_in_figure(std::string_view column);
-// For a score's name, with or without "val" before it. False for a loss.
+// Takes a metric's name, with or without the prefix "val". False for a loss.
 bool higher_is_better(std::string_view column);
-// What can make such a figure, or a loss, null.
+// For an error message: the possible reasons why this metric or loss is null.
 std::string why_null(std::string_view column);
 
-// What is gathered for one column of the encoded targets.
+// The accumulators for one column of the encoded targets.
 struct Tally {
   struct Ranked {
-    double level;  // rises with the probability of a yes
+    double level;  // rises with the probability of the positive class
     float weight;
     bool is_yes;
   };
 
-  data::Moments targets;  // whose count is the weight of the rows
+  data::Moments targets;  // its count is the total weight of the rows
   double absolute = 0, squared = 0, correct = 0, surprise = 0;
   std::vector<Ranked> ranked;
   std::vector<Forecast> forecasts;
@@ -51,14 +52,14 @@ struct Score;
 
 class Scores {
  public:
-  // Fails if one of them does not apply to such targets.
+  // Fails if a metric does not apply to the encoding's targets.
   Scores(const MetricList& metrics, const data::Encoding& encoding);
 
   // The targets are as data::Examples::batch gives them.
   void add(const Tensor& outputs, const Tensors& targets);
-  // Makes every rank's scores those of all the ranks' rows.
+  // Combines the ranks' accumulators, so that each rank's metrics cover the rows of all ranks.
   void pool(const data::Peers& peers);
-  // In the order of the names. With several targets, each is the mean over them.
+  // The metrics, in the order of their names. With several targets, each is the mean over targets.
   std::vector<double> finish();
 
  private:
@@ -67,7 +68,7 @@ class Scores {
   std::vector<OwnMetric> own_;
   bool ranks_ = false, correlates_ = false;
   std::vector<Tally> tallies_;
-  std::vector<double> predictions_, targets_;  // for a caller's metrics
+  std::vector<double> predictions_, targets_;  // kept for custom metrics
 };
 
 }  // namespace kiln::train

@@ -7,7 +7,7 @@
 
 namespace kiln::train {
 
-// Those that suit the model's targets, the most telling first.
+// The default metrics for the model's targets, the most informative first.
 std::vector<std::string> usual_metrics(const Model& model);
 
 class Evaluation {
@@ -15,8 +15,8 @@ class Evaluation {
   Evaluation(const Model& model, const data::Table& table, const std::vector<std::string>& icby);
 
   const data::Inputs& inputs() const { return inputs_; }
-  // As predict_rows. The rows that have a target are added to the scores. `inputs` are its own, or
-  // a changed copy of them.
+  // As predict_rows, and adds the rows that have a target to `scores`. `inputs` are this object's
+  // inputs(), or a modified copy of them.
   Tensor predict(const data::Inputs& inputs, data::Rows rows, Scores& scores) const;
 
  private:

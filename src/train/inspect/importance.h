@@ -6,7 +6,7 @@
 namespace kiln::train {
 
 struct ImportanceOptions {
-  MetricList metric;  // one, or none for the usual one
+  MetricList metric;  // one metric, or none for the default
   std::vector<std::string> icby;
   std::optional<bool> maximize;
   std::vector<std::string> columns;
@@ -19,7 +19,7 @@ struct Importance {
   double mean, deviation;  // over the repeats
 };
 
-// The most important first. It draws from a generator of its own.
+// Sorted with the most important first. The shuffles use a private random generator.
 std::vector<Importance> importances(const Model& model, const data::Table& table,
                                     const ImportanceOptions& options);
 

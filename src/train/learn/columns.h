@@ -11,11 +11,11 @@ struct ColumnChoice {
   std::vector<std::string> left_out;  // features that hold nothing to learn from
 };
 
-// What `roles` already say of a column stays. `chooses_nulls` is false if the user has set that.
+// Keeps any choices that `roles` already has. `chooses_nulls` is false if the user set `nulls`.
 ColumnChoice choose_columns(const data::Roles& roles, const data::Table& sample, bool is_whole,
                             bool chooses_nulls);
 
-// The roles are complete. A target with wild values is given the encoding robust in them.
+// `roles` must be complete. A target with extreme outliers is given the encoding `robust` in them.
 nn::Loss choose_loss(data::Roles& roles, const data::Table& sample);
 
 }  // namespace kiln::train

@@ -6,18 +6,19 @@
 
 namespace kiln::train {
 
-// A network's loss on each of a few hundred runs of the validation rows. Neighbouring rows may be
-// alike, and runs allow for that. With no validation rows, it neither leads nor has a signal.
+// A network's loss on each of a few hundred blocks of consecutive validation rows. Neighbouring
+// rows may be correlated, so standard errors are taken over blocks. With no validation rows,
+// lead_over and signal are 0.
 class RunLosses {
  public:
   RunLosses(nn::Module& network, const data::Source& source, const data::Encoding& encoding,
             const Objective& objective);
 
   double mean() const;
-  // By how many standard errors it is lower than the other's. 0 if that cannot be told.
+  // By how many standard errors this loss is lower than `other`'s. 0 if that cannot be estimated.
   double lead_over(const RunLosses& other) const;
-  // How well it does against giving every row the same outputs, from 0 to 1. For the squared error,
-  // this is the root of the share of the variance that it explains.
+  // How much better the network does than a constant prediction, from 0 to 1. For the squared
+  // error, this is about the square root of R squared.
   double signal() const { return signal_; }
 
  private:

@@ -1,5 +1,5 @@
-// A model from a table in one call: `learn` trains networks of growing detail, and keeps the
-// simplest that no other clearly beats on the validation rows, or the mean of several if that is
+// A model from a table in one call. `learn` trains networks of growing complexity, and keeps the
+// simplest that no other clearly beats on the validation rows, or an average of several if that is
 // better.
 #pragma once
 
@@ -9,9 +9,9 @@
 namespace kiln::train {
 
 struct LearnJob {
-  // Its settings are the user's. Each network's are made by `over`.
+  // `fit.settings` are the user's. Each network's settings are made by `over`.
   FitJob fit;
-  // Puts the settings that the user gave over these.
+  // Returns the given defaults, overridden by the settings that the user gave.
   std::function<FitSettings(FitSettings)> over;
   // Whether the user gave an option. `learn` chooses the others.
   std::function<bool(std::string_view name)> is_given;
@@ -25,7 +25,8 @@ class LearnObserver {
 
   // One line on what has been chosen or found.
   virtual void note(const std::string& line) = 0;
-  // The result lasts until the next call. `is_closing` for the last training, on all the rows.
+  // Returns the observer for one network's training, valid until the next call. `is_closing` marks
+  // the final training, on all the rows.
   virtual FitObserver& begin(const std::string& network, int64_t epochs, bool is_closing) = 0;
 };
 

@@ -15,13 +15,14 @@ struct Setup {
 
   FitJob fit;
   nn::Loss loss;
-  // Whether the validation rows are its own choice, so that they may be trained on in the end.
+  // Whether `learn` chose the validation rows itself, so that its final training may include them.
   bool chooses_rows;
   data::EncodingPointer encoding;
   std::unique_ptr<data::Source> source;  // encoded
   int64_t rows = 0;                      // to train on; for chunks, an estimate
   double rows_in_batch = 1;              // on average, with `batchby`
-  // The last steps of rows from all over the training data. Undefined if there are no floats.
+  // A sample of the encoded floating-point features from across the training data, with only the
+  // last step of each window. Undefined if there are no such features.
   Tensor floats;
 };
 

@@ -1,5 +1,5 @@
-// The ATen operators that a file may call. None of them touches a file, prints or draws numbers,
-// but for dropout and rrelu in training.
+// The allowlist of ATen operators that a torch.export file may call. None of them touches a file,
+// prints or draws random numbers, except dropout and rrelu in training.
 #pragma once
 
 #include "nn/imported/kernel.h"
@@ -12,32 +12,34 @@ struct AtenCall {
   Stack& stack;
   const RunSettings& settings;
 
-  // None if the overload has no such argument.
+  // Returns None if the overload has no argument of this name.
   const c10::IValue& operator[](std::string_view name) const;
   void set(std::string_view name, c10::IValue value) const;
-  // Undefined for None.
+  // Returns an undefined tensor if the argument is None.
   Tensor tensor(std::string_view name) const;
-  // Empty unless it is a list of integers.
+  // Returns an empty list unless the argument is a list of integers.
   Longs integers(std::string_view name) const;
 };
 
-// Refuses or mends arguments on which the operator would crash, or behave as in training.
+// Rejects or corrects arguments on which the operator would crash, or behave as in training.
 using AtenCheck = void (*)(const AtenCall&);
 
-// Takes the place of an operator that trusts its caller, or that only serves PyTorch's compiler.
+// A safe replacement for an operator that does not validate its arguments, or that only serves
+// PyTorch's compiler.
 struct StandIn {
   std::string_view names;
   Stack (*run)(const AtenCall&);
-  // How many of the operator's results it gives.
+  // How many of the operator's results the replacement returns.
   size_t results = 1;
 };
 
-// These take an operator's name, such as "add". The plain name covers the in-place form too.
-// The operator to call for this one. Empty if it is not allowed.
+// These functions take an operator's name, such as "add", which covers the in-place "add_" too.
+//
+// The name of the operator to call for `name`: itself or a synonym. Empty if it is not allowed.
 std::optional<std::string_view> allowed_name(std::string_view name);
 std::vector<AtenCheck> checks_for(std::string_view name);
 const StandIn* stand_in_for(std::string_view name);
-// Whether it needs all that `ops::aten::guard` does, and not only the limits on its integers.
+// Whether the operator needs every check of `ops::aten::guard`, and not only its integer limits.
 bool needs_full_guard(std::string_view name);
 
 }  // namespace kiln::nn::imported

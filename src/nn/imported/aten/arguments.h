@@ -11,7 +11,7 @@ class Arguments {
   // Fails if an argument is unknown, is missing or has the wrong type.
   Arguments(const c10::FunctionSchema& schema, const Operation& node);
 
-  // The stack with None in place of whatever is computed at run time.
+  // The operator's argument stack, with None for each argument that is computed at run time.
   const Stack& literals() const { return literals_; }
   bool has_computed_integers() const;
   Stack stack(const Frame& in) const;

@@ -1,5 +1,6 @@
-// ONNX's operators. Each has a row in the file of its family, with a function that either is its
-// kernel, or reads a node's attributes once and returns the kernel.
+// ONNX's operators. Each is one entry in the file of its family, such as reductions.cpp. The
+// entry's function is either the kernel itself, or reads a node's attributes once and returns the
+// kernel.
 #pragma once
 
 #include "nn/imported/kernel.h"
@@ -11,10 +12,11 @@ inline constexpr int64_t newest_opset = 29;
 // A kernel for each node. `last_reader` is negative for a value that nothing reads.
 std::vector<Kernel> prepare_onnx(const Program& program, const Longs& last_reader);
 
-// The type with this number in TensorProto.DataType. It fails for one that Kiln does not hold.
+// The dtype with this number in TensorProto.DataType. Fails for a dtype that Kiln does not support.
 at::ScalarType onnx_type(int64_t number);
 
-// A node at load. An attribute that its operator never asks for makes it unsupported.
+// Reads a node's attributes while a model loads. A node is unsupported if it has an attribute that
+// its operator never reads.
 class OnnxNode {
  public:
   OnnxNode(const Operation& node, int64_t opset, const Longs& last_reader)
@@ -32,16 +34,16 @@ class OnnxNode {
   std::optional<double> number(std::string_view name);
   double number(std::string_view name, double usual) { return number(name).value_or(usual); }
   std::string word(std::string_view name);
-  // One of the choices, of which the first is the default.
+  // The attribute's value, which must be among `choices`. The first choice is the default.
   std::string choice(std::string_view name, std::initializer_list<std::string_view> choices);
   // These are empty if the attribute is absent.
   Longs integers(std::string_view name);
   std::vector<double> numbers(std::string_view name);
   std::vector<std::string> words(std::string_view name);
 
-  // For an attribute of which only the default is implemented.
+  // Rejects any value but the default, `usual`, for an attribute that is not otherwise implemented.
   void only(std::string_view name, int64_t usual);
-  // For an attribute that cannot change a result in the types that Kiln holds.
+  // Accepts an attribute that cannot change a result in the dtypes that Kiln supports.
   void ignore(std::string_view name) { find(name); }
   void check_all_asked() const;
 
@@ -91,13 +93,13 @@ OnnxOperators onnx_resampling();
 OnnxOperators onnx_shapes();
 OnnxOperators onnx_windows();
 
-// An axis counted from the start. Unlike ATen, ONNX gives a scalar no axis.
+// Turns a negative axis into one counted from the start. Unlike ATen, ONNX gives a scalar no axis.
 int64_t axis_among(int64_t axis, int64_t rank);
 // The axes are an attribute in older opsets, and an input in newer ones.
 Longs axes_of(const Frame& in, size_t input, const Longs& attribute);
-// The tensor itself if it already has the type, so that a tracer sees no call.
+// Casts x, or returns x itself if it already has the dtype, so that a tracer sees no call.
 Tensor as_type(const Tensor& x, at::ScalarType type);
-// Longs on a device.
+// An int64 tensor of these items, on the device.
 Tensor long_tensor(const Longs& items, at::Device device);
 void check_broadcast(std::initializer_list<Tensor> operands);
 
