@@ -110,7 +110,7 @@ struct SizeAndStrides {
   Longs size, strides;
 };
 
-// Without strides of its own, a tensor has those that it has, and a size is contiguous.
+// If no strides are given, a tensor uses its own, and a size is taken to be contiguous.
 SizeAndStrides next_geometry(Call& call, Reader& arguments, bool has_strides) {
   const Tensor* tensor = call.find<Tensor>(arguments.peek("size"));
   Longs size = next_valid_size(call, arguments);

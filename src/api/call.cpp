@@ -65,7 +65,7 @@ void Call::add_inputs(View value, std::string_view name, size_t depth, Tensors& 
       return;
     }
   }
-  // No module takes more inputs, so a longer list is an array with a flaw, to be reported as one.
+  // No module takes more inputs, so a longer list is a malformed array, and is reported as one.
   constexpr int64_t most_inputs = 8;
   if (value.count() > most_inputs) tensor::from_q(value, name);
   // A few shared lists could otherwise stand for any number of inputs.
@@ -116,7 +116,8 @@ std::optional<Value> Call::dimension_indices(View names) {
     if (!holds_only_tensors(*held)) continue;
     for (const Tensor& member : tensors_of(*held)) {
       if (!rank) rank = member.dim();
-      // The names of a list of indices, say, tell nothing of the tensor that they index.
+      // Only tensors of the first one's rank count: the names of a tensor of indices, say, tell
+      // nothing of the tensor that they index.
       if (member.dim() != rank) continue;
       if (const auto indices = tensor::dimension_indices(member, names)) {
         return names.is_atom() ? k::integer(indices->front()) : k::integers(*indices);

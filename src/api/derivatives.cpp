@@ -1,4 +1,4 @@
-// `gradients`: derivatives as results, where `backward` adds them to the tensors' own.
+// `gradients`, like torch.autograd.grad: it returns derivatives, where `backward` accumulates them.
 #include <torch/csrc/autograd/autograd.h>
 #include <torch/csrc/autograd/function.h>
 
@@ -125,7 +125,7 @@ Value gradients_of_outputs(Call& call, View x) {
   check_inputs_are_used(outputs, inputs);
   Tensors results = torch::autograd::grad(outputs, inputs, weights, mode.retain, mode.create,
                                           /*allow_unused=*/true);
-  // As they come, they may share memory with the weights or each other, or be zeros that have none.
+  // autograd's results may alias the weights or each other, or be zeros that have no memory.
   for (size_t i = 0; i < results.size(); ++i) {
     results[i] = results[i].defined() ? results[i].clone() : at::zeros_like(inputs[i]);
   }

@@ -15,8 +15,8 @@ namespace {
 struct Export {
   const Function* function = nullptr;
   Ownership ownership = Ownership::manual;
-  // If set, the one argument is the list of those that q was given. This is the function's entry of
-  // fixed rank, from which projections are made.
+  // If set, this export takes one argument: the list of the arguments that q was given. The pointer
+  // is the function's entry of fixed rank, from which projections are made.
   void* fixed_rank_entry = nullptr;
 };
 

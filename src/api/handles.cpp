@@ -60,7 +60,7 @@ k::Value create(Object object, Ownership ownership) {
   HandleTable& table = handle_table();
   auto shared = std::make_shared<Object>(std::move(object));
   const int64_t id = table.next_id++;
-  // The q value comes first, since -w may refuse it.
+  // The q value is made first, since q's memory limit (-w) may refuse it.
   k::Value handle = ownership == Ownership::automatic
                         ? foreign_handle(id)
                         : k::Value::adopt(kdb::knk(1, k::integer(id).release()));

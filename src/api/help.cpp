@@ -21,8 +21,8 @@ bool is_ktorch_function(std::string_view name) {
   return found != all_functions().end() && found->in_ktorch;
 }
 
-// A few kinds are both a module and a loss; the module answers for them. A function of ktorch's
-// answers before a kind that ktorch lacks, as `add` does.
+// A name that is both a module and a loss means the module. A name that is both a ktorch function
+// and a module that ktorch lacks, as `add` is, means the function.
 const nn::Kind* kind_named(std::string_view name) {
   for (const nn::Kinds* kinds : {&nn::module_kinds(), &nn::loss_kinds()}) {
     const auto found = std::ranges::find(*kinds, name, &nn::Kind::name);
@@ -85,7 +85,7 @@ Value function_table(const Call& call) {
   return std::move(table).finish();
 }
 
-// Those of the functions that take named options. `learn` takes `fit`'s.
+// The signatures of the functions that take named options. `learn` shares those of `fit`.
 std::vector<std::pair<std::string, Signatures>> signatures_of_functions() {
   return {{"train", {&train::training_signature()}},
           {"test", {&train::testing_signature()}},

@@ -14,10 +14,10 @@ using graph::Id;
 using graph::Node;
 using graph::Operand;
 
-// Where time lies in a flat list: it is outer x steps x inner.
+// The layout of time in a flat list, which has the shape outer x steps x inner.
 struct Timeline {
   int64_t age_of(int64_t index) const { return steps - 1 - index / inner % steps; }
-  // Its place among the items of its own step.
+  // An item's index among the items of its own step.
   int64_t place_of(int64_t index) const { return index / (inner * steps) * inner + index % inner; }
 
   int64_t steps, inner;
@@ -63,21 +63,22 @@ class Carrier {
     return oldest;
   }
 
-  // Whether its steps go back to the start of a group's history, but for a convolution's first few.
+  // Whether the steps reach back to the start of a group's history, but for a convolution's first
+  // few.
   bool spans_history(Timeline timeline) const { return steps_ - timeline.steps < window_; }
 
-  // Whether `older` is what `newest` was, so many ticks ago.
+  // Whether `older` is the value that `newest` had `ticks` ticks ago.
   bool is_earlier(Address older, Address newest, int64_t ticks) const {
     if (const std::optional<Timeline> timeline = timeline_at(newest)) {
       if (age_of(newest) + ticks < timeline->steps)
         return older == newest - ticks * timeline->inner;
-      return older == graph::zero && spans_history(*timeline);  // as a group's memory starts
+      return older == graph::zero && spans_history(*timeline);  // ring buffers start as zeros
     }
     if (!graph::is_of_node(newest)) return older == newest;
     return older == newest && graph_.nodes[graph::node_of(newest)].as<graph::Constant>();
   }
 
-  // A guess at where time lies among rows, from where the first row's newest value comes again.
+  // Guesses the layout of time among the rows, from where the first row's newest value recurs.
   std::optional<Timeline> guess_timeline(const Operand& operand, int64_t rows) const {
     const int64_t width = std::ssize(operand) / rows;
     std::optional<int64_t> probe;
@@ -160,7 +161,8 @@ class Carrier {
     if (width == 0) return timeline;
     const int64_t rows = node.count() / width;
     const std::optional<Timeline> of_rows = shared_timeline(node.operands, rows);
-    // What reads only the first steps of a history is not a fixed time behind its newest.
+    // A node that reads only the first steps of a history is not a fixed lag behind the newest
+    // step.
     if (!of_rows || !spans_history(*of_rows)) return std::nullopt;
     if (auto* pool = node.as<graph::Pool>()) {
       for (int64_t i = 0; i < rows; ++i) {
@@ -202,8 +204,8 @@ class Carrier {
     if (!has_carried) fail("carry needs an lstm, a gru or an rnn that the plan lowers");
   }
 
-  // Puts a Remember node after each node that is looked back at, and points each address at its
-  // place.
+  // Adds a Remember node after each node whose past values are read, and redirects those reads to
+  // it.
   void add_memories() {
     std::vector<int64_t> depths(graph_.nodes.size(), 1);
     change_addresses(graph_, [&](Address each) {

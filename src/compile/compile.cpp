@@ -46,7 +46,8 @@ std::optional<at::Device> graph_device(const Settings& settings) {
   return device;
 }
 
-// Whether each of these values, of two steps, is in a series with one of the other step.
+// Whether each of these values, which span two time steps, is in a series with a value of the other
+// step.
 bool are_two_steps(const Numbering& numbering, const graph::Operand& values) {
   std::map<graph::Address, std::set<int32_t>> ages;
   for (const graph::Address each : values) {
@@ -56,8 +57,7 @@ bool are_two_steps(const Numbering& numbering, const graph::Operand& values) {
   return std::ranges::all_of(ages, [](const auto& series) { return series.second.size() > 1; });
 }
 
-// A result that has a value for each step, in a window that leaves it one, has no dimension of
-// time.
+// Drops a result's time dimension if the window leaves that dimension with only one step.
 void drop_lone_steps(nn::Module& module, Interface& interface, const Settings& settings) {
   const auto has_one = [](const Port& output) { return std::ranges::count(output.size, 1) > 0; };
   if (std::ranges::none_of(interface.outputs, has_one)) return;
@@ -66,7 +66,7 @@ void drop_lone_steps(nn::Module& module, Interface& interface, const Settings& s
   try {
     trace = traced(module, interface, longer, settings.trace);
   } catch (const std::exception&) {
-    return;  // it takes no other window, so no dimension of its result is time
+    return;  // the module takes no other window, so no dimension of its result is time
   }
   const Numbering numbering(trace.graph, longer);
   for (size_t i = 0; i < interface.outputs.size(); ++i) {
@@ -135,11 +135,11 @@ plan::Compiled compile(nn::Module& module, const data::EncodingPointer& shared_e
     fold_scales_into_linear(graph);
     follow_memory_order(graph);
     keep_needed_rows(graph);
-    // An output's scale in int8 is that of all its weights.
+    // In int8 an output has one scale for all its weights, so a layer must not be split.
     const bool parts_weights = precisions.weights != runtime::Precision::int8;
     if (interface.window > 1) graph = graph_of_tick(graph, {interface.window, parts_weights});
   }
-  // Nodes are merged only now, since one may stream where the two together would not.
+  // Nodes are fused only now, since one node may stream where the fused pair would not.
   fold_into_linear(graph);
   follow_memory_order(graph);
   merge_elementwise(graph);

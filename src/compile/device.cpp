@@ -25,7 +25,7 @@ Tensor DeviceNetwork::operator()(const Tensors& inputs) {
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
 
-  // Batches are filled up to a power of two with their last row, so that few graphs serve.
+  // Batches are padded to a power of two with their last row, so that few CUDA graphs are needed.
   const int64_t rows = inputs.front().size(0);
   const auto padded_rows = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(rows)));
   Tensors padded = inputs;

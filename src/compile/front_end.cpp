@@ -11,7 +11,7 @@
 namespace kiln::compile {
 namespace {
 
-// A trace misses what bypasses the dispatcher, so it is tried on values that it has not seen.
+// A trace misses any work that bypasses the dispatcher, so the graph is checked on fresh values.
 void check_against_module(const Graph& graph, nn::Module& module, const Interface& interface,
                           int64_t window) {
   Tensors inputs = sample_inputs(interface.inputs, 1, window, /*seed=*/1);
@@ -154,7 +154,7 @@ Graph graph_of_window(const nn::ModulePointer& module, const Interface& interfac
   } catch (const graph::Unsupported& reason) {
     if (must_trace) fail("the network cannot be traced, since it ", reason.what());
   } catch (const std::exception&) {
-    // It takes several inputs but not one, as when it squeezes the batch away.
+    // The module takes a larger batch but not a batch of one, as when it squeezes the batch away.
     if (must_trace) throw;
   }
   return whole_in_aten(module, interface, std::nullopt);

@@ -43,7 +43,7 @@ std::vector<Port> encoded_inputs(const data::Encoding& encoding) {
   return inputs;
 }
 
-// Whether the first module that has parameters looks its input up.
+// Whether the first module that has parameters is an embedding of its input.
 bool starts_with_embedding(nn::Module& root) {
   for (const nn::Node& node : root.nodes()) {
     if (node.module->kind().name == "embedpos") continue;  // it reads only its input's shape
@@ -147,7 +147,7 @@ Tensors example_inputs(nn::Module& module, const data::Encoding* encoding,
   const Interface interface = interface_of(module, encoding, {.size = std::move(size)});
   Tensors inputs = sample_inputs(interface.inputs, 1, interface.window);
   for (const Tensor& input : inputs) {
-    if (!input.is_floating_point()) input.zero_();  // which every embedding has
+    if (!input.is_floating_point()) input.zero_();  // 0 is a valid index of every embedding
   }
   return inputs;
 }

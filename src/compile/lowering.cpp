@@ -96,7 +96,7 @@ class Lowering {
     return to;
   }
 
-  // The step that computes the node in hand.
+  // Adds the step that computes the current node.
   int add_own_step(Work work) {
     graph::Sizes sizes = node_->sizes;
     if (node_->shows_channels_first && !sizes.empty()) std::ranges::rotate(sizes, sizes.end() - 1);
@@ -124,7 +124,7 @@ class Lowering {
 
   bool is_constant(Id node) const { return graph_.nodes[node].as<graph::Constant>() != nullptr; }
 
-  // An index keeps its bits.
+  // An index is stored as its int32 bits, and is not converted to a float.
   std::vector<float> constants_at(std::span<const Address> addresses) const {
     std::vector<float> values(addresses.size());
     for (size_t i = 0; i < values.size(); ++i) {
@@ -185,7 +185,7 @@ class Lowering {
                                     "reorder", {count});
   }
 
-  // The same, where one constant buffer will do for all inputs.
+  // As `gathered`, where one constant buffer will do for all inputs.
   int gathered_or_constant(const Operand& addresses) {
     return is_all_constant(addresses) ? new_buffer(std::ssize(addresses), constants_at(addresses))
                                       : gathered(addresses);
@@ -213,7 +213,7 @@ class Lowering {
   int lowered(const graph::Input&) {
     return program().inputs.emplace_back(new_buffer(node_->count()));
   }
-  // Each reader lays out what it needs of a constant.
+  // A constant has no buffer: each reader lays out the part that it needs.
   static int lowered(const graph::Constant&) { return -1; }
   int lowered(const graph::Copy&) { return gathered(operand(0)); }
 
@@ -274,7 +274,7 @@ class Lowering {
         at::tensor(operand(1), at::kLong).view({-1, product.inner, product.columns}).mT().flatten();
     const Operand turned(by_column.const_data_ptr<Address>(),
                          by_column.const_data_ptr<Address>() + by_column.numel());
-    // Attention's keys lie by column.
+    // Attention's keys are stored transposed.
     const bool is_transposed = 2 * stretches_in(turned) < stretches_in(operand(1));
     return add_own_step(runtime::ProductStep{
         matrices(operand(0), product.rows, product.inner),
@@ -396,8 +396,8 @@ class Lowering {
   std::vector<int> buffers_;  // by node
   std::map<Phase, std::map<Operand, int>> gathered_;
   std::map<const c10::TensorImpl*, int> weights_;
-  std::set<const c10::TensorImpl*> counted_;  // among the parameters of a step
-  const Node* node_ = nullptr;                // in hand
+  std::set<const c10::TensorImpl*> counted_;  // the weights that a step has counted as parameters
+  const Node* node_ = nullptr;                // the node being lowered
   Phase phase_ = Phase::answer;               // of the steps that are being added
   int64_t state_before_ = 0;
 };

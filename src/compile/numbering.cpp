@@ -50,7 +50,7 @@ Numbering::Rows Numbering::numbered(const Node& node) const {
     }
     return result;
   }
-  // An external call may fail, and so waits for its tick.
+  // An external call may fail, so it has age 0 and is never computed ahead of its tick.
   int32_t age = node.as<graph::External>() ? 0 : timeless;
   for (const Operand& operand : node.operands) age = std::min(age, youngest_of(operand));
   result.rows = {{0, age}};
@@ -71,7 +71,8 @@ void Numbering::describe(const Node& node, int64_t rows, int64_t row, int32_t ag
         const int32_t own = age_of(read);
         key.insert(key.end(), {series_of(read), own == timeless ? own : own - age});
       } else if (graph::is_of_node(read)) {
-        // By its bits, since a constant may repeat a value for each step.
+        // A constant is compared by value and not by address, since it may repeat a value for each
+        // step.
         const Tensor& all = graph_.nodes[graph::node_of(read)].as<graph::Constant>()->values;
         int32_t bits = 0;
         std::memcpy(&bits, static_cast<const float*>(all.const_data_ptr()) + graph::index_of(read),

@@ -24,7 +24,7 @@ const Operation* sole_instruction(const Node& node) {
   return std::get_if<Operation>(&chain->instructions[0].operation);
 }
 
-// If an operand is constant, and the same in each row of this width, that row as doubles.
+// If an operand is a constant that repeats one row of this width, returns that row as doubles.
 Tensor constant_row(const Graph& graph, const Operand& operand, int64_t width) {
   if (std::ssize(operand) % width != 0) return {};
   std::vector<double> row;
@@ -49,7 +49,7 @@ std::string joined_labels(const std::string& first, const std::string& second) {
   return both.size() > longest ? both.substr(0, both.rfind('+', longest)) + "+.." : both;
 }
 
-// Changes a product so that it gives `next`, which reads it as its operand `side`, if it can.
+// Fuses `next` into the Linear node `product`, if it can. `next` reads it as its operand `side`.
 bool take_in(const Graph& graph, Node& product, const Node& next, size_t side, bool takes_addend) {
   auto& linear = *product.as<graph::Linear>();
   if (linear.activation.function != Activation::identity) return false;
@@ -88,7 +88,7 @@ void fold(Graph& graph, bool takes_addends) {
       if (!source || readers[*source] > 1 || !graph.nodes[*source].as<graph::Linear>()) continue;
       Node& product = graph.nodes[*source];
       if (!take_in(graph, product, node, side, takes_addends)) continue;
-      // The product takes the later place, where what it adds has been computed.
+      // The fused node takes the later position, by which its addend has been computed.
       product.label = joined_labels(product.label, node.label);
       std::swap(node, product);
       product.operands.clear();
@@ -97,7 +97,7 @@ void fold(Graph& graph, bool takes_addends) {
   drop_unused(graph);
 }
 
-// Puts the instructions of the chain that is its operand `position` before a node's own.
+// Fuses `earlier`, which is the node's operand `position`, by putting its instructions first.
 void inline_chain(Node& node, size_t position, const Node& earlier) {
   const Operand inlined = node.operands[position];
   std::vector<Operand> operands;

@@ -11,7 +11,7 @@ using graph::Node;
 using graph::Operand;
 using Positions = std::vector<int32_t>;
 
-// If a node's values are outer x `count` x `inner`, which of the `count` have one that is needed.
+// For values of outer x `count` x `inner`, the positions along `count` that hold a needed value.
 Positions needed_along(const std::vector<bool>& is_needed, int64_t count, int64_t inner) {
   std::vector<bool> has_needed(count);
   for (int64_t i = 0; i < std::ssize(is_needed); ++i) {
@@ -41,7 +41,7 @@ Positions positions_from(int64_t first, int64_t end) {
 
 // The rows that a node has been left with.
 struct KeptRows {
-  int64_t width = 0;  // 0 if it is as it was
+  int64_t width = 0;  // 0 if the node was not pruned
   Positions rows;
 };
 
@@ -61,7 +61,7 @@ KeptRows prune(Node& node, graph::Product& product, const std::vector<bool>& is_
   return {product.columns, std::move(kept)};
 }
 
-// It stops after the last step that is needed.
+// Stops the recurrence after the last step that is needed.
 KeptRows prune(Node& node, graph::Recurrent& layer, const std::vector<bool>& is_needed) {
   if (layer.gives_cell) return {};
   const int64_t width = layer.weight.size(1), rows = node.count() / width;

@@ -12,7 +12,7 @@ using graph::Node;
 using graph::Operand;
 using Order = graph::Recurrent::Order;
 
-// Of values that are outer x `steps` x `width`, those of the steps from `first` to before `end`.
+// Slices the steps [first, end) from values of outer x `steps` x `width`.
 Operand steps_of(const Operand& all, int64_t steps, int64_t width, int64_t first, int64_t end) {
   Operand some;
   for (auto sequence = all.begin(); sequence != all.end(); sequence += steps * width) {
@@ -64,7 +64,7 @@ class Splitter {
   }
 
   Operand split_linear(Node node) {
-    // Fewer multiplications take less time than the steps that a split adds.
+    // Saving fewer multiplications than this does not pay for the steps that a split adds.
     constexpr int64_t least_saved = 8192;
     const auto& linear = *node.as<graph::Linear>();
     if (!splitting_.parts_weights || linear.groups > 1 || node.operands.size() > 1) {
@@ -108,7 +108,8 @@ class Splitter {
 
   // Staggered steps are taken one a tick, so each one's input must have come by then.
   bool can_stagger(const Node& node, std::span<const int32_t> ages) const {
-    // Fewer do not fill a tile of the product, as the ticks of a table do when run side by side.
+    // Fewer steps do not fill a tile of the matrix product, as a table's ticks do when run as a
+    // batch.
     constexpr size_t fewest_steps = 6;
     const auto is_computed = [&](Address each) { return numbering_.is_computed(each); };
     if (!splitting_.staggers || ages.size() < fewest_steps ||
@@ -131,8 +132,8 @@ class Splitter {
     return node;
   }
 
-  // The steps before the first that reads the new row are one node. The hidden state's share of
-  // that step's gates is another, and the remaining steps are a third.
+  // The steps before the first that reads the new row are one node. The projection of the hidden
+  // state onto that step's gates is another, and the remaining steps are a third.
   Operand split_recurrent(Node node) {
     const graph::Recurrent layer = *node.as<graph::Recurrent>();
     const std::vector<int32_t> ages = ages_of_steps(node, layer);

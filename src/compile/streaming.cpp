@@ -16,7 +16,7 @@ using graph::Node;
 using graph::Operand;
 using runtime::Phase;
 
-// A series of one node, as it was computed so many ticks ago. The oldest sort first.
+// A past value: the node's value at `index`, as computed `lag` ticks ago. The oldest sort first.
 struct Recall {
   int32_t lag, index;
 
@@ -26,7 +26,7 @@ struct Recall {
   }
 };
 
-// What one phase reads of a node through Remember nodes, and where those give it.
+// The past values of a node that one phase reads, and their addresses in the Remember nodes.
 struct Recalls {
   void sort() {
     std::ranges::sort(all);
@@ -43,7 +43,7 @@ struct Recalls {
 
 // One element of an operand.
 struct Read {
-  Address address;  // of its series, or of a constant or padding
+  Address address;  // of the value's series, or of a constant or padding
   int32_t lag = 0;
   bool is_recalled = false;
 };
@@ -90,9 +90,9 @@ class Streamer {
   struct Streamed {
     Recalls& recalls_in(Phase phase) { return phase == Phase::answer ? answering : preparing; }
 
-    std::vector<int32_t> ages;  // at which each row's series is computed, if it stands for one
+    std::vector<int32_t> ages;  // the age at which each row is computed, if it represents a series
     std::vector<Band> bands;
-    std::vector<Address> places;  // of each such row in the new graph
+    std::vector<Address> places;  // the address of each such row in the new graph
     Recalls preparing, answering;
   };
 
@@ -162,26 +162,27 @@ class Streamer {
     }
   }
 
-  // Notes what must be remembered for them.
+  // Resolves an operand's elements to series and lags, and notes the past values that must be kept.
   std::vector<Read> reads_of(const Operand& operand, const std::vector<int32_t>& shifts,
                              Phase phase) {
     std::vector<Read> reads;
     reads.reserve(operand.size());
     for (const Address each : operand) reads.push_back({each});
-    std::set<Id> looked_back_at;  // in the reader's own phase
+    std::set<Id> looked_back_at;  // nodes of the reader's phase whose past values it reads
     each_read(operand, shifts, [&](size_t i, Address series, int32_t age) {
       const bool is_own = phase_at(age_at(series)) == phase;
       reads[i] = {series, age - age_at(series), !is_own};
       if (is_own && reads[i].lag > 0) looked_back_at.insert(graph::node_of(series));
     });
     each_read(operand, shifts, [&](size_t i, Address series, int32_t) {
-      // The newest then comes along with the older, so that the operand is in one piece.
+      // The newest value is then read from the ring too, so that the operand comes from one buffer.
       reads[i].is_recalled |= looked_back_at.contains(graph::node_of(series));
       if (!reads[i].is_recalled) return;
       Streamed& source = nodes_[graph::node_of(series)];
       const Recall recall{reads[i].lag, graph::index_of(series)};
       source.recalls_in(phase).all.push_back(recall);
-      // What was prepared is recalled while preparing too, and handed over.
+      // A past value from the prepare phase is read in that phase, and handed over to the answer
+      // phase.
       const bool is_handed_over = phase == Phase::answer && age_at(series) > 0;
       if (is_handed_over && recall.lag > 0) source.preparing.all.push_back(recall);
     });
@@ -228,7 +229,7 @@ class Streamer {
     }
   }
 
-  // `memory` gives these recalls, in order.
+  // Adds the Remember node `memory`, whose values are `recalls`, in order.
   void add_memory(Id id, graph::Remember memory, Operand kept, Phase phase,
                   const std::vector<Recall>& recalls) {
     const int64_t count = std::ssize(recalls), width = std::ssize(kept);

@@ -9,7 +9,7 @@ namespace {
 
 using runtime::Binary;
 
-// A tensor of an input has a dimension of 1 for the batch, which users do not think of as its own.
+// Drops the batch dimension of 1, which users do not think of as part of an input's shape.
 Sizes without_batch(Sizes sizes) {
   const auto batch = std::ranges::find(sizes, 1);
   if (batch != sizes.end()) sizes.erase(batch);
@@ -41,7 +41,7 @@ void check_can_list(at::IntArrayRef sizes) {
 
 Operand Builder::operand(const Tensor& places) {
   check_can_list(places.sizes());
-  // The tracer keeps as many again.
+  // The tracer keeps a second copy of each address.
   addresses_ += static_cast<double>(places.numel());
   check_fits_in_memory(2 * sizeof(Address) * addresses_, "the network's graph");
   const Tensor flat = places.contiguous();
@@ -107,7 +107,8 @@ Term Builder::elementwise(decltype(runtime::Instruction::operation) operation,
 }
 
 Sizes in_memory_order(const Tensor& places, Sizes dimensions) {
-  // It is measured in the middle, away from any padding. Dimensions of size 1 keep their places.
+  // Strides are measured at the middle element, away from any padding. Dimensions of size 1 do not
+  // move.
   const auto distance = [&](int64_t dimension) {
     return std::abs(middle_of(places) - middle_of(places, dimension));
   };

@@ -42,7 +42,7 @@ class Builder {
   Graph graph;
   // Node::module and Node::label for the nodes that are added from now on.
   std::string module, label;
-  // The total padding of the convolutions and pads so far.
+  // The padding so far, summed over the pads and over one side of each convolution.
   int64_t padding = 0;
 
  private:

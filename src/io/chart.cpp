@@ -83,7 +83,7 @@ bool is_chart_point(const Series& x, const Series& curve, size_t index) {
   return std::isfinite(x.values[index]) && std::isfinite(curve.values[index]);
 }
 
-// A column's name may hold anything, including a terminal's commands.
+// A column's name may hold anything, including terminal escape sequences.
 std::string chart_name(std::string name) {
   constexpr size_t longest = 16;
   if (name.size() > longest) name.replace(longest - 2, name.npos, "..");

@@ -104,7 +104,8 @@ class WrapperSource {
     }
   }
 
-  // Not every release says which size another repeats, but the two have the same range.
+  // Some PyTorch releases do not say which other size a size equals, but the two have the same
+  // range.
   static std::string only_symbol_like(const ExportedDimension& own,
                                       const std::map<std::string, ExportedDimension>& symbols) {
     std::vector<std::string> alike;

@@ -167,7 +167,7 @@ class OnnxReader {
     }
   }
 
-  // One of a type that no supported operator takes is left with no items.
+  // An attribute of a type that no supported operator takes is left with no items.
   program::Attribute attribute_from(const ProtobufMessage& message) {
     namespace field = attribute_proto;
     const int64_t type = message.integer(field::type);
@@ -210,10 +210,11 @@ class OnnxReader {
     return at::scalar_tensor(numbers.front(), at::kFloat);
   }
 
-  // Puts a branch's nodes in line, and adds its results to the inputs of its If.
+  // Inlines a branch's nodes, and adds its results to the inputs of its If.
   void read_branch(program::Operation& node, const ProtobufMessage& graph, bool branch,
                    size_t results) {
-    // The copy is set only if the If itself is reached, which tells a nested branch when to rest.
+    // The copy of the condition is set only if the If is reached, so a nested branch is skipped
+    // otherwise.
     const int64_t condition = new_value();
     add_node({"Identity", {node.inputs.front()}, {condition}, {}, node.condition, node.branch});
     open_scope(graph);

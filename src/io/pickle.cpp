@@ -129,7 +129,7 @@ class Pickle::Machine {
     top()->items.insert(top()->items.end(), items.begin(), items.end());
   }
 
-  // Python numbers its memo in order, from 0 or 1. Holding a file to that keeps the table small.
+  // Python numbers its memo in order, from 0 or 1. Requiring that order keeps the table small.
   void remember(uint64_t index) {
     if (index == 1 && memo_.empty()) memo_.push_back(nullptr);
     require(index == memo_.size());

@@ -163,7 +163,7 @@ class TensorGatherer {
     return flags < arguments.items.size() ? flagged(view, *arguments.items[flags]) : view;
   }
 
-  // A conjugate or a negation can be saved without having been carried out.
+  // A tensor can be saved with a lazy conjugation or negation still pending.
   Tensor flagged(Tensor tensor, const Pickled& flags) const {
     if (flags.items.size() > 4) malformed();
     for (size_t i = 0; i < flags.items.size(); i += 2) {
@@ -233,7 +233,7 @@ class TensorGatherer {
   NamedTensors tensors_;
 };
 
-// A file whose tensors were all passed over must not seem to have none.
+// A file whose tensors were all inside skipped objects must not seem to have none.
 [[noreturn]] void fail_inside_objects(const Pickle& pickle) {
   const auto is_module = [](const Pickled& value) {
     return value.type == Pickled::Type::global && value.text.starts_with("torch.nn.");

@@ -87,7 +87,7 @@ bool is_little_endian(const Pickled& system) {
 
 }  // namespace
 
-// Such a file starts with this number, pickled.
+// A legacy file starts with this magic number, pickled.
 bool starts_as_legacy_pytorch(std::string_view start) {
   return start.starts_with('\x80') &&
          start.find("\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19") != std::string_view::npos;

@@ -27,7 +27,7 @@ uint64_t unpacked_size(uint32_t narrow, std::string_view extra_fields) {
   return narrow;
 }
 
-// What a zip's directory says that its records hold. 0 if the bytes are no directory.
+// The total unpacked size that a zip's directory declares. 0 if the bytes are not a directory.
 double unpacked_total(std::string_view directory) {
   constexpr size_t size_offset = 24, name_size_offset = 28, extra_size_offset = 30,
                    comment_size_offset = 32, name_offset = 46;
@@ -115,7 +115,7 @@ PytorchZip::Content PytorchZip::content() const {
   return has("constants.pkl") ? Content::script : Content::saved;
 }
 
-// It is in the record's header or, as PyTorch writes it, in a descriptor after the data.
+// The CRC is in the record's header or, as PyTorch writes it, in a descriptor after the data.
 uint32_t PytorchZip::recorded_crc(const std::string& name, size_t size) {
   constexpr size_t flags_offset = 6, method_offset = 8, crc_offset = 14;
   constexpr uint16_t has_descriptor = 8;

@@ -11,7 +11,7 @@ namespace kiln::io {
 namespace {
 
 constexpr double svg_width = 720, plot_left = 130, plot_right = 640, plot_top = 40;
-// Okabe and Ito's, which readers who are colour-blind can tell apart.
+// Okabe and Ito's palette, which readers who are colour-blind can tell apart.
 constexpr const char* svg_colours[most_curves] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
                                                   "#e69f00", "#56b4e9", "#f0e442", "#000000"};
 

@@ -191,7 +191,7 @@ class ExportReader {
   void add_argument(Operation& node, const std::string& name, const Json& argument) const {
     constexpr int64_t strided = 7;
     const auto [tag, value] = alternative_of(argument);
-    // Where a tensor lies is for the module to say.
+    // The module, and not the file, decides a tensor's device and layout.
     if (tag == "as_device" || tag == "as_memory_format" || name == "pin_memory" ||
         (tag == "as_layout" && value == strided)) {
       return;
@@ -222,7 +222,7 @@ class ExportReader {
     return names;
   }
 
-  // A block under torch.no_grad is a graph of its own. Its nodes are put in line.
+  // A block under torch.no_grad is a subgraph. Its nodes are inlined.
   void read_gradient_block(const Json& node) {
     const std::vector<Json>& inputs = items_of(member_of(node, "inputs"));
     if (inputs.size() < 2) fail("a block lacks its graph");

@@ -6,7 +6,7 @@
 namespace kiln::nn {
 
 void warn_of_unfinished_directions(Module& root) {
-  std::optional<int64_t> time_dim;  // while the value is a bidirectional layer's, step by step
+  std::optional<int64_t> time_dim;  // set while the data is a bidirectional layer's output
   for (const Node& node : root.nodes()) {
     const std::string& name = node.module->kind().name;
     const args::OptionValues options(node.module->kind().signature, node.module->options());
@@ -23,7 +23,7 @@ void warn_of_unfinished_directions(Module& root) {
                  "with its option bi");
     } else if (name.ends_with("attention") || name.ends_with("conv1d") ||
                name.starts_with("encoder")) {
-      time_dim.reset();  // these carry the other steps to the last
+      time_dim.reset();  // these layers mix the other steps into the last
     }
   }
 }

@@ -15,7 +15,7 @@ struct Probes {
 Probes probes_like(const Tensors& examples, const at::Generator& generator) {
   Probes probes;
   for (const Tensor& example : examples) {
-    // They are positive, in case a callback takes their logarithm.
+    // The values are positive, in case a callback takes their logarithm.
     const auto noise = [&] { return at::rand(example.sizes(), generator, example.options()); };
     const Tensor usual =
         example.is_floating_point() ? noise() : at::stack({example[0], example[1], example[0]});
@@ -37,13 +37,13 @@ bool are_same_results(const Tensor& left, const Tensor& right) {
   return at::allclose(left, right, 1e-4, 1e-5, true);
 }
 
-// Says whether the network told its rows apart, without which the probes prove nothing.
+// Returns whether different rows gave different results, without which the probes prove nothing.
 bool check_on_probes(Module& root, const Probes& probes) {
   const Tensor usual = results_on_copy(root, probes.usual);
   if (are_same_results(usual[1], results_on_copy(root, probes.other)[1])) {
     return !are_same_results(usual[0], usual[1]);
   }
-  // Nothing can be told of a network that is random even in evaluation.
+  // A network that is random even in evaluation mode cannot be tested.
   if (!are_same_results(usual[1], results_on_copy(root, probes.usual)[1])) return true;
   fail("the network mixes the rows of a batch, which comes first in its input: set batchfirst on ",
        "recurrent layers, attention and transformers");

@@ -76,8 +76,8 @@ void adopt_sizes(Module& module, args::Options options, FirstValues values) {
   module.set_options(sized->options());
 }
 
-// `find` gives the value of an unknown size, from its declaration and its place among them. If it
-// has none to give, the module stays as it is.
+// Returns the value of an unknown size, given its declaration and its index among the module's. If
+// it returns nothing, the module is left unchanged.
 using SizeFinder = c10::function_ref<std::optional<int64_t>(const InferredSize&, size_t)>;
 
 void size_with(Module& module, FirstValues values, SizeFinder find) try {

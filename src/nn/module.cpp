@@ -55,7 +55,7 @@ void Module::initialize() {
   if (kind_.initialize) kind_.initialize(*this);
 }
 
-// Allocation only reserves pages. It is writing to all of them that would end the process.
+// Allocation only reserves pages. The process would run out of memory later, on writing to them.
 void Module::check_tree_fits(int64_t copies) {
   double bytes = 0;
   for (const auto& [name, tensor] : all_parameters()) {
@@ -210,7 +210,8 @@ bool Module::calls_q() {
 
 Tensor Module::sample_tensor() const {
   for (const NamedTensors* own : {&parameters, &buffers}) {
-    // Where nothing can be learnt, buffers are constants in whatever type the user gave them.
+    // A module with no parameters is skipped: its buffers are constants, in any dtype the user
+    // chose.
     if (parameters.empty()) break;
     for (const auto& [name, tensor] : *own) {
       if (tensor.defined() && tensor.is_floating_point()) return tensor;

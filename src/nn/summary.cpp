@@ -32,7 +32,7 @@ std::vector<LayerSummary> summarise(Module& root, Tensors inputs) {
   const ModulePointer copy = inputs.empty() ? root.shared_from_this() : root.clone();
   ShapeListener listener;
   if (!inputs.empty()) {
-    const tensor::KeptRandomState kept;  // sizes of 0N are settled, which draws weights
+    const tensor::KeptRandomState kept;  // inferring sizes of 0N draws weights
     const tensor::Untraced outer;
     const ForcedMode mode(false, false);
     tensor::TraceListener::current() = &listener;

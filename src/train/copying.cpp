@@ -27,7 +27,7 @@ NamedTensors cloned_tensors(NamedTensors tensors) {
   return tensors;
 }
 
-// It has the original's rule and groups, and no parameters.
+// A new optimizer with the original's rule and groups, and no parameters.
 optim::OptimizerPointer optimizer_like(const optim::Optimizer& original,
                                        const nn::ModulePointer& source) {
   auto optimizer = std::make_shared<optim::Optimizer>(original.rule());
@@ -45,7 +45,7 @@ Phase options_of(const Phase& phase) {
           .generator = phase.generator ? std::optional(phase.generator->clone()) : std::nullopt};
 }
 
-// Frozen weights stay, as they were probably trained elsewhere.
+// Frozen weights are not initialised again, as they were probably pretrained.
 nn::ModulePointer new_member(nn::Module& first) {
   nn::ModulePointer member = first.clone();
   member->initialize();
@@ -70,7 +70,7 @@ Model copy_of(const Model& model) {
              .test = options_of(model.test),
              .encoding = model.encoding,
              .scale = std::make_shared<LossScale>(*model.scale)};
-  // The tensors of a progress are replaced, and never written to.
+  // A shallow copy is enough: the tensors of a Progress are replaced, and never written to.
   if (model.progress) copy.progress = std::make_shared<Progress>(*model.progress);
   if (model.windows) copy.windows = std::make_shared<OpenWindows>(*model.windows);
   Counterparts counterparts;

@@ -40,9 +40,9 @@ Step::Job model_job(const Model& model, decltype(Step::Job::observe) observe) {
           .options = model.train.settings.step()};
 }
 
-// Gives `visit` each of this task's batches, with the state that it returned for the one before if
-// `hidden` is set. Meanwhile `shown` has that batch selected, for callbacks to read. In a world, it
-// is given this rank's share of the batch, which has no inputs if it has no rows.
+// Calls `visit` on each of this task's batches, with the hidden state that it returned for the
+// previous batch if `hidden` is set. Meanwhile `shown` has that batch selected, for callbacks to
+// read. With several ranks, `visit` gets this rank's share, which has no inputs if it has no rows.
 void for_each_batch(Phase phase, Phase& shown,
                     const std::function<Tensors(const data::Batch&, bool is_last)>& visit,
                     const std::function<Share(int64_t rows)>& share_out = {}) {

@@ -18,7 +18,7 @@ Tensors Precision::forward(c10::function_ref<Tensors()> run) const {
                                               type = autocast::get_autocast_dtype(device_)] {
     autocast::set_autocast_enabled(device_, was_on);
     autocast::set_autocast_dtype(device_, type);
-    // It holds narrow copies of weights that are about to change.
+    // The cache holds low-precision copies of weights that are about to change.
     autocast::clear_cache();
   });
   autocast::set_autocast_enabled(device_, true);

@@ -61,7 +61,7 @@ Tensors Step::Replay::warm_up(const data::Batch& given, const data::Batch& batch
   return std::move(result.outputs);
 }
 
-// The flag does not say what was wrong. Running the batches again, with their checks, does.
+// `failed_` does not say what was wrong, so the batches are run again eagerly, with their checks.
 void Step::Replay::fail_as_eager(const std::vector<data::Batch>& batches) {
   step_.model_.optimizer->drop_gradients();
   step_.keep_statistics();

@@ -167,7 +167,7 @@ bool Step::settle_gradients() {
   if (is_scaled) scale_gradients(optimizer, 1 / scale.factor);
   if (is_scaled || job_.not_finite) {
     const bool is_finite = is_finite_number(checksum());
-    // Below 1, the scale is not what overflowed.
+    // Once the scale is down to 1, loss scaling cannot be the cause of the overflow.
     const bool may_mend = is_scaled && scale.factor > 1;
     if (!is_finite && job_.not_finite && !(may_mend && is_finite_number(loss_))) {
       optimizer.drop_gradients();
@@ -195,7 +195,8 @@ Tensors Step::take(const data::Batch& given, Place place, bool ends) {
     return std::move(result.outputs);
   }
 
-  // A line search lays all the parameters end to end before it first runs the module.
+  // A line search flattens the parameters before it first runs the module, so infer their sizes
+  // now.
   if (!batch.inputs.empty() && nn::has_unknown_sizes(*model_.module)) {
     const nn::ForcedMode mode(false, false);
     job_.forward(with_copied_inputs(batch));

@@ -19,7 +19,7 @@ data::Batch uploaded(data::Batch batch, at::Device device) {
 
   const c10::impl::VirtualGuardImpl backend(device.type());
   const c10::Stream working = backend.getStream(device);
-  // Always the same one, since the allocator keeps freed memory apart for each stream.
+  // Always the same stream, since the caching allocator keeps a separate pool for each stream.
   static thread_local std::optional<c10::Stream> copying;
   if (!copying || copying->device() != device) copying = backend.getStreamFromGlobalPool(device);
   const c10::Stream stream = *copying;

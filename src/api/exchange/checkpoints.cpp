@@ -45,7 +45,7 @@ Value save_checkpoint_file(Call& call, View) {
   const auto path = args::read<Path>(call.argument(0), "the file", call);
   const Object& object = call.need_object(call.argument(1), "what is saved");
   if (const auto* plan = std::get_if<PlanPointer>(&object)) {
-    // A callback holds its plan and waits for the lock on objects, so this must not do the reverse.
+    // Avoids a deadlock: a callback holds its plan's lock while it waits for the lock on objects.
     ObjectLock::switch_to(Access::none);
     plan::save_plan(path, **plan);
   } else {

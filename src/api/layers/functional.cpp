@@ -12,7 +12,7 @@ namespace {
 // What a function takes besides its kind's options.
 struct FunctionalInputs {
   std::vector<std::string> names{"x", "y"};
-  // A handle among this many makes the result a handle.
+  // The result is a handle if any of the first `deciding` inputs is a handle.
   size_t deciding = names.size();
   // Whether an output tensor may follow the options.
   bool has_output = false;

@@ -23,7 +23,7 @@ tensor::Blocking read_source_blocking(Call& call, View source, const Tensor& t) 
           args::read<std::vector<int64_t>>(entries.at("sizes"), "sizes", call)};
 }
 
-// What the last argument says that t holds, or else what t carries. They must agree.
+// The format of t: the last argument, or else the one that t was annotated with. They must agree.
 std::optional<tensor::Blocking> known_blocking(Call& call, Reader& arguments, const Tensor& t) {
   const auto& carried = tensor::annotations_of(t).blocking;
   if (arguments.done()) {
@@ -43,7 +43,7 @@ std::optional<tensor::Blocking> known_blocking(Call& call, Reader& arguments, co
   return given;
 }
 
-// The target's roles in PyTorch's order. Sequences have no one order there.
+// Assumes that t has the target's dimensions in PyTorch's order. Sequences have no standard order.
 tensor::Blocking assumed_blocking(const Tensor& t, const tensor::Layout& target) {
   if (target.roles().find('T') != std::string::npos) {
     fail("a sequence could be `NCT, `NTC or `TNC; give its source format");

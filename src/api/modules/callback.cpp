@@ -16,7 +16,8 @@ Value apply_callback(const std::string& code, std::vector<Value> arguments) {
 
 Tensor invoke_callback(Ownership ownership, const std::string& code, nn::Module& module,
                        const Tensors& inputs) {
-  // It never succeeds for manual handles, so the temporary ones are freed however this ends.
+  // With manual handles this Call never succeeds, so it frees its handles however the callback
+  // ends.
   Call temporary(ownership, {});
   std::vector<Value> arguments;
   arguments.reserve(1 + inputs.size());

@@ -80,7 +80,7 @@ nn::ModulePointer from_definition(Call& call, View definition) {
   return module;
 }
 
-// Puts modules together from their depths. Unless it is finished, it takes them apart again.
+// Builds a tree from modules and their depths. Unless it is finished, it undoes its additions.
 class TreeBuilder {
  public:
   TreeBuilder() = default;
@@ -97,7 +97,7 @@ class TreeBuilder {
   TreeBuilder(const TreeBuilder&) = delete;
   TreeBuilder& operator=(const TreeBuilder&) = delete;
 
-  // The parent's next built-in child, if it has one that no row has yet stood for.
+  // The parent's next built-in child that no row has yet been matched to, if there is one.
   std::optional<nn::Child> next_built_in(int64_t depth) {
     climb_to(depth);
     if (path_.empty() || path_.back().unvisited.empty()) return std::nullopt;

@@ -29,7 +29,8 @@ Tensors given_inputs(Call& call, const nn::Module& module, Views given) {
   return inputs;
 }
 
-// `phase` is where a model that is given no inputs finds them, if it may be.
+// `phase` supplies the inputs for a model that is given none. If it is null, there is no such
+// default.
 Tensors run_module(Call& call, View x, train::Phase train::Model::* phase) {
   Reader arguments(x, call);
   const View first = arguments.next("the module");

@@ -9,7 +9,8 @@
 namespace kiln::api {
 namespace {
 
-// A complex tensor's parts come first whatever the setting, so that any process can load them.
+// A complex tensor's real and imaginary parts are its first dimension whatever the setting, so that
+// any process can load them.
 Value saved_arrays(const NamedTensors& tensors) {
   k::Dictionary result;
   for (const auto& [name, tensor] : tensors) {
@@ -18,7 +19,7 @@ Value saved_arrays(const NamedTensors& tensors) {
   return std::move(result).finish();
 }
 
-// The further columns of a state, which saved.h describes.
+// The optional columns of a state, which saved.h describes.
 class FurtherColumns {
  public:
   explicit FurtherColumns(const std::vector<nn::Node>& nodes) : rows_(nodes.size()) {

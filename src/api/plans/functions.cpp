@@ -1,4 +1,4 @@
-// Making plans. What can be asked of them is in score_api.
+// Making plans. The functions that use a plan are in src/score_api.
 #include "score_api/functions.h"
 
 #include "api/function.h"

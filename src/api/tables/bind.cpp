@@ -1,4 +1,4 @@
-// `bind`: reads a scaler's and an encoder's figures from q, for train::bound_model.
+// `bind`: reads a scaler's statistics and an encoder's categories from q, for train::bound_model.
 #include "train/fit/bind.h"
 
 #include "api/tables/catalog.h"

@@ -1,5 +1,5 @@
-// `fit` and `learn`: join q's tables and functions, the display, the log and the checkpoint to
-// train.
+// `fit` and `learn`: connect q's tables and functions, the display, the log and the checkpoint to
+// the training loop in src/train.
 #include "api/tables/catalog.h"
 #include "api/tables/fit_reporter.h"
 #include "io/checkpoint/checkpoint.h"
@@ -112,7 +112,7 @@ std::shared_ptr<const train::Progress> fit_with_options(const train::ModelPointe
   const train::SeededDraws draws(options.overrides.seed, model->device());
   const train::OverriddenModel overridden(*model, options.overrides, extras.loss.has_value());
   if (extras.resume) io::resume_from_file(world, extras.checkpoint, *model);
-  // What is left out of the options is as the model has kept it, perhaps from that file.
+  // Options that were left out come from the model, which may have just loaded them from the file.
   job.roles = options.roles(*model);
   job.settings = options.settings(*model);
 

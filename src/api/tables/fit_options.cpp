@@ -8,7 +8,7 @@ namespace kiln::api {
 namespace {
 
 Tensor call_q_loss(QFunction function, const Tensor& output, const Tensor& target) {
-  // A call of its own, so that the handles of one batch are not held until `fit` ends.
+  // A separate Call, so that the handles of one batch are not held until `fit` ends.
   Call batch(Ownership::automatic, {});
   k::List arguments;
   arguments.add(batch.handle(output)).add(batch.handle(target));

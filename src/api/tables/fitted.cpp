@@ -1,4 +1,4 @@
-// What can be asked of a fitted model.
+// The functions that take a fitted model.
 #include "api/tables/catalog.h"
 #include "api/training/arguments.h"
 #include "score_api/predictions.h"

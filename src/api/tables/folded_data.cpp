@@ -37,7 +37,7 @@ data::Folds folds_of(Call& call, View given,
   }
   options.time = are_times ? std::optional("keys") : std::nullopt;
   options.by.clear();
-  // A row lies anywhere in its key's day, so a part of a day takes the whole of it.
+  // A row may lie anywhere in its key's day, so a gap or an embargo is rounded up to whole days.
   const int64_t tick = are_times ? data::tick_length(static_cast<data::Type>(keys.type())) : 0;
   for (data::Span* span : {&options.gap, &options.embargo}) {
     auto* length = std::get_if<std::chrono::nanoseconds>(span);
@@ -239,7 +239,7 @@ void print_figures(const std::string& heading, View figures) {
 }
 
 train::Model model_from(View result) {
-  // A call of its own, so that one fold's model is not held until the last fold ends.
+  // A separate Call, so that one fold's model is not held until the last fold ends.
   Call own(Ownership::automatic, {});
   return *own.need<train::ModelPointer>(result, "the result of the function");
 }

@@ -1,4 +1,4 @@
-// `tune`.
+// `tune`: a search over hyperparameters, scored on folds.
 #include <set>
 
 #include "api/tables/catalog.h"

@@ -1,4 +1,4 @@
-// `folds` and `walk`.
+// `folds` and `walk`: splitting a table into folds, and walk-forward validation.
 #include "api/tables/catalog.h"
 #include "api/tables/folded_data.h"
 #include "api/workflow_options.h"
@@ -13,8 +13,8 @@ Value list_folds(Call& call, View first) {
   return apply_q("{flip flip[x],flip y}", data.spans(), rows);
 }
 
-// The options of `fit` for a model that is trained from fold to fold. The folds' gap is for fit too
-// only if it validates, and the metrics are for the test rows unless it monitors them.
+// The options of `fit` for a model that is trained from fold to fold. `fit` gets the folds' gap
+// only if it validates, and gets the metrics only if it monitors them.
 FitOptions options_for_each_fit(Call& call, OptionSet given) {
   for (const char* name : {"resume", "checkpoint"}) {
     if (given.find(name)) fail(name, " is for one fit, and walk makes one for each fold");
@@ -60,7 +60,7 @@ Value walk_in_world(Call& call, View first, train::World& world) {
     fit_with_options(model, training, options_for_each_fit(call, given), world);
     return data.test(train::Model(*model), fold, options);
   };
-  // Each fold of one model needs the fold before, so the ranks then share its batches instead.
+  // When one model is trained on fold after fold, the ranks split its batches instead of the folds.
   train::World alone;
   const Value tests = shared_results(model ? alone : world, data.count(), run_fold, report);
   const Value folds =

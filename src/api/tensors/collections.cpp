@@ -72,7 +72,7 @@ Value make_or_use_vector(Call& call, View x) {
   return k::null();
 }
 
-// What a module or an optimizer may hold keeps its identity, and takes only the values.
+// A tensor that a module or an optimizer may hold is overwritten in place, and not replaced.
 void set_dictionary_members(TensorDictionary& dictionary, const NamedTensors& members) {
   std::vector<Overwrite> overwrites;
   NamedTensors replacements;

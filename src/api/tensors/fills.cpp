@@ -155,7 +155,7 @@ bool selection_comes_next(const FillScheme& scheme, const Object& object, bool i
   return next.is_list() || (next.integer() && arguments.remaining() > scheme.longs);
 }
 
-// Several tensors are filled on the side first, so that a failure changes none of them.
+// Several tensors are filled through temporaries, so that a failure changes none of them.
 void fill_all(const Tensors& targets, const Filler& filler) {
   if (targets.size() == 1) return filler(targets.front());
   std::vector<Overwrite> overwrites;

@@ -133,7 +133,7 @@ int64_t read_new_dimension(Reader& arguments) {
 
 at::Scalar read_fill_value(Call& call, View value, at::ScalarType type) {
   auto scalar = args::read<at::Scalar>(value, "value", call);
-  // These have no infinity to stand for a value that is too large, which libtorch then refuses.
+  // Bytes and chars have no infinity for a value that is too large, which libtorch then refuses.
   if (type == at::kByte || type == at::kChar) return scalar;
   return tensor::from_q(value, "value", type).item();
 }

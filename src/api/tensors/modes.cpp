@@ -75,7 +75,7 @@ Tensor blank_by_size(Recipe& recipe) {
   return zeroed ? at::zeros(size, options) : at::empty(size, options);
 }
 
-// The dtype follows the value, even beside a template.
+// The dtype follows the fill value, even if a template tensor is given.
 Tensor full_by_size(Recipe& recipe) {
   const auto chosen = recipe.properties.dtype;
   const Longs size = recipe.size();
@@ -119,7 +119,7 @@ Tensor stepped_range(Recipe& recipe) {
   bool whole = true;
   for (const at::Scalar& number : {start, end, step}) {
     whole = whole && number.isIntegral(false);
-    // libtorch adds all three.
+    // libtorch adds start, end and step, which must not overflow.
     if (number.isIntegral(false) && std::abs(number.toDouble()) > 0x1p61) {
       fail("the integers of a range must be within 2 xexp 61 of zero, got ", number.toLong());
     }

@@ -15,7 +15,7 @@ int64_t stored_elements(const Tensor& t) {
                        : static_cast<int64_t>(t.storage().nbytes()) / t.element_size();
 }
 
-// A storage that is shared is charged to each tensor for its own part.
+// A tensor that shares its storage counts only its own elements.
 int64_t stored_bytes(const Tensor& t) {
   if (!t.defined()) return 0;
   if (t.is_sparse()) return static_cast<int64_t>(t._indices().nbytes() + t._values().nbytes());

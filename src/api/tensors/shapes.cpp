@@ -7,7 +7,7 @@
 namespace kiln::api {
 namespace {
 
-// It is looked up at once, so that the names of its dimensions can follow it.
+// The handle is looked up at once, so that later arguments can use its dimensions' names.
 View next_operand(Call& call, Reader& arguments) {
   const View operand = arguments.next("x");
   call.object(operand);

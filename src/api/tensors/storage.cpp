@@ -1,5 +1,5 @@
-// Changing which part of its storage a tensor shows. A storage never shrinks, and grows before
-// any tensor reaches into the new part, so that no handle ever lies outside its own.
+// Changes which part of its storage a tensor views. A storage never shrinks, and grows before any
+// tensor reaches into the new part, so that no tensor ever lies outside its storage.
 #include <ATen/InferSize.h>
 
 #include "api/tensors/catalog.h"

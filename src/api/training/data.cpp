@@ -49,7 +49,7 @@ Value model_side(Call& call, View x) {
                          : in_given_form(phase.data.targets(), batch.targets);
     return object ? call.handle(std::move(*object)) : k::null();
   }
-  // The other side is in the order that it was given in, so the two are paired afresh.
+  // Inputs and targets are paired again in their original order, undoing any shuffle.
   const data::Side side = read_data_side(call, arguments.rest(), inputs ? "inputs" : "targets");
   phase.data = {inputs ? side : phase.data.inputs(), inputs ? phase.data.targets() : side};
   return k::integer(phase.batch_count());

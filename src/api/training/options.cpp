@@ -15,7 +15,7 @@ Value change_phase_options(Call& call, train::Phase& phase, const std::vector<k:
   for (const k::Entry& change : changes) {
     const std::vector<k::Entry> one{change};
     settings = std::any_cast<train::Settings>(phase.signature().update(settings, one, call));
-    // Either way of clipping displaces the other.
+    // Setting clipnorm clears clipvalue, and the reverse.
     if (change.name == "clipnorm" && settings.clipnorm) settings.clipvalue.reset();
     if (change.name == "clipvalue" && settings.clipvalue) settings.clipnorm.reset();
   }

@@ -191,7 +191,7 @@ void add_logic(Rules& rules) {
 }
 
 void add_activations(Rules& rules) {
-  // With the arguments that become Activation's a and b.
+  // An activation, with the names of the arguments that become Activation's a and b.
   struct Plain {
     const char* name;
     Activation::Function function;

@@ -5,7 +5,7 @@
 namespace kiln::graph {
 namespace {
 
-// A tensor's values, as a graph holds those of another type.
+// A tensor's values cast to `type`, in the form in which a graph holds that type.
 Term cast_to(at::ScalarType type, const Call& call, const Tensor& tensor) {
   const at::ScalarType own = tensor.scalar_type();
   if (!call.is_traced(tensor)) return call.unconverted(tensor.to(type));

@@ -44,7 +44,7 @@ Terms multiplied_and_added(const Call& call, const char* left, const char* right
   return {beta == 0 ? scaled : scaled + call.term("self") * beta};
 }
 
-// The scores are held whole, which a long sequence makes too costly.
+// The whole matrix of attention scores is stored, which is too costly for a long sequence.
 constexpr int64_t most_attended_steps = 1024;
 
 Terms attention(const Call& call) {
@@ -80,8 +80,8 @@ Terms attention(const Call& call) {
               parts[2])};
 }
 
-// The input's share of the gates is one product over all the steps, which a stream computes once
-// for each. Only the state's share is taken step by step.
+// The inputs are projected onto the gates in one product over all the steps, so that a stream
+// projects each step only once. Only the hidden state is projected step by step.
 class RecurrentRule {
  public:
   RecurrentRule(const Call& call, Cell cell, Activation activation)
@@ -148,7 +148,7 @@ class RecurrentRule {
     const int64_t width = layer.weight.size(1);
     Tensor outputs = call_.builder.add(layer, operands, {sequences, layer.steps, width}).places;
     final_hidden_.push_back(outputs.select(1, backwards ? 0 : -1));
-    // The cell state is seldom read, so it has a node of its own, which is dropped unless it is.
+    // The cell state is seldom read, so it has a node of its own, which is dropped if unused.
     layer.gives_cell = true;
     if (cell_ == Cell::lstm) {
       const Term all = call_.builder.add(layer, operands, {layer.steps + 1, sequences, width});

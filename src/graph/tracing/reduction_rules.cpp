@@ -23,13 +23,13 @@ Term mean_of(const Term& x, const Sizes& dimensions) {
 }
 
 Term log_sum_exp(const Term& x, const Sizes& dimensions) {
-  // An infinite peak is held within the floats, so that taking it away gives no null.
+  // An infinite maximum is clamped to the finite floats, so that subtracting it gives no NaN.
   constexpr float largest = std::numeric_limits<float>::max();
   const Term peak = apply({Activation::clamp, -largest, largest}, maximum_of(x, dimensions));
   return apply({Activation::log}, sum_of(apply({Activation::exp}, x - peak), dimensions)) + peak;
 }
 
-// The variance or the deviation, and then the mean.
+// The variance or the standard deviation, and then the mean.
 Terms spread(const Call& call, bool takes_root) {
   const Term x = call.term("self");
   const Sizes dimensions = call.dimensions();
@@ -127,7 +127,7 @@ Terms batch_norm(const Call& call) {
   const auto by_channel = [&](const Tensor& values) { return call.term(values.reshape(sizes)); };
   Tensor scale = (call.fixed("running_var").to(at::kDouble) + call.number("eps")).rsqrt();
   if (call.has("weight")) scale = scale * call.fixed("weight");
-  // The mean goes first, so that a large one costs no digits.
+  // The mean is subtracted first, so that a large mean costs no precision.
   const Term scaled = (x - by_channel(call.fixed("running_mean"))) * by_channel(scale);
   return {call.has("bias") ? scaled + by_channel(call.fixed("bias")) : scaled};
 }

@@ -57,10 +57,11 @@ bool rule_gives(const Rule& rule, at::ScalarType type) {
 
 // A module or an operator that is running.
 struct Scope {
-  // Whether what it calls is recorded. If not, it is recorded as a whole when it ends, or ignored.
+  // Whether the calls inside the scope are recorded. If not, the scope is recorded as a whole when
+  // it ends, or ignored.
   bool is_open = false;
   bool is_recorded = false;
-  std::optional<std::string> failure;  // why what it calls could not be recorded
+  std::optional<std::string> failure;  // why the calls inside could not be recorded
   TracedOperands traced;
   std::string path, label;
 
@@ -89,7 +90,7 @@ class Tracer final : public nn::ModuleListener {
   static Tracer* running() { return dynamic_cast<Tracer*>(ModuleListener::current()); }
   bool is_listening() const { return scopes_.back().is_open && !scopes_.back().failure; }
 
-  // Does the tracer's own work, unseen by itself. A failure is noted in the innermost scope.
+  // Runs the tracer's own work without tracing it. A failure is noted in the innermost scope.
   void attempt(c10::function_ref<void()> work);
   TracedOperands traced_among(const Tensors& tensors) const;
   void add_externals(const Scope& scope, const Tensors& results, size_t first, bool runs_alone,
@@ -168,7 +169,7 @@ void Tracer::open_operator(Scope& scope, const at::RecordFunction& event) {
   const std::vector<c10::Argument>& formals = op->schema().arguments();
   scope.arguments.assign(event.inputs().end() - formals.size(), event.inputs().end());
   scope.name = name->name.substr(name->name.rfind(':') + 1);
-  // One that changes only a tensor's sizes leaves its storage as it is.
+  // An in-place operator that changes only a tensor's sizes leaves its storage as it is.
   const bool reshapes = op->hasTag(at::Tag::inplace_view) && scope.name != "set_" &&
                         !scope.name.starts_with("resize");
   if (reshapes || ignores_values(scope.name)) return;
@@ -179,7 +180,7 @@ void Tracer::open_operator(Scope& scope, const at::RecordFunction& event) {
   const Tensors tensors = tensors_in(scope.arguments);
   const auto is_traced = [&](const Tensor& tensor) { return memory_.is_traced(tensor); };
   scope.is_recorded = std::ranges::any_of(tensors, is_traced);
-  // An operator that is made of others, and has no rule, is recorded as those.
+  // A composite operator that has no rule is recorded as the operators that it calls.
   scope.is_open = scope.is_recorded && !rule_for(scope.name) &&
                   scope.op->hasKernelForDispatchKey(c10::DispatchKey::CompositeImplicitAutograd) &&
                   !scope.op->hasKernelForDispatchKey(c10::DispatchKey::CPU);
@@ -202,7 +203,7 @@ void Tracer::end_operator(const at::RecordFunction& event) {
   if (!scope.op) return;
   attempt([&] {
     const size_t returns = scope.op->schema().returns().size();
-    // It has thrown. If the error is caught, the operator may yet have written something.
+    // The operator threw. Even if the error is caught, the operator may have written something.
     if (event.outputs().size() < returns) throw Unsupported("goes on after an error");
     const Tensors results =
         tensors_in(c10::ArrayRef(event.outputs()).slice(event.outputs().size() - returns));
@@ -219,7 +220,7 @@ void Tracer::end_operator(const at::RecordFunction& event) {
   });
 }
 
-// Says how many of the results it has recorded.
+// Returns how many of the results the rule recorded.
 size_t Tracer::apply_rule(const Scope& scope, const Tensors& results) {
   const Rule* rule = rule_for(scope.name);
   if (!rule || !scope.op || !rule_gives(*rule, results[0].scalar_type())) return 0;
@@ -243,7 +244,7 @@ void Tracer::record_operator(const Scope& scope, const Tensors& results) {
     if (scope.is_open && !scope.failure) return;
     throw Unsupported("reads values back");
   }
-  // It has been recorded as the operators that it is made of, unless it filled a result by itself.
+  // A composite operator is already recorded as its parts, unless it filled a result by itself.
   const auto is_blank = [&](const Tensor& result) { return memory_.is_blank(result); };
   if (scope.is_open && !scope.failure && std::ranges::none_of(results, is_blank)) return;
   const auto is_view = [&](const Tensor& result) { return memory_.is_traced(result); };
@@ -265,7 +266,7 @@ void Tracer::record_operator(const Scope& scope, const Tensors& results) {
       next += is_traced;
       are_traced.push_back(is_traced);
       if (is_traced) return at::empty({0});
-      // A number that was given as a tensor must stay one, for its type's sake.
+      // A wrapped number must stay one, since it affects type promotion.
       return tensor.unsafeGetTensorImpl()->is_wrapped_number() ? tensor : tensor.detach().clone();
     }));
   }
@@ -294,7 +295,7 @@ Tensors Tracer::run_module(nn::Module& module, const Tensors& inputs,
   const bool is_one_node = kind.curves || (kind.changes_itself && kind.changes_itself(module));
   Scope scope{.is_open = is_callback ? traces_callbacks_ : !is_one_node,
               .path = path == paths_.end() ? scopes_.back().path : path->second};
-  // A layer's steps go by its own name, and any others by their operators'.
+  // A layer's nodes are labelled with the layer's name, and other nodes with their operator's.
   if (module.children().empty() && !is_callback && kind.name != "imported") scope.label = kind.name;
   attempt([&] { scope.traced = traced_among(inputs); });
   if (!is_listening()) return forward();

@@ -10,7 +10,7 @@ namespace kiln::graph {
 struct Trace {
   Graph graph;
   std::vector<Sizes> output_sizes;
-  // The total padding of the network's convolutions and pads.
+  // The padding, summed over the network's pads and over one side of each convolution.
   int64_t padding = 0;
 };
 

@@ -4,14 +4,14 @@
 namespace kiln::graph {
 namespace {
 
-// For each position along one dimension of the result, the input's position of each tap. One that
-// is outside the input stands for padding.
+// For each output position along one dimension, the input position of each element (tap) of its
+// window. A position outside the input stands for padding.
 struct Axis {
   int64_t outputs, taps;
   std::function<int64_t(int64_t output, int64_t tap)> source;
 };
 
-// From batch x channels x positions.., the same with a dimension of taps after each of positions.
+// Unfolds batch x channels x positions.., adding a dimension of taps after each spatial dimension.
 Tensor windows_of(Tensor places, const std::vector<Axis>& axes, Address padding) {
   Sizes sizes{places.size(0), places.size(1)};
   for (const Axis& axis : axes) sizes.insert(sizes.end(), {axis.outputs, axis.taps});
@@ -127,7 +127,7 @@ Terms pooling(const Call& call, int64_t rank, bool takes_max) {
   const Term input = x.with(x.places.movedim(1, -1));
   Tensor factors = at::zeros({});
   if (!takes_max) {
-    // What an average divides by depends on many options, and shows in its result for ones.
+    // An average's divisor depends on many options, so it is found by pooling a tensor of ones.
     std::vector<c10::IValue> arguments = call.arguments;
     arguments[0] = at::ones_like(self, at::kDouble);
     factors = batched(call.run(std::move(arguments))[0]).movedim(1, -1) /

@@ -36,7 +36,7 @@ auto naming_checkpoint(const char* action, const Path& path, const Body& body) {
   }
 }
 
-// What `load` would refuse is not saved.
+// JSON that `load` would refuse is not saved.
 std::string loadable_json(const Json& record) {
   std::string written = record.dump();
   check_json(written);
@@ -47,8 +47,8 @@ Archive checkpoint_archive(const Saved& object) {
   TensorRecorder tensors;
   ModuleRecorder modules(tensors);
   const Json record = record_object(object, tensors, modules);
-  // A weight can be resized through its handle until it no longer fits its module. The time to
-  // learn that is before the old file is gone.
+  // A weight can be resized through its handle until it no longer fits its module. A trial load
+  // finds that out before the old file is replaced.
   TensorLoader trial(tensors.stored(), tensors.details());
   const LoadedModules rebuilt(modules.records(), trial, {idle_callbacks(modules.records())});
   return {{{"format", "pt"},  // what Hugging Face's loaders look for

@@ -1,6 +1,6 @@
-// A large encoding would pass the limits on a checkpoint's JSON. Its fields then record only the
-// length of each list, and the items lie end to end in two tensors: the numbers as doubles, and the
-// categories as bytes, each ended by a zero.
+// A large encoding would exceed the limits on a checkpoint's JSON. Its fields then record only the
+// length of each list, and the items are concatenated in two tensors: the numbers as doubles, and
+// the categories as null-terminated bytes.
 #include "io/checkpoint/encoding_records.h"
 
 #include "data/role_options.h"
@@ -112,7 +112,7 @@ class ListLoader {
   }
 
   const Tensor held_numbers_, held_names_;
-  // What is yet to be taken.
+  // The items that have not yet been read.
   std::span<const double> numbers_;
   std::string_view names_;
 };

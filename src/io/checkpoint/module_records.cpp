@@ -60,7 +60,7 @@ void install_loaded_tensors(const nn::Module& module, NamedTensors& own, NamedTe
   }
 }
 
-// A kind counts on its built-in children being as it made them.
+// A module's code relies on its built-in children being as it made them.
 void check_replaces_built_in(const nn::Child& built, const nn::Child& loaded) {
   const nn::Module& made = *built.module;
   const nn::Module& given = *loaded.module;
@@ -134,7 +134,7 @@ size_t ModuleRecorder::add_node(const std::string& place, const std::string& pat
   record["training"] = module.own_training();
   if (is_callback_module(module)) {
     record["callback"] = text_to_json(callback_label(path, module));
-    // This is for people only.
+    // The source is for people to read, and is never loaded.
     record["source"] = text_to_json(module.options<nn::Callback>().fn.source);
   }
   const auto add_tensors = [&](const char* entry, const NamedTensors& tensors) {
@@ -152,7 +152,8 @@ size_t ModuleRecorder::add_node(const std::string& place, const std::string& pat
   return positions_[&module] = records_.size() - 1;
 }
 
-// The first of these that is not null, and does not already stand for another function.
+// The label is the module's name, or else its path: the first that is not empty, and does not
+// already stand for another function.
 std::string ModuleRecorder::callback_label(const std::string& path, const nn::Module& module) {
   const std::string& code = module.options<nn::Callback>().code();
   const auto claim = [&](const std::string& label) {
@@ -239,7 +240,7 @@ void LoadedModules::load_record(const Json& record, TensorLoader& tensors,
   tree_sizes_.push_back(tree_size);
 }
 
-// Sharing lets a few records describe a great deal of work.
+// Limits the work of loading, since shared modules let a few records describe a huge tree.
 void LoadedModules::spend(size_t nodes) {
   if (nodes > nodes_left_) fail("the modules are repeated too many times");
   nodes_left_ -= nodes;

@@ -10,7 +10,8 @@
 namespace kiln::io {
 namespace {
 
-// libtorch checks these two apart, but together they can send it past the end of its table.
+// libtorch checks two counters of the Mersenne Twister separately, but together they can send it
+// past the end of its table.
 bool twister_stays_in_table(const Tensor& state) {
   struct {
     uint64_t seed;

@@ -1,4 +1,4 @@
-// Carrying on from a checkpoint in a model that already exists.
+// Resumes from a checkpoint into a model that already exists.
 #include <ATen/MemoryOverlap.h>
 #include <sys/mman.h>
 

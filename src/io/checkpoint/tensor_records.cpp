@@ -28,7 +28,8 @@ Json TensorRecorder::add(const std::string& name, const Tensor& tensor) {
 }
 
 Json TensorRecorder::publish(const std::string& name, const Tensor& tensor) {
-  // The values of a sparse tensor must not pass for the whole of it.
+  // A sparse tensor is not published: another program would mistake its values for the whole
+  // tensor.
   if (tensor.defined() && !tensor.is_sparse() && is_utf8(name) &&
       !name.starts_with(reserved_key_prefix) && keys_.insert(name).second) {
     store(name, tensor);
@@ -64,7 +65,7 @@ void TensorRecorder::store(const std::string& key, const Tensor& tensor) {
     values = values._values();
   } else if (!tensor.is_contiguous() && (tensor.is_contiguous(at::MemoryFormat::ChannelsLast) ||
                                          tensor.is_contiguous(at::MemoryFormat::ChannelsLast3d))) {
-    details["channels_last"] = true;  // it decides which kernels run, and so how they round
+    details["channels_last"] = true;  // the layout decides the kernels, and so the rounding
   }
   if (values.is_complex() && !safetensors_holds(values.scalar_type())) {
     details["pairs"] = true;
@@ -114,7 +115,7 @@ NamedTensors TensorLoader::get_named(const Json& list) {
   return tensors;
 }
 
-// Each is given out once, so that a small file cannot be made to fill memory with copies.
+// Each stored tensor is taken only once, so that a small file cannot fill memory with copies.
 Tensor TensorLoader::take_stored(const Json& key) {
   const auto entry = stored_.extract(text_from_json(key));
   if (!entry) fail("the tensor ", excerpt(key), " is missing");

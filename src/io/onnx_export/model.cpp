@@ -34,7 +34,7 @@ std::vector<Number> category_values(const Field& field) {
   return values;
 }
 
-// Inside, a column is batch x rows x items.
+// Within this class, a column has the shape batch x rows x items.
 class ModelWriter {
  public:
   using Name = OnnxWriter::Name;
@@ -168,8 +168,8 @@ class ModelWriter {
     return onnx_.op("Mul", {onnx_.op("Sub", {x, part(0)}), part(1)});
   }
 
-  // Each step between two percentiles adds the share of it that lies below x, or a half if it has
-  // no length and x is there.
+  // Each interval between two percentiles adds the fraction of it that lies below x, or a half if
+  // it has zero length and x is on it.
   Name rank(const Field& field, const Name& x) {
     const Tensor all = at::tensor(field.percentiles, at::kDouble).view({field.numbers(), -1});
     const Tensor lengths = all.diff();
@@ -223,7 +223,7 @@ class ModelWriter {
           onnx_.op("Or", {in_window(is_unknown), onnx_.op("Not", {onnx_.op("Equal", {x, x})})});
     }
     if (field.method == Method::isnull) {
-      // It is never null itself.
+      // The result of isnull is never null.
     } else if (encoding_.roles.nulls == "mean") {
       x = onnx_.op("Where", {is_unknown, numbers(field.mean), x});
     } else {
@@ -236,7 +236,7 @@ class ModelWriter {
     return encoded(field, x);
   }
 
-  // `x` is batch x items. A row that has a null feature gives this instead.
+  // `x` is batch x items. A row that has a null feature gives `null` instead.
   Name unless_null(const Name& x, const Name& null) {
     if (flaws_.empty()) return x;
     const Name any =

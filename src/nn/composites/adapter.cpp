@@ -89,7 +89,7 @@ Tensor Adapter::join(const Tensors& all, int64_t rows) const {
 Tensor Adapter::forward(Module& module, const Tensors& given) const {
   if (module.children().empty()) fail("adapter has no network to run");
   const auto [recoded, lacks_code] = recode(given);
-  // While checks are deferred, it is the null loss that stops the training.
+  // While checks are deferred (in a CUDA graph), a NaN loss stops the training instead.
   if (lacks_code.defined() && module.training() && !tensor::DeferredChecks::of(lacks_code) &&
       lacks_code.any().item<bool>()) {
     fail("cannot train on a value of an index column that is not among its bound categories");

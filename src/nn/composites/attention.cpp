@@ -12,7 +12,7 @@
 namespace kiln::nn {
 namespace {
 
-// Where each parameter of an Attention is.
+// The position of each of an Attention's parameters.
 enum AttentionSlot : size_t {
   packed_slot,
   query_slot,
@@ -42,7 +42,7 @@ Tensor attention_weights(const Tensor& query, const Tensor& key, const Tensor& m
   return at::softmax(mask.defined() ? scores + mask : scores, -1);
 }
 
-// Only a GPU's fused kernels can drop weights.
+// Only a GPU's fused kernels support dropout of the attention weights.
 bool is_fused(const Tensor& query, double dropout) {
   return dropout == 0 || (query.is_cuda() && dropout < 1);
 }
@@ -212,7 +212,7 @@ Tensors Attention::attend(Module& module, Inputs in, bool with_weights) const {
   }
   if (!batchfirst) return attend_by_step(module, in, with_weights);
   const auto turned = [](const Tensor& x) { return x.dim() == 3 ? x.transpose(0, 1) : x; };
-  // Inputs that are one tensor stay so, and are projected together.
+  // Inputs that are the same tensor must stay the same, so that one product projects them all.
   const Tensor query = turned(in.query);
   const Tensor key = in.key.is_same(in.query) ? query : turned(in.key);
   const Tensor value = in.value.is_same(in.key) ? key : turned(in.value);

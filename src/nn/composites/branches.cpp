@@ -1,4 +1,4 @@
-// Containers with a few places, each with its own part to play.
+// Containers with a few children, each of which has a fixed role that its position decides.
 #include "nn/composites/catalog.h"
 #include "nn/composites/parts.h"
 #include "tensor/integer_nulls.h"

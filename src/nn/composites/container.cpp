@@ -26,7 +26,7 @@ struct Sequential {
         if (kind != "lstm" && kind != "gru" && kind != "rnn") {
           fail(kind, " gives several results, so it must come last");
         }
-        values.resize(1);  // its output goes on, and its state does not
+        values.resize(1);  // pass on the output, and drop the recurrent state
       }
       values = module.child(i).forward(values);
     }

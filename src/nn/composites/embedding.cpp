@@ -1,4 +1,4 @@
-// Tables that are looked up by token or by position.
+// Embeddings of tokens and of positions.
 #include "nn/composites/catalog.h"
 #include "nn/composites/parts.h"
 #include "nn/layers/common.h"
@@ -11,7 +11,7 @@
 namespace kiln::nn {
 namespace {
 
-// ATen leaves some of these unchecked, and on a GPU a bad one ends the device's context.
+// ATen leaves some indices unchecked, and on a GPU a bad one destroys the CUDA context.
 Tensor checked_positions(const Tensor& x, int64_t count, const std::string& what) {
   if (!at::isIntegralType(x.scalar_type(), /*includeBool=*/false)) {
     fail(what, " must be integers, got ", tensor::dtype_of(x.scalar_type()).name, " values");
@@ -30,7 +30,7 @@ struct Embedding {
   double p = 2;
   bool scale = false;
   bool sparse = false;
-  // For a bag alone.
+  // Only EmbeddingBag uses this.
   std::string mode = "mean";
   bool lastoffset = false;
 
@@ -75,14 +75,14 @@ struct Embedding {
     if (padindex) module.parameters[0][padding_row()].zero_();
   }
 
-  // Checks the indices, and scales down those of their rows that are longer than maxnorm.
+  // Checks the indices, and scales down the rows that they select if their norm exceeds maxnorm.
   Tensor prepare(Module& module, const Tensor& x) const {
     Tensor table = module.parameters[0].detach();
     check_fits_in_memory(static_cast<double>(x.numel()) * cols * table.element_size(),
                          "the embedding");
     Tensor indices = checked_positions(x, table.size(0), "the indices of " + module.kind().name);
     if (maxnorm) at::embedding_renorm_(table, indices.contiguous(), *maxnorm, p);
-    return sparse ? tensor::unlinked(indices) : indices;  // a sparse gradient holds them
+    return sparse ? tensor::unlinked(indices) : indices;  // a sparse gradient keeps the indices
   }
 
   Tensor forward(Module& module, const Tensor& x) const {

@@ -1,4 +1,4 @@
-// A container that averages its members. `fit` trains each on its own loss.
+// A container that averages its members' outputs. `fit` trains each member on its own loss.
 #include "nn/composites/catalog.h"
 #include "nn/composites/parts.h"
 #include "nn/layers/linear.h"

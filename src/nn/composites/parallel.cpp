@@ -12,7 +12,7 @@ enum class Joining { cat, sum, product };
 template <Joining joining>
 struct Parallel {
   static constexpr InputCount inputs{1, 8};
-  int64_t dim = 1;  // for cat alone
+  int64_t dim = 1;  // only cat uses this
 
   std::string name_child(const Module& parent, const Module& child) const {
     check_can_run(parent, child);

@@ -119,7 +119,8 @@ struct Recurrent {
     return state;
   }
 
-  // Each weight becomes a view of the block, and is still the tensor that an optimizer holds.
+  // As flatten_parameters in PyTorch: each weight becomes a view of one block, and is still the
+  // tensor that an optimizer holds.
   void pack(const Tensors& weights) const {
     // cuDNN's numbers for the cells.
     const int64_t mode = cell == Cell::lstm ? 2 : cell == Cell::gru ? 3 : fn == "tanh" ? 1 : 0;

@@ -23,7 +23,8 @@ struct ReversibleNorm {
     return module.children().empty() ? 1 : std::min(inputs.most, module.child(0).most_inputs());
   }
 
-  // Of batch x 1 x feature, the features that the outputs forecast, shaped to broadcast with those.
+  // Picks from a statistic of batch x 1 x feature the features that `output` forecasts, shaped to
+  // broadcast with `output`.
   Tensor for_outputs(Tensor statistic, const Tensor& output) const {
     if (features) {
       Tensors chosen;

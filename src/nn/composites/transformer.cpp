@@ -116,10 +116,10 @@ struct TransformerStack {
   args::Nested<layer_part<decodes>> layer{{layer_part<decodes>.only_type, Layer()}};
   int64_t layers = 6;
   args::Nested<norm_part> layernorm;
-  // These switch on the layer's own.
+  // If set, these two turn on the layer's options of the same names.
   bool batchfirst = false;
   bool normfirst = false;
-  std::optional<double> eps;  // sets the layer's own
+  std::optional<double> eps;  // sets the layer's eps
 
   void finish() {
     if (layer.type.empty()) fail(layer_part<decodes>.only_type, " is empty");

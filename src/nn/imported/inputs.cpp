@@ -71,7 +71,7 @@ void check_size_rules(const Program& program, const Tensors& inputs) {
 // With no rows, a row of zeros tells the sizes of the results.
 Tensors run_each_row(const Program& program, const Tensors& inputs, int64_t rows,
                      c10::function_ref<Tensors(const Tensors&)> run) {
-  // Unlike a view for each row, one split has one node in the graph of gradients.
+  // One split adds one node to the autograd graph, where a view for each row would add many.
   constexpr double bytes_for_each_view = 256;
   const size_t views = inputs.size() + program.outputs.size();
   check_fits_in_memory(bytes_for_each_view * rows * views, "the rows");

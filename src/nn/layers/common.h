@@ -36,7 +36,7 @@ double element_count(at::IntArrayRef sizes);
 // Refuses a result that could not fit in memory.
 void check_result_fits(double elements, const Tensor& like);
 
-// Module::add_parameter, after checking sizes that came from a user.
+// Module::add_parameter, after checking that the sizes that a user chose fit in memory.
 void add_checked_parameter(Module& module, std::string name, at::IntArrayRef sizes,
                            bool present = true);
 

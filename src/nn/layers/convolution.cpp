@@ -31,8 +31,8 @@ void check_convolution_input(const Module& module, const Tensor& x, int64_t in, 
   }
 }
 
-// Refuses a result, or the padded canvas behind it, with `channels` and these sizes, if it is empty
-// or could not fit in memory.
+// Refuses a result, or the padded intermediate behind it, with `channels` and these sizes, if it is
+// empty or could not fit in memory.
 void check_convolution_result(const Tensor& x, int64_t channels, std::span<const double> sizes) {
   double elements = static_cast<double>(channels);
   if (x.sizes().size() == sizes.size() + 2) elements *= static_cast<double>(x.size(0));
@@ -50,7 +50,7 @@ void check_convolution_steps(at::IntArrayRef steps) {
   fail("stride is ", longest, "; the limit is ", ops::largest_convolution_stride);
 }
 
-// A causal one has zeros before the sequence alone, so that no output depends on a later step.
+// A causal convolution pads only the start of the sequence, so no output depends on a later step.
 template <size_t N, bool causal = false>
 struct Convolution {
   int64_t in = 16;

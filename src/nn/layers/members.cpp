@@ -8,7 +8,7 @@
 namespace kiln::nn {
 namespace {
 
-// Gives a batch that all members share a dimension for them.
+// Adds a member dimension of size 1 to a batch that all the members share.
 Tensor by_member(const Module& module, const Tensor& x, int64_t members, int64_t in) {
   check_floating(module, x);
   if ((x.dim() != 2 && (x.dim() != 3 || x.size(1) != members)) || x.size(-1) != in) {

@@ -197,7 +197,7 @@ struct CrossMapNorm {
     if (x.numel() == 0) return x;
     const int64_t reach = (size - 1) / 2;
     const Tensor squares = x * x;
-    // PyTorch's running sum never lets go of the first channel, and trained weights depend on it.
+    // PyTorch's running sum never subtracts the first channel, and trained weights depend on that.
     const Tensor beyond = (at::arange(x.size(1), x.device()) > reach).view({-1, 1, 1});
     const Tensor sums =
         neighbouring_channel_sums(squares, reach, reach) + squares.narrow(1, 0, 1) * beyond;

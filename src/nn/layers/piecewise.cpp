@@ -38,7 +38,7 @@ struct QuickInterpolation : torch::autograd::Function<QuickInterpolation> {
     const Tensor given = gradients[0].contiguous();
     Tensor of_values = at::zeros({knots.size(0), knots.size(1), given.size(-1)}, x.options());
     if (const bool has_graph = at::GradMode::is_enabled(); has_graph || !is_plain_reals(given)) {
-      // The function is linear in its values, so any will do.
+      // The function is linear in `values`, so its gradient is the same at any values, even zeros.
       const at::AutoGradMode recording(true);
       const Tensor y = interpolated(x, knots, of_values.requires_grad_());
       return {{}, {}, torch::autograd::grad({y}, {of_values}, {given}, has_graph, has_graph)[0]};
@@ -50,8 +50,8 @@ struct QuickInterpolation : torch::autograd::Function<QuickInterpolation> {
   }
 };
 
-// A line for each feature, to which each bin adds a rise of its own. The rises start at zero, and
-// each moves all the values above it, so training starts with the smooth part of a function.
+// A linear function of each feature, to which each bin adds a learnt increment (a rise). The rises
+// start at zero, and each moves all the values above it, so training fits the smooth part first.
 struct Piecewise {
   int64_t in = 16;
   int64_t out = 8;
@@ -92,7 +92,7 @@ struct Piecewise {
 
   std::pair<Tensor, Tensor> curves(Module& module) const {
     const Tensor& rises = module.parameters[2];
-    constexpr double reach = 3;  // that of the encoding robust
+    constexpr double reach = 3;  // the range of the encoding `robust`
     const Tensor places =
         knots.defined() ? knots.detach().to(rises.options())
                         : at::linspace(-reach, reach, bins + 1, rises.options()).repeat({in, 1});

@@ -99,7 +99,7 @@ struct MaxPool {
   Tensor forward(Module& module, const Tensor& x) const {
     check_pool_padding(module, x, pad);
     for (size_t i = 0; i < N; ++i) {
-      // A window that steps over the whole input has its gradient written out of bounds.
+      // ATen writes the gradient out of bounds if a dilated window steps over the whole input.
       if (pad[i] > 0 && dilate[i] > x.sizes()[x.dim() - N + i]) {
         fail("dilate (", dilate[i], ") leaves windows that hold only padding, in an input of ",
              tensor::shape_text(x.sizes()));
@@ -127,7 +127,7 @@ struct AveragePool {
   Tensor forward(Module& module, const Tensor& x) const {
     check_pool_padding(module, x, pad);
     const Sizes<N> step = stride.value_or(size);
-    if constexpr (N == 1) {  // ATen's own has no divisor
+    if constexpr (N == 1) {  // ATen's avg_pool1d has no divisor
       return at::avg_pool2d(x.unsqueeze(-2), {1, size[0]}, {1, step[0]}, {0, pad[0]}, ceiling,
                             countpad, divisor)
           .squeeze(-2);

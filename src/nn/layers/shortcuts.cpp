@@ -69,7 +69,8 @@ Tensor column_sums(const Tensor& matrix) {
 struct SmallLinear : torch::autograd::Function<SmallLinear> {
   static Tensor forward(torch::autograd::AutogradContext* context, const Tensor& x,
                         const Tensor& weight, const std::optional<Tensor>& bias) {
-    // What no gradient needs may be overwritten afterwards, as in ATen.
+    // Only the tensors that a gradient needs are saved, so the others may be overwritten, as in
+    // ATen.
     context->save_for_backward(
         {weight.requires_grad() ? x : Tensor(), x.requires_grad() ? weight : Tensor()});
     context->saved_data["offsets"] = bias && bias->requires_grad();
@@ -110,7 +111,7 @@ struct SmallLinear : torch::autograd::Function<SmallLinear> {
   }
 };
 
-// The result is positive just where the gradient passes, so no mask is kept.
+// The result is positive exactly where the gradient passes, so no mask is saved.
 struct ReluDropout : torch::autograd::Function<ReluDropout> {
   static Tensor forward(torch::autograd::AutogradContext* context, const Tensor& x, double p) {
     const auto seed = at::empty({}, at::kLong).random_().item<int64_t>();
@@ -138,8 +139,8 @@ struct ReluDropout : torch::autograd::Function<ReluDropout> {
   }
 };
 
-// ATen's loop branches on each comparison, and so spends most of its time on wrong guesses. As
-// there, the first of equal values wins, and the last null.
+// ATen's loop branches on each comparison, and so spends most of its time on mispredictions. As in
+// ATen, the first of equal values wins, and so does the last NaN.
 void find_window_maxima(const float* plane, int64_t width, at::IntArrayRef size,
                         at::IntArrayRef stride, at::IntArrayRef pooled, int64_t* places) {
   for (int64_t row = 0; row < pooled[0]; ++row) {

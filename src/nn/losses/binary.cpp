@@ -1,4 +1,4 @@
-// Losses for targets that say yes or no to each element of the output.
+// Losses with a binary target for each element of the output.
 #include "nn/losses/catalog.h"
 #include "nn/losses/common.h"
 #include "tensor/deferred_checks.h"

@@ -7,7 +7,7 @@ namespace kiln::nn {
 void add_losses(Kinds& kinds) {
   add_distances(kinds);
   for (Kind& kind : kinds) {
-    kind.is_functional = false;  // their modules export them
+    kind.is_functional = false;  // the modules of the same names export the functions
     kind.promotes_integers = true;
   }
   add_binary_losses(kinds);

@@ -64,7 +64,7 @@ struct QuantileLoss {
   }
 };
 
-// The output's last dimension has a mean, and the logarithm of a deviation.
+// The output's last dimension has a mean, and the logarithm of a standard deviation.
 struct GaussianLoss {
   double eps = 1e-6;
   std::string reduce = "mean";

@@ -67,7 +67,7 @@ void agree_on_data(World& world, const data::Source& source, const data::Encodin
       lines.push_back(text("the encoding #", fingerprint_of(field), " of `", field.column));
     }
   }
-  // The figures that can be monitored come before the rate.
+  // Only the columns before `lr` are compared: they are the metrics that can be monitored.
   const size_t figures = std::ranges::find(progress.columns, "lr") - progress.columns.begin();
   Hasher history;
   for (const auto& row : progress.history) history.add(row.data(), figures * sizeof(double));

@@ -61,7 +61,7 @@ void GradientBuckets::open() {
 void GradientBuckets::note_ready(size_t slot) {
   const std::scoped_lock lock(mutex_);
   --buckets_[slots_[slot].bucket].missing;
-  // All the ranks must send them in one order.
+  // All the ranks must send the buckets in the same order.
   while (sent_ < buckets_.size() && buckets_[sent_].missing == 0) send_next();
 }
 

@@ -45,7 +45,7 @@ int64_t Division::rounds() const {
 
 void Division::each_round(Replica& replica, bool shuffles,
                           c10::function_ref<bool(int64_t, const Portion&)> visit) const {
-  // What all ranks must draw alike is drawn before their generators diverge.
+  // Shuffles that must match on all ranks are drawn before each rank gets its own seed.
   adopt_leaders_random_state(world_);
   if (!source_.is_chunked()) {
     const auto examples = source_.load(data::Use::training, 0);

@@ -90,7 +90,8 @@ StorePointer open_store(const Membership& member, milliseconds timeout) {
   return c10::make_intrusive<c10d::TCPStore>(loopback.value_or(member.address), options);
 }
 
-// Rank 0's store goes with its group, so one that already knows this rank is about to be replaced.
+// Rank 0's store is destroyed with its group, so a store that this rank has already visited is a
+// stale one, which is about to be replaced.
 StorePointer current_store(const Membership& member, milliseconds timeout) {
   if (member.launcher_has_store) return open_store(member, timeout);
   const auto deadline = std::chrono::steady_clock::now() + timeout;
@@ -99,7 +100,7 @@ StorePointer current_store(const Membership& member, milliseconds timeout) {
     try {
       if (store->add(text("kiln/visits/", member.rank), 1) == 1) return store;
     } catch (const c10::DistNetworkError&) {
-      store.reset();  // The earlier store has just closed, and the next turn finds the new one.
+      store.reset();  // The earlier store has just closed, and the next attempt finds the new one.
     }
     std::this_thread::sleep_for(milliseconds(100));
   }

@@ -36,7 +36,7 @@ void adopt_leaders_tensors(World& world, std::string_view what, const NamedTenso
   for (const auto& [name, tensor] : tensors) {
     if (!tensor.defined()) continue;
     const Tensor leaders = world.broadcast(tensor.to_dense(), 0, name);
-    // One that is read-only is no trouble unless it differs.
+    // Equal tensors are not copied, so a read-only tensor is an error only if it differs.
     if (world.leads() || leaders.equal(tensor.to_dense())) continue;
     tensor.copy_(tensor.is_sparse() ? leaders.to_sparse(tensor.sparse_dim()) : leaders);
   }
@@ -118,7 +118,7 @@ Step::Job Replica::shared(Step::Job job) {
   };
   job.after_backward = [this](Tensor& loss) {
     if (buckets_) buckets_->close();
-    // Also where a rank whose backward pass failed says so, before any takes the step.
+    // A rank whose backward pass failed also reports it here, before any rank takes the step.
     loss.fill_(sum_of_first(world_.meet("the end of a backward pass", {loss.item<double>()})));
   };
   return job;

@@ -60,7 +60,7 @@ Adaptation adapt(Model& model, const data::Table& table, plan::Intern intern) {
 
   const nn::ForcedMode mode(true, true);
   Step::Job job = step_job(own, *encoding, objective, settings, pass, "");
-  job.options.graph = false;  // which would be captured again for each call
+  job.options.graph = false;  // a CUDA graph would be captured again for each call
   Step step(own, std::move(job));
   for (const std::vector<int32_t>& rows : batches) {
     // A short batch takes a short step, so that a row counts the same however the rows arrive.

@@ -23,8 +23,8 @@ Tensor lookup_table(const std::vector<int64_t>& items, const nn::Module& network
   return at::tensor(items, at::kLong).to(sample.defined() ? sample.device() : at::kCPU);
 }
 
-// Encoded rows that are made up. The second has the highest of the network's codes in each column,
-// which an embedding that is too small refuses.
+// Dummy encoded rows. The second has the network's highest code in each column, so that an
+// embedding that is too small fails on it.
 Tensors trial_inputs(const data::Encoding& encoding, std::span<const int64_t> codes,
                      at::ScalarType dtype) {
   const auto sizes_for = [&](int64_t width) {

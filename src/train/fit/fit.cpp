@@ -77,7 +77,7 @@ class Training {
       training.emplace(epochs_.train(progress_.epochs(), schedule_)).report(row);
       if (progress_.validates()) validation.emplace(epochs_.validate()).report(row);
     } catch (...) {
-      note_model(progress_, model_);  // what training has changed is no change by the user
+      note_model(progress_, model_);  // so that training's changes are not taken for the user's
       throw;
     }
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;

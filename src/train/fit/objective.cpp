@@ -42,8 +42,8 @@ Tensor Objective::value_of(const Tensors& inputs) const {
   return value;
 }
 
-// With the option partial. The loss is given zeros for the nulls, and what it gives there is left
-// out of the mean.
+// For the option `partial`. The loss is given zeros for the null targets, and its values for those
+// targets are left out of the mean.
 BatchLoss Objective::of_known(const Tensor& output, const Tensor& target,
                               const Tensor& weights) const {
   const int64_t rows = output.size(0);
@@ -93,7 +93,7 @@ BatchLoss Objective::of_part(const Tensor& output, const Tensor& target,
   return {sums_each_row_ ? weighted.sum() / rows : weighted.mean(), rows};
 }
 
-// Each class target has its own stretch of the outputs. Any other targets are one part together.
+// Each class target has its own slice of the outputs. All other targets together are one part.
 std::vector<Objective::Part> Objective::parts_of(const Tensor& outputs,
                                                  const Tensor& targets) const {
   if (!encoding_.has_only_classes()) {
@@ -116,7 +116,8 @@ BatchLoss Objective::operator()(const data::Batch& batch, const Tensor& outputs)
   const std::vector<Part> parts = parts_of(outputs, batch.targets[0]);
   if (parts.size() == 1) return of_part(parts[0].output, parts[0].target, batch.targets[1]);
 
-  // Each part has an equal share of the loss. One that weighs nothing is 0%0, and adds nothing.
+  // Each part has an equal share of the loss. A part of weight 0 has a loss of 0%0, and adds
+  // nothing.
   BatchLoss whole{.weight = 0};
   Tensors values;
   for (const Part& part : parts) {
@@ -156,7 +157,7 @@ BatchLoss Objective::of_members(const data::Batch& batch, const Tensor& outputs)
 }
 
 bool Objective::has_weightless_part(const data::Batch& batch) const {
-  // The count of known targets is read on the host, which a graph would not do again.
+  // The count of known targets is read on the host, which a replayed CUDA graph would not do.
   if (encoding_.roles.partial) return true;
   if (batch.targets.empty() || encoding_.output != data::Output::class_scores) return false;
   const Tensor shares = target_weights(batch.targets[0]);
@@ -253,7 +254,7 @@ Tensor outputs_for(nn::Module& module, const data::Encoding& encoding, Tensors i
     fail("the network must give reals or floats");
   }
   const bool fits = output.dim() > 0 && output.size(0) == rows && output.numel() == rows * width;
-  // A window that is as long as the targets are many is not to be taken for them.
+  // A time dimension must not be mistaken for the targets when the two have the same length.
   const bool is_by_target = encoding.gives_spread() && output.dim() == 3 &&
                             output.size(2) == encoding.outputs_per_number();
   if (fits &&

@@ -36,7 +36,7 @@ std::vector<uint64_t> tuning_of(const Model& model) {
   return {fingerprints.begin(), fingerprints.end()};
 }
 
-// The time that each epoch took is among its figures, so equal rows are of one and the same run.
+// A row includes the time that its epoch took, so equal rows must come from the same run.
 bool history_starts_with(const Progress& longer, const Progress& start) {
   const auto same_row = [](const std::vector<double>& left, const std::vector<double>& right) {
     const size_t figures = std::min(left.size(), right.size());
@@ -50,8 +50,9 @@ bool has_new_weights(const Progress& progress, const Model& model) {
   return fingerprint_of_tensors(*model.module) != progress.fingerprints.weights;
 }
 
-// A script that is run again sets what it set before, and the checkpoint has what its callback has
-// made of that since. So only a value that is new to the run is the user's change.
+// A script that is run again sets the same options as before, while the checkpoint has the values
+// that a callback has changed them to since. So only a value that is new to the run is the user's
+// change.
 std::vector<Tunable> changes_by_user(const Model& model, const Progress& saved) {
   const Progress* own = model.progress.get();
   const bool is_same_state =
@@ -74,7 +75,7 @@ std::vector<Tunable> changes_by_user(const Model& model, const Progress& saved) 
   return changes;
 }
 
-// What differs from the tuning that `fit` left has been set by the user.
+// Any option that differs from the value that `fit` left has been set by the user.
 void note_given_tuning(Fingerprints& known, const std::vector<uint64_t>& tuning) {
   if (known.given_tuning.size() != tuning.size() || known.tuning.size() != tuning.size()) {
     known.given_tuning = tuning;
@@ -89,7 +90,7 @@ void note_given_tuning(Fingerprints& known, const std::vector<uint64_t>& tuning)
 
 void resume_from_checkpoint(Model& model, const Model& saved, World& world,
                             c10::function_ref<void()> restore) {
-  // The model has come through the checkpoint's epochs, and been changed since.
+  // The model is newer if it has trained through the checkpoint's epochs, and been changed since.
   const Progress* own = model.progress.get();
   const bool is_newer =
       own && saved.progress && history_starts_with(*own, *saved.progress) &&
@@ -108,7 +109,7 @@ void resume_from_checkpoint(Model& model, const Model& saved, World& world,
 Progress continued(const Progress& earlier, FitSettings settings,
                    std::vector<std::string> columns) {
   Progress progress = earlier;
-  // The count of rows with too few before them is missing from older checkpoints.
+  // Older checkpoints lack the column `short`, which counts the rows whose window was incomplete.
   if (columns.back() == "short" && progress.columns.back() != "short") {
     progress.columns.emplace_back("short");
     for (std::vector<double>& row : progress.history) row.push_back(NAN);
@@ -133,7 +134,7 @@ void allow_for_changes(Progress& progress, const Model& model, const Epochs& epo
   note_given_tuning(known, tuning);
   if (progress.epochs() == 0) return;
 
-  // Chunks have to be read for this, which is worthwhile only if something depends on the answer.
+  // Fingerprinting the rows reads every chunk, so it is done only if something needs the answer.
   const bool matters = monitor.is_watched() || !progress.best.empty();
   const auto has_new_rows = [&](data::Use use, std::optional<uint64_t>& rows) {
     if (!matters || !rows) return false;

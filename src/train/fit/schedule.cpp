@@ -42,8 +42,8 @@ void Schedule::follow(int64_t epoch) {
 double Schedule::rate_factor(Position position) const {
   const auto in_epoch = static_cast<double>(position.steps);
   const double steps = in_epoch * settings_.epochs;
-  // The clock hurries a schedule that would not end within the budget. It starts late, so that it
-  // has no part in a run that fits easily, which then repeats exactly.
+  // The schedule advances by elapsed time if it would not otherwise end within the budget. That
+  // clock starts late, so that it never affects a run that fits easily, which stays reproducible.
   constexpr double head_start = 0.1;
   const double by_clock = (std::min(position.time_spent, 1.0) - head_start) / (1 - head_start);
   const double step = std::max(in_epoch * position.epoch + position.step, by_clock * (steps - 1));

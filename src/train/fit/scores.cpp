@@ -11,13 +11,13 @@ struct Score {
   Needs needs;
   bool higher_is_better;
   double (*of)(Tally&);
-  // When it is null though the network gives numbers.
+  // For errors: when the metric is null even though the network's outputs are not.
   const char* null_if = nullptr;
 };
 
 namespace {
 
-// The chance that a yes is ranked above a no, where a tie counts as half.
+// The ROC AUC: the chance that a positive is ranked above a negative, where a tie counts as half.
 double area_under_curve(Tally& tally) {
   const auto is_null = [](const Tally::Ranked& row) { return std::isnan(row.level); };
   if (std::ranges::any_of(tally.ranked, is_null)) return NAN;

@@ -24,7 +24,7 @@ std::vector<std::string> usual_metrics(const Model& model) {
       (encoding.has_only_classes() || encoding.output_width() != encoding.target_width())) {
     return {};
   }
-  // Outputs such as positions are no estimates of the targets.
+  // Outputs such as trading positions do not estimate the targets, so rmse would mean nothing.
   const bool is_unscaled = encoding.targets.front().method == data::Method::raw;
   if (model.progress->has_own_loss ? is_unscaled : model.loss.module->kind().compares_rows) {
     return {"ic", "rankic"};

@@ -37,8 +37,8 @@ std::vector<std::string> output_names(const data::Encoding& encoding) {
   return names;
 }
 
-// Batch x activated x output. The activation is smooth and in doubles, so central differences are
-// good to about nine digits.
+// The Jacobian of data::activate_row, as batch x activated value x output. The activation is smooth
+// and in doubles, so central differences are good to about nine digits.
 Tensor activation_slopes(const data::Encoding& encoding, const Tensor& outputs) {
   constexpr double step = 0x1p-17;
   const Tensor centre = outputs.detach().to(at::kCPU, at::kDouble);
@@ -51,7 +51,7 @@ Tensor activation_slopes(const data::Encoding& encoding, const Tensor& outputs) 
   return at::stack(slopes, 2);
 }
 
-// Where a feature's numbers lie among the floats, and its column's among the results.
+// A feature's offset among the encoded floats, and its column's offset among the results.
 struct Route {
   const data::Field* field;
   int64_t first_float, first_result;
@@ -78,7 +78,7 @@ std::vector<Route> routes_of(const data::Encoding& encoding, const data::Table& 
   return routes;
 }
 
-// Batch x the columns' numbers, from the gradient of the rows' own floats.
+// The chain rule: from the gradient for the encoded floats to that for the columns' own values.
 Tensor by_column(const Tensor& gradient, const std::vector<Route>& routes, data::Rows rows,
                  int64_t width) {
   Tensor result = at::zeros({gradient.size(0), width}, at::kDouble);

@@ -30,7 +30,8 @@ int64_t known_rows(const Table& table, const Column& column) {
   return count;
 }
 
-// Whether a column wanders as a price does, so that its steps would be lost beside its range.
+// Whether a column is like a random walk, as a price is, so that its changes are tiny beside its
+// range.
 bool wanders(const Table& table, const Column& column, const data::Groups& groups) {
   if (column.width > 0 || !data::is_floating(column.type)) return false;
   std::vector<double> latest(groups.count(), NAN);
@@ -63,9 +64,9 @@ struct Distribution {
     return !sorted.empty() && moments.varies() && std::isfinite(moments.squares);
   }
   double at(double share) const { return data::quantile_of(sorted, share); }
-  // Of the middle 99%.
+  // The range of the middle 99%.
   double range() const { return at(0.995) - at(0.005); }
-  // Whether a few values, such as bad prints, make most of the deviation.
+  // Whether a few outliers, such as bad prints, make up most of the standard deviation.
   bool is_wild() const { return range() > 0 && moments.deviation() > range(); }
   // Whether `robust` would press together values that are far apart, and are not rare.
   bool has_long_tail() const {
@@ -168,7 +169,8 @@ ColumnChoice choose_columns(const data::Roles& given, const Table& sample, bool 
     roles.x.push_back(name);
   }
   if (roles.x.empty()) fail("no feature has a value to learn from");
-  // ONNX cannot take a change over a null that stands for the mean, so such rows are dropped.
+  // An ONNX export cannot difference across a null that is filled with the mean, so rows with nulls
+  // are dropped.
   if (roles.window > 1 && (chooses_nulls ? !has_nulls : roles.nulls != "mean")) {
     const data::Groups groups(sample, roles);
     for (const std::string& name : numbers) {

@@ -37,8 +37,8 @@ RunLosses::RunLosses(nn::Module& network, const data::Source& source,
           {.count = rows_.back(), .mean = objective(batch, same).value.item<double>()});
     }
   }
-  // A loss that can be negative has no share that is explained. Those of Kiln's that compare rows
-  // are about as large as a correlation, and a caller's is taken to be on noisy targets.
+  // R squared means nothing for a loss that can be negative. Kiln's batch-level losses are about as
+  // large as a correlation, so they are squared. A negative custom loss is taken to have no signal.
   const double explained = objective.compares_rows() ? std::pow(std::min(mean(), 0.0), 2)
                            : objective.is_own() && mean() < 0
                                ? 0

@@ -63,7 +63,7 @@ class Learning {
   }
 
  private:
-  // Ranks may round differently, so all go by the figures of the first.
+  // Ranks may round differently, so all use rank 0's value.
   double leaders(double own) const { return world_.meet("a choice of learn", {own})[0][0]; }
 
   double seconds_left() const {
@@ -84,11 +84,11 @@ class Learning {
     if (job_.is_given("epochs") || best_epoch == 0) return;
     const Recipe clearer = detailed_recipe(encoding_, setup_.rows, signal_);
     if (2 * best_epoch < detailed.epochs) {
-      // It began to overfit early, and was at its best while the rate was still high. It does
-      // better on a schedule that ends about there.
+      // The network began to overfit early, and was at its best while the learning rate was still
+      // high. It does better on a schedule that ends at about that epoch.
       detailed.epochs = std::max<int64_t>(best_epoch, 2);
     } else if (clearer.epochs >= 2 * detailed.epochs) {
-      detailed = clearer;  // it has found much that the simpler networks could not
+      detailed = clearer;  // the network has found much that the simpler ones could not
     } else {
       return;
     }
@@ -101,7 +101,8 @@ class Learning {
     return leaders(own.lead_over(other));
   }
 
-  // The simplest that no other clearly beats, and then those whose mean with it does better still.
+  // The simplest network that no other clearly beats, and then any that improve on it when averaged
+  // in.
   Candidates choice() {
     Candidates chosen{&candidates_.front()};
     for (Candidate& each : candidates_) {
@@ -130,7 +131,7 @@ class Learning {
                                       .schedule = "onecycle",
                                       .split = setup_.fit.settings.split,
                                       .unseen = recipe.unseen});
-    // Figures stall while the rate is high, so patience is long.
+    // Metrics stall while the learning rate is high, so patience is long.
     if (!job_.is_given("patience") && setup_.source->validates()) {
       settings.patience = std::max(settings.epochs / 2, least_patience);
     }
@@ -141,14 +142,14 @@ class Learning {
     return settings;
   }
 
-  // `share` is of the time that is left.
+  // `share` is the fraction of the remaining time budget that this training may use.
   void train(Model& model, FitJob job, const std::string& name, double share, bool is_closing) {
     constexpr double least_seconds = 1e-6;
     if (job.settings.budget) job.settings.budget = std::max(share * seconds_left(), least_seconds);
     fit(model, job, world_, observer_.begin(name, job.settings.epochs, is_closing));
   }
 
-  // Says whether there was time to train it. There always is for the first.
+  // Returns whether there was time to train the candidate. The first is always trained.
   bool add_candidate(Recipe recipe, double share) {
     if (!candidates_.empty() && seconds_left() <= 0) return false;
     if (recipe.layers > 0) recipe.members = job_.overrides.members.value_or(recipe.members);
@@ -176,7 +177,7 @@ class Learning {
     return true;
   }
 
-  // The history stays that of the training that was validated.
+  // The model keeps the history of its earlier training, which had validation rows.
   void train_on_all_rows(Candidate& candidate, double share) {
     auto& [recipe, model, losses] = candidate;
     const std::shared_ptr<Progress> validated = model.progress;

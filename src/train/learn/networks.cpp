@@ -36,7 +36,7 @@ struct Features {
   int64_t width = 0;
 };
 
-// The edges are values that occur, so a column of few values has a bin between each two.
+// The bin edges are values that occur, so a column of few values has a bin between each two.
 Tensor quantile_knots(const Tensor& floats, int64_t bins) {
   const Tensor places =
       at::linspace(0, floats.size(0) - 1, bins + 1, at::kDouble).round().to(at::kLong);
@@ -56,7 +56,7 @@ Features unbounded_features(const Recipe& recipe, const data::Encoding& encoding
   }
   row.layers.push_back(flattening());
   if (steps == 1) return row;
-  // The LSTM sums up the recent past, and the linear layer can pick out any one lag.
+  // The LSTM summarises the recent past, and the linear layer can pick out any one lag.
   const Modules branches{
       sequence(row.layers),
       sequence({layer("lstm", {{"in", width}, {"hidden", recipe.memory}, {"batchfirst", true}}),
@@ -66,7 +66,7 @@ Features unbounded_features(const Recipe& recipe, const data::Encoding& encoding
           row.width + recipe.memory + recipe.memory / 2};
 }
 
-// A value far beyond any in training, such as a bad print, is cut back.
+// A value far beyond any in training, such as a bad print, is clipped.
 Features number_features(const Recipe& recipe, const data::Encoding& encoding,
                          const Tensor& floats) {
   Features features = unbounded_features(recipe, encoding, floats);
@@ -162,7 +162,7 @@ optim::OptimizerPointer optimizer_for(const nn::ModulePointer& network, const Re
 nn::ModulePointer blend_of(const Modules& networks, const data::Encoding& encoding) {
   if (networks.size() == 1) return networks.front();
   const nn::Kind& kind = find_named(nn::module_kinds(), "module", "ensemble");
-  // It is not initialised, which would draw its children's weights again.
+  // The ensemble is not initialised, since that would draw its children's weights again.
   return holding(
       nn::Module::create(
           kind, args::options_from(kind.signature, {{"outputs", averaged_outputs(encoding)}})),

@@ -1,4 +1,4 @@
-// The figures here were chosen on the tuning tables of `make bench ONLY=accuracy`.
+// The hyperparameters here were chosen on the tuning tables of `make bench ONLY=accuracy`.
 #include "train/learn/networks.h"
 
 namespace kiln::train {
@@ -14,7 +14,7 @@ int64_t batch_for(int64_t rows, double factor, int64_t most) {
   return std::clamp<int64_t>(static_cast<int64_t>(std::bit_floor(wanted)), 32, most);
 }
 
-// The epochs that make about so many steps.
+// The number of epochs that makes about `steps` optimizer steps.
 int64_t epochs_for(double steps, int64_t rows, int64_t batchsize, int64_t least, int64_t most) {
   return rounded_within(steps * static_cast<double>(batchsize) / static_cast<double>(rows), least,
                         most);

@@ -129,7 +129,7 @@ Setup::Setup(const LearnJob& job, World& world, LearnObserver& observer)
   loss = loss_of(job, fit.roles, *sample);
   if (chooses_rows) choose_validation(fit, *sample, !job.is_given("split"));
 
-  // Rows that are only held out for a while count for the encoding, so that it has their symbols.
+  // Validation rows that are trained on in the end count for the encoding, so it has their symbols.
   source = std::make_unique<data::Source>(fit.source());
   std::optional<data::Source> all;
   if (chooses_rows) all.emplace(on_all_rows(fit.settings).source());

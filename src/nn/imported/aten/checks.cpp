@@ -1,4 +1,4 @@
-// What the allowed operators mishandle, beyond what ops/aten/hazards.cpp guards.
+// Checks for arguments that the allowed operators mishandle, beyond those in ops/aten/hazards.cpp.
 #include "nn/imported/aten/allowed.h"
 #include "nn/layers/common.h"
 #include "ops/aten/refusals.h"

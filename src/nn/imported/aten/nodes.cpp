@@ -13,7 +13,7 @@ std::string_view plain_name(const c10::FunctionSchema& schema) {
   return std::string_view(schema.name()).substr(std::string_view("aten::").size());
 }
 
-// A node is named as "aten.add.Tensor" is.
+// A node's name has the form "aten.add.Tensor".
 std::optional<c10::OperatorHandle> allowed_overload(std::string_view target) {
   constexpr std::string_view prefix = "aten.";
   const size_t dot = target.rfind('.');
@@ -30,7 +30,7 @@ bool writes_first_argument(const c10::FunctionSchema& schema) {
   return !arguments.empty() && arguments[0].alias_info() && arguments[0].alias_info()->isWrite();
 }
 
-// The form that takes the same arguments, and gives a new tensor.
+// The out-of-place form of an in-place operator, if one takes the same arguments.
 std::optional<c10::OperatorHandle> plain_form_of(const c10::FunctionSchema& schema) {
   const std::string_view name = plain_name(schema).substr(0, plain_name(schema).size() - 1);
   auto plain = allowed_overload(text("aten.", name, ".", schema.overload_name()));
@@ -48,7 +48,7 @@ bool may_return_view(const c10::FunctionSchema& schema) {
          ops::aten::is_among(plain_name(schema), "*dropout einsum type_as _unsafe_view");
 }
 
-// Follows which values may share memory, node by node.
+// Alias analysis: tracks which values may share memory, node by node.
 class Aliases {
  public:
   Aliases(const Program& program, const Longs& last_reader)
@@ -64,7 +64,7 @@ class Aliases {
   struct Block {
     int64_t last_reader = -1;  // of any view that has been made so far
     bool is_input = false;
-    bool is_kept = false;  // from one run to the next
+    bool is_kept = false;  // a weight or a constant, which outlasts the run
   };
 
   const Block& block_of(int64_t value) const { return blocks_[owners_[value]]; }
@@ -189,7 +189,7 @@ class AtenPreparation {
   }
 
  private:
-  // Empty if the write must really be made.
+  // The out-of-place operator to call instead. Empty if the write must really be made in place.
   std::optional<c10::OperatorHandle> form_for_write(const c10::OperatorHandle& handle,
                                                     int64_t target, int64_t index) {
     if (target == absent) fail("without a tensor to write to");

@@ -70,7 +70,7 @@ Kernel swish(OnnxNode& node) {
   };
 }
 
-// Before opset 13, these work on the axis and all later ones together.
+// Before opset 13, these operators flatten the axis and all later axes into one.
 Kernel along_axis(OnnxNode& node, Tensor (*apply)(const Tensor&, int64_t)) {
   const bool flattens = node.opset() < 13;
   return [=, given = node.integer("axis", flattens ? 1 : -1)](const Frame& in) {

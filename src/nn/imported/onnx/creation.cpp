@@ -56,7 +56,7 @@ Kernel eye_like(OnnxNode& node) {
   };
 }
 
-// The reader puts both branches in line. The inputs are the condition, the results of the first
+// The reader inlines both branches of an If. The inputs are the condition, the results of the first
 // branch, and those of the second.
 Kernel merge_branches(OnnxNode& node) {
   return [count = node.outputs()](const Frame& in) {

@@ -114,7 +114,7 @@ Kernel scatter_tuples(OnnxNode& node) {
   };
 }
 
-// An index out of range gives a row with nothing on.
+// An index out of range gives a row with only the off value.
 Kernel one_hot(OnnxNode& node) {
   if (node.opset() < 11) fail("before opset 11");
   return [given = node.integer("axis", -1)](const Frame& in) {

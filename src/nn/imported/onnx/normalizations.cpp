@@ -5,7 +5,7 @@
 namespace kiln::nn::imported {
 namespace {
 
-// The kernels trust the sizes of what they are given for each channel.
+// ATen's kernels do not check the sizes of their per-channel arguments.
 Tensor for_each_channel(const Frame& in, size_t input) {
   const Tensor x = in[0], values = in[input];
   if (x.dim() < 2 || values.sizes() != at::IntArrayRef{x.size(1)}) {

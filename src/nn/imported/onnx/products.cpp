@@ -63,7 +63,7 @@ Tensor attention_mask(Tensor mask, const Tensor& query, int64_t keys, bool is_ca
   return at::where(earlier, mask, hidden);
 }
 
-// The cache of keys and values, which serves generation, is left out.
+// The KV cache, which serves text generation, is not supported.
 Kernel attention(OnnxNode& node) {
   node.ignore("qk_matmul_output_mode");
   node.ignore("softmax_precision");

@@ -72,7 +72,7 @@ Tensor product_of(const Tensor& x, at::IntArrayRef axes, bool keep) {
   return result;
 }
 
-// The greatest of nothing is the least value of the type, and the other way round.
+// The maximum of an empty set is the dtype's lowest value, and the minimum is its highest.
 template <bool greatest>
 Tensor extreme_of(const Tensor& x, at::IntArrayRef axes, bool keep) {
   if (x.numel() > 0) return greatest ? x.amax(axes, keep) : x.amin(axes, keep);

@@ -170,7 +170,7 @@ Window for_pool(Window window, const Tensor& x) {
 
 Tensor pooled_maximum(const Tensor& x, const Window& window, const Longs& pads, bool rounds_up) {
   for (size_t i = 0; i < window.rank(); ++i) {
-    // The gradient of such a window would be written outside the input.
+    // ATen would write the gradient of a window that holds only padding outside the input.
     if (pads[i] > 0 && window.dilations[i] > x.sizes()[i + 2]) {
       fail("the dilation leaves windows that hold only padding");
     }
@@ -214,7 +214,7 @@ Kernel average_pool(OnnxNode& node) {
     const Tensor x = in[0];
     const Window window = for_pool(given, x);
     if (aten_can_pad(window)) return pooled_mean(x, window, window.before, rounds_up, counts_pads);
-    // The same pool over ones gives the share of each window that counts.
+    // Pooling a tensor of ones gives the fraction of each window that counts towards its average.
     Window rest = rounds_up ? rounded_up(window, x) : window;
     const Longs none(window.rank(), 0);
     const Tensor means = pooled_mean(rest.padded_input(x, 0), window, none, false, true);
