@@ -48,7 +48,7 @@ Value await_world(Call& call, View given) {
   World& world = *World::current();
   world.together([&] {
     check_takes_nothing(call, given);
-    world.meet("barrier");
+    world.barrier("barrier");
   });
   return k::null();
 }
@@ -71,7 +71,7 @@ Tensor reduce_over_ranks(Call& call, World& world, const Tensor& own) {
   static constexpr Named reductions[] = {{"sum", sum}, {"mean", sum}, {"min", min}, {"max", max}};
   const auto name = args::read<std::string>(call.argument(1), "the reduction", call);
   const train::Reduction reduction = find_named(reductions, "reduction", name).reduction;
-  world.meet(text("allreduce (", name, ") of ", train::tensor_summary(own)));
+  world.barrier(text("allreduce (", name, ") of ", train::tensor_summary(own)));
   if (name != "mean") return world.all_reduce(own, reduction);
   const bool is_integer = at::isIntegralType(own.scalar_type(), true);
   // Half precision would overflow in the sum.

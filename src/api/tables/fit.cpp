@@ -15,7 +15,7 @@ Value fit_model(Call& call, View first) {
     const train::ModelPointer model = call.need<train::ModelPointer>(first, "the first argument");
     const FitOptions options(call, {call, call.argument(2), fit_signatures()});
     history = history_table(*fit_with_options(model, call.argument(1), options, *world));
-    world->meet("the end of fit");
+    world->barrier("the end of fit");
   });
   return history;
 }
@@ -94,9 +94,9 @@ Value learn_model(Call& call, View first) {
   const train::WorldPointer world = train::World::current();
   train::ModelPointer model;
   world->together([&] {
-    world->meet("learn");
+    world->barrier("learn");
     model = learn_in_world(call, first, *world);
-    world->meet("the end of learn");
+    world->barrier("the end of learn");
   });
   return call.handle(model);
 }
@@ -108,7 +108,7 @@ std::shared_ptr<const train::Progress> fit_with_options(const train::ModelPointe
                                                         train::World& world) {
   const FitExtras& extras = options.extras;
   train::FitJob job = options.job(data);
-  world.meet(extras.resume ? "fit with resume" : "fit");
+  world.barrier(extras.resume ? "fit with resume" : "fit");
   const train::SeededDraws draws(options.overrides.seed, model->device());
   const train::OverriddenModel overridden(*model, options.overrides, extras.loss.has_value());
   if (extras.resume) io::resume_from_file(world, extras.checkpoint, *model);

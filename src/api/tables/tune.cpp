@@ -186,7 +186,7 @@ Value tune_options(Call& call, View first) {
   Value result = k::null();
   world->together([&] {
     result = tune_in_world(call, first, *world);
-    world->meet("the end of tune");
+    world->barrier("the end of tune");
   });
   return result;
 }

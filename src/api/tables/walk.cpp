@@ -75,7 +75,7 @@ Value walk_forward(Call& call, View first) {
   Value result = k::null();
   world->together([&] {
     result = walk_in_world(call, first, *world);
-    world->meet("the end of walk");
+    world->barrier("the end of walk");
   });
   return result;
 }

@@ -84,7 +84,7 @@ Value run_in_world(Call& call, View x, train::PhaseOf which, train::World& world
   train::agree_on_model(world, *model);
   Value metrics =
       deliver_metrics(call, settings, train::run_pass(*model, which, std::move(data), world));
-  world.meet("the end of run");
+  world.barrier("the end of run");
   return metrics;
 }
 

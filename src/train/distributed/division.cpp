@@ -78,7 +78,7 @@ std::vector<data::Rows> Division::batches_of(data::Rows rows, int64_t size, bool
     return parts;
   }
   std::vector<int64_t> held;
-  for (const auto& numbers : world_.meet("a chunk", {static_cast<double>(rows.size())})) {
+  for (const auto& numbers : world_.barrier("a chunk", {static_cast<double>(rows.size())})) {
     held.push_back(static_cast<int64_t>(numbers[0]));
   }
   for (const Share share : shares_of_own_rows(held, world_.rank(), size, avoids_one)) {
@@ -92,7 +92,7 @@ std::vector<data::Rows> Division::whole_batches_of(
   std::vector<data::Rows> own;
   if (source_.is_chunked()) {
     own.assign(all.begin(), all.end());
-    for (const auto& numbers : world_.meet("a chunk", {static_cast<double>(all.size())})) {
+    for (const auto& numbers : world_.barrier("a chunk", {static_cast<double>(all.size())})) {
       own.resize(std::max(own.size(), static_cast<size_t>(numbers[0])));
     }
     return own;

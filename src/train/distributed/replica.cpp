@@ -112,14 +112,14 @@ Step::Job Replica::shared(Step::Job job) {
     if (!buckets_ || latest != layout) buckets_.emplace(world_, parameters);
     layout = latest;
     const double all = sum_of_first(
-        world_.meet(text("a backward pass over parameters ", fingerprint(now.bytes)), {weight}));
+        world_.barrier(text("a backward pass over parameters ", fingerprint(now.bytes)), {weight}));
     buckets_->open();
     return all;
   };
   job.after_backward = [this](Tensor& loss) {
     if (buckets_) buckets_->close();
     // A rank whose backward pass failed also reports it here, before any rank takes the step.
-    loss.fill_(sum_of_first(world_.meet("the end of a backward pass", {loss.item<double>()})));
+    loss.fill_(sum_of_first(world_.barrier("the end of a backward pass", {loss.item<double>()})));
   };
   return job;
 }

@@ -47,7 +47,7 @@ std::string tensor_summary(const Tensor& tensor) {
 World::World(Membership member, std::chrono::milliseconds timeout) : member_(std::move(member)) {
   if (is_alone()) return;
   group_ = connect_group(member_, timeout);
-  meet("join");  // or rank 0 could exit while others still need its store
+  barrier("join");  // or rank 0 could exit while others still need its store
 }
 
 WorldPointer& World::current() {
@@ -105,7 +105,7 @@ void World::together(c10::function_ref<void()> work) {
   }
 }
 
-std::vector<World::Numbers> World::meet(std::string_view what, Numbers own) {
+std::vector<World::Numbers> World::barrier(std::string_view what, Numbers own) {
   if (is_alone()) return {own};
   const std::vector<Note> notes = exchange(Note(what, own, false));
   all_know_of_failure_ = true;
@@ -124,12 +124,12 @@ std::vector<World::Numbers> World::meet(std::string_view what, Numbers own) {
 }
 
 bool World::any(std::string_view what, bool own) {
-  return std::ranges::any_of(meet(what, {own ? 1.0 : 0.0}),
+  return std::ranges::any_of(barrier(what, {own ? 1.0 : 0.0}),
                              [](const Numbers& numbers) { return numbers[0] != 0; });
 }
 
 std::vector<std::string> World::gather(std::string_view what, const std::string& own) {
-  const std::vector<Numbers> lengths = meet(what, {static_cast<double>(own.size())});
+  const std::vector<Numbers> lengths = barrier(what, {static_cast<double>(own.size())});
   const auto longest = static_cast<int64_t>(std::ranges::max(lengths)[0]);
   std::vector<std::string> parts(size());
   parts[rank()] = own;
@@ -149,7 +149,7 @@ std::vector<std::string> World::gather(std::string_view what, const std::string&
 }
 
 std::string World::leaders(std::string_view what, std::string own) {
-  own.resize(static_cast<size_t>(meet(what, {static_cast<double>(own.size())})[0][0]));
+  own.resize(static_cast<size_t>(barrier(what, {static_cast<double>(own.size())})[0][0]));
   if (own.empty()) return own;
   const Tensor bytes = broadcast(bytes_over(own.data(), own.size()), 0, what);
   std::memcpy(own.data(), bytes.const_data_ptr(), own.size());
@@ -197,7 +197,7 @@ Tensor World::all_reduce(const Tensor& tensor, Reduction reduction) {
 
 Tensor World::broadcast(const Tensor& tensor, int root, std::string_view what) {
   Tensor result = dense_copy(tensor);
-  meet(text(what, " from rank ", root, " of ", tensor_summary(tensor)));
+  barrier(text(what, " from rank ", root, " of ", tensor_summary(tensor)));
   if (result.numel() > 0) transfer([&](Group& group) { group.broadcast(bytes_of(result), root); });
   return result;
 }
@@ -205,7 +205,7 @@ Tensor World::broadcast(const Tensor& tensor, int root, std::string_view what) {
 Tensor World::all_gather(const Tensor& tensor) {
   const Tensor own = dense_copy(tensor, size() + 1);
   Tensor all = at::stack(Tensors(size(), own));
-  meet("allgather of " + tensor_summary(tensor));
+  barrier("allgather of " + tensor_summary(tensor));
   if (own.numel() == 0) return all;
   transfer(
       [&](Group& group) { group.all_gather(bytes_of(all).view({size(), -1}), bytes_of(own)); });

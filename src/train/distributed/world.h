@@ -37,7 +37,7 @@ class World {
 
   // Waits for all the ranks, and returns each rank's `own`. `what` names the barrier: it must be
   // the same on every rank, and completes "rank 1 is at" in errors.
-  std::vector<Numbers> meet(std::string_view what, Numbers own = {});
+  std::vector<Numbers> barrier(std::string_view what, Numbers own = {});
   bool any(std::string_view what, bool own);
   // An all-gather of each rank's bytes, and a broadcast of rank 0's. The lengths may differ.
   std::vector<std::string> gather(std::string_view what, const std::string& own);

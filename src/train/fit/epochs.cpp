@@ -53,7 +53,7 @@ double Epochs::time_spent() const {
   const std::optional<double> budget = settings_.budget_seconds();
   if (!budget) return 0;
   const std::chrono::duration<double> taken = Clock::now() - start_;
-  return world_.meet("a look at the clock", {taken.count() / *budget})[0][0];
+  return world_.barrier("a look at the clock", {taken.count() / *budget})[0][0];
 }
 
 Pass Epochs::train(int64_t epoch, const Schedule& schedule) const {

@@ -88,7 +88,7 @@ class Training {
     row.push_back(training->rate);
     row.insert(row.end(), {static_cast<double>(training->rows.used),
                            static_cast<double>(all.skipped), static_cast<double>(all.dropped)});
-    row.push_back(world_.meet("the end of an epoch", {taken.count()})[0][0]);
+    row.push_back(world_.barrier("the end of an epoch", {taken.count()})[0][0]);
     if (progress_.columns.back() == "short") row.push_back(static_cast<double>(all.early));
 
     progress_.history.push_back(std::move(row));

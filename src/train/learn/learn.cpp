@@ -64,7 +64,7 @@ class Learning {
 
  private:
   // Ranks may round differently, so all use rank 0's value.
-  double leaders(double own) const { return world_.meet("a choice of learn", {own})[0][0]; }
+  double leaders(double own) const { return world_.barrier("a choice of learn", {own})[0][0]; }
 
   double seconds_left() const {
     const std::optional<double> budget = job_.fit.settings.budget_seconds();
