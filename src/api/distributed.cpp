@@ -46,7 +46,7 @@ Value describe_world(Call& call, View given) {
 
 Value await_world(Call& call, View given) {
   World& world = *World::current();
-  world.together([&] {
+  world.run_collectively([&] {
     check_takes_nothing(call, given);
     world.barrier("barrier");
   });
@@ -58,7 +58,7 @@ template <Tensor (*collective)(Call&, World&, const Tensor&)>
 Value run_collective(Call& call, View given) {
   World& world = *World::current();
   Tensor result;
-  world.together([&] { result = collective(call, world, call.tensor(given, "the data")); });
+  world.run_collectively([&] { result = collective(call, world, call.tensor(given, "the data")); });
   return call.answer(std::move(result));
 }
 

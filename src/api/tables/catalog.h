@@ -14,7 +14,7 @@ void add_walk_functions(Functions& functions);
 
 class FitOptions;
 
-// The implementation of `fit`. Must be called inside World::together.
+// The implementation of `fit`. Must be called inside World::run_collectively.
 std::shared_ptr<const train::Progress> fit_with_options(const train::ModelPointer& model, View data,
                                                         const FitOptions& options,
                                                         train::World& world);

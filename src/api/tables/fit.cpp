@@ -11,7 +11,7 @@ namespace {
 Value fit_model(Call& call, View first) {
   const train::WorldPointer world = train::World::current();  // a callback may leave it
   Value history = k::null();
-  world->together([&] {
+  world->run_collectively([&] {
     const train::ModelPointer model = call.need<train::ModelPointer>(first, "the first argument");
     const FitOptions options(call, {call, call.argument(2), fit_signatures()});
     history = history_table(*fit_with_options(model, call.argument(1), options, *world));
@@ -93,7 +93,7 @@ train::ModelPointer learn_in_world(Call& call, View data, train::World& world) {
 Value learn_model(Call& call, View first) {
   const train::WorldPointer world = train::World::current();
   train::ModelPointer model;
-  world->together([&] {
+  world->run_collectively([&] {
     world->barrier("learn");
     model = learn_in_world(call, first, *world);
     world->barrier("the end of learn");

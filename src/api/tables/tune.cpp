@@ -184,7 +184,7 @@ Value tune_in_world(Call& call, View first, train::World& world) {
 Value tune_options(Call& call, View first) {
   const train::WorldPointer world = train::World::current();
   Value result = k::null();
-  world->together([&] {
+  world->run_collectively([&] {
     result = tune_in_world(call, first, *world);
     world->barrier("the end of tune");
   });

@@ -73,7 +73,7 @@ Value walk_in_world(Call& call, View first, train::World& world) {
 Value walk_forward(Call& call, View first) {
   const train::WorldPointer world = train::World::current();
   Value result = k::null();
-  world->together([&] {
+  world->run_collectively([&] {
     result = walk_in_world(call, first, *world);
     world->barrier("the end of walk");
   });

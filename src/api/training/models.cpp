@@ -94,7 +94,7 @@ Value run_phase(Call& call, View x) {
   const train::WorldPointer world =
       which == &train::Model::train ? train::World::current() : std::make_shared<train::World>();
   Value metrics = k::null();
-  world->together([&] { metrics = run_in_world(call, x, which, *world); });
+  world->run_collectively([&] { metrics = run_in_world(call, x, which, *world); });
   return metrics;
 }
 

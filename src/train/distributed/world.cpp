@@ -88,7 +88,7 @@ std::vector<World::Note> World::exchange(const Note& own) {
   return notes;
 }
 
-void World::together(c10::function_ref<void()> work) {
+void World::run_collectively(c10::function_ref<void()> work) {
   if (is_alone()) return work();
   all_know_of_failure_ = false;
   try {

@@ -33,7 +33,7 @@ class World {
 
   // Runs `work`, which every rank must run. If it throws on this rank, the others fail at their
   // next barrier, so nothing that can fail should follow the last barrier in `work`.
-  void together(c10::function_ref<void()> work);
+  void run_collectively(c10::function_ref<void()> work);
 
   // Waits for all the ranks, and returns each rank's `own`. `what` names the barrier: it must be
   // the same on every rank, and completes "rank 1 is at" in errors.
