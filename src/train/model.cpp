@@ -80,7 +80,7 @@ void start_shared_pass(const Model& model, Phase& phase, World& world) {
     for (const Tensor& tensor : side->tensors) shapes.push_back(tensor_summary(tensor));
   }
   world.agree("the data", shapes);
-  phase.data.set_order(leaders_tensor(world, "the order of the rows", phase.data.order()));
+  phase.data.set_order(root_tensor(world, "the order of the rows", phase.data.order()));
   if (nn::has_unknown_sizes(*model.module)) {
     const nn::ForcedMode mode(false, false);
     data::Dataset sample = phase.data;
@@ -89,7 +89,7 @@ void start_shared_pass(const Model& model, Phase& phase, World& world) {
     for (Tensor& input : inputs) input = input.clone();  // a module may overwrite its input
     nn::run(*model.module, std::move(inputs));
   }
-  adopt_leaders_model(world, model);
+  broadcast_model(world, model);
 }
 
 void train_in_world(const Model& model, Phase& phase, Phase& shown, Metrics& metrics,

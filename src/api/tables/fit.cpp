@@ -22,18 +22,18 @@ Value fit_model(Call& call, View first) {
 
 class LearnReporter final : public train::LearnObserver {
  public:
-  LearnReporter(const FitExtras& extras, bool leads) : extras_(extras), leads_(leads) {}
+  LearnReporter(const FitExtras& extras, bool is_root) : extras_(extras), is_root_(is_root) {}
 
   void note(const std::string& line) override {
     end_training();
-    if (leads_ && !extras_.quiet) io::print(line + "\n");
+    if (is_root_ && !extras_.quiet) io::print(line + "\n");
   }
 
   train::FitObserver& begin(const std::string& network, int64_t epochs, bool is_closing) override {
     end_training();
     FitExtras own = is_closing ? FitExtras{.quiet = extras_.quiet} : extras_;
     if (own.tensorboard) *own.tensorboard /= network;
-    return training_.emplace(nullptr, std::move(own), epochs, leads_);
+    return training_.emplace(nullptr, std::move(own), epochs, is_root_);
   }
 
   void before_reading_chunk() {
@@ -47,7 +47,7 @@ class LearnReporter final : public train::LearnObserver {
 
  private:
   const FitExtras& extras_;
-  const bool leads_;
+  const bool is_root_;
   std::optional<FitReporter> training_;
 };
 
@@ -82,11 +82,11 @@ train::ModelPointer learn_in_world(Call& call, View data, train::World& world) {
   };
   job.overrides = options.overrides;
 
-  LearnReporter reporter(extras, world.leads());
+  LearnReporter reporter(extras, world.is_root());
   before_each_chunk(job.fit, [&] { reporter.before_reading_chunk(); });
   auto model = std::make_shared<train::Model>(train::learn(job, world, reporter));
   reporter.end_training();
-  if (extras.checkpoint && world.leads()) io::save_object(*extras.checkpoint, model);
+  if (extras.checkpoint && world.is_root()) io::save_object(*extras.checkpoint, model);
   return model;
 }
 
@@ -116,7 +116,7 @@ std::shared_ptr<const train::Progress> fit_with_options(const train::ModelPointe
   job.roles = options.roles(*model);
   job.settings = options.settings(*model);
 
-  FitReporter reporter(model, extras, job.settings.epochs, world.leads());
+  FitReporter reporter(model, extras, job.settings.epochs, world.is_root());
   before_each_chunk(job, [&] { reporter.before_reading_chunk(); });
   auto progress = train::fit(*model, job, world, reporter);
   reporter.stop_if_interrupted();

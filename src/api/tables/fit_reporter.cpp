@@ -27,10 +27,10 @@ io::Figures latest_figures(const train::Progress& progress) {
 
 }  // namespace
 
-FitReporter::FitReporter(train::ModelPointer model, FitExtras extras, int64_t epochs, bool leads)
-    : model_(std::move(model)), extras_(std::move(extras)), leads_(leads) {
-  if (leads && !extras_.quiet) display_.emplace(epochs);
-  if (leads && extras_.tensorboard) log_.emplace(*extras_.tensorboard);
+FitReporter::FitReporter(train::ModelPointer model, FitExtras extras, int64_t epochs, bool is_root)
+    : model_(std::move(model)), extras_(std::move(extras)), is_root_(is_root) {
+  if (is_root && !extras_.quiet) display_.emplace(epochs);
+  if (is_root && extras_.tensorboard) log_.emplace(*extras_.tensorboard);
 }
 
 void FitReporter::stop_if_interrupted() const {
@@ -67,7 +67,7 @@ bool FitReporter::after_epoch(const train::Progress& progress, const data::RowCo
 }
 
 void FitReporter::save() {
-  if (leads_ && model_ && extras_.checkpoint) io::save_object(*extras_.checkpoint, model_);
+  if (is_root_ && model_ && extras_.checkpoint) io::save_object(*extras_.checkpoint, model_);
 }
 
 void FitReporter::note_rows_left_out(io::ProgressDisplay& display,

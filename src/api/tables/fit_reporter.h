@@ -12,7 +12,7 @@ namespace kiln::api {
 class FitReporter final : public train::FitObserver {
  public:
   // If `model` is null, as in `learn`, there is no checkpoint, and only the progress bar is shown.
-  FitReporter(train::ModelPointer model, FitExtras extras, int64_t epochs, bool leads);
+  FitReporter(train::ModelPointer model, FitExtras extras, int64_t epochs, bool is_root);
 
   void stop_if_interrupted() const;
   // Erases the bar, since the chunk's function may print.
@@ -28,7 +28,7 @@ class FitReporter final : public train::FitObserver {
 
   const train::ModelPointer model_;
   const FitExtras extras_;
-  const bool leads_;
+  const bool is_root_;
   const InterruptCatcher interrupt_;
   std::optional<io::ProgressDisplay> display_;
   std::optional<io::EventLog> log_;

@@ -227,8 +227,9 @@ Value shared_results(train::World& world, int64_t count, c10::function_ref<Value
   return std::move(results).general();
 }
 
-Value leaders_value(train::World& world, Value own) {
-  return world.is_alone() ? std::move(own) : value_of(world.leaders("the trials", bytes_of(own)));
+Value broadcast_value(train::World& world, Value own) {
+  return world.is_alone() ? std::move(own)
+                          : value_of(world.broadcast_bytes("the trials", bytes_of(own)));
 }
 
 void print_figures(const std::string& heading, View figures) {

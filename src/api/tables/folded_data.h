@@ -54,7 +54,7 @@ class FoldedData {
 Value shared_results(train::World& world, int64_t count, c10::function_ref<Value(int64_t)> run,
                      c10::function_ref<void(int64_t, View)> report);
 // Rank 0's value, on every rank.
-Value leaders_value(train::World& world, Value own);
+Value broadcast_value(train::World& world, Value own);
 
 // "fold 2/5  rows 1000  rmse 0.5", from a dictionary of numbers.
 void print_figures(const std::string& heading, View figures);

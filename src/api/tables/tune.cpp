@@ -159,7 +159,7 @@ Value tune_in_world(Call& call, View first, train::World& world) {
                         given.read<data::FoldOptions>(data::folds_signature()));
   data.agree(world);
   const train::SeededDraws draws(walk.seed);
-  const Value trials = leaders_value(world, trials_of(call, options, walk.metrics.all_names()));
+  const Value trials = broadcast_value(world, trials_of(call, options, walk.metrics.all_names()));
   const int64_t folds = data.count();
 
   const auto run_fold = [&](int64_t task) {
@@ -172,7 +172,7 @@ Value tune_in_world(Call& call, View first, train::World& world) {
     return Value::retain(k::Entries(test).at("figures"));
   };
   const auto report = [&](int64_t task, View figures) {
-    if (walk.quiet || !world.leads()) return;
+    if (walk.quiet || !world.is_root()) return;
     print_figures(text("trial ", task / folds + 1, "/", trials.view().count(), "  fold ",
                        task % folds + 1, "/", folds),
                   figures);

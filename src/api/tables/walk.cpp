@@ -42,7 +42,7 @@ Value walk_in_world(Call& call, View first, train::World& world) {
   data.agree(world);
 
   const auto report = [&](int64_t fold, View test) {
-    if (options.quiet || !world.leads()) return;
+    if (options.quiet || !world.is_root()) return;
     print_figures(text("fold ", fold + 1, "/", data.count()), k::Entries(test).at("figures"));
   };
   if (model && model->progress && model->progress->epochs() > 0) {

@@ -144,16 +144,16 @@ void resume_from_path(train::World& world, const Path& path, train::Model& model
 }
 
 // Gives `read` a path to rank 0's file on every rank, if it has that file.
-void read_leaders_file(train::World& world, const std::optional<Path>& checkpoint,
-                       c10::function_ref<void(const Path&)> read) {
-  const bool has_file = world.leads() && checkpoint && std::filesystem::exists(*checkpoint);
+void read_root_file(train::World& world, const std::optional<Path>& checkpoint,
+                    c10::function_ref<void(const Path&)> read) {
+  const bool has_file = world.is_root() && checkpoint && std::filesystem::exists(*checkpoint);
   std::string bytes;
   if (has_file && !world.is_alone()) {
     const InputFile file(*checkpoint);
     bytes.resize(file.size());
     file.read(0, bytes.data(), bytes.size());
   }
-  bytes = world.leaders("the checkpoint", std::move(bytes));
+  bytes = world.broadcast_bytes("the checkpoint", std::move(bytes));
   if (has_file) return read(*checkpoint);
   if (bytes.empty()) return;
   // A file in memory, which needs no disk and cannot be left behind.
@@ -169,7 +169,7 @@ void read_leaders_file(train::World& world, const std::optional<Path>& checkpoin
 
 train::ModelPointer fitted_model_in(train::World& world, const Path& checkpoint) {
   train::ModelPointer model;
-  read_leaders_file(world, checkpoint, [&](const Path& path) {
+  read_root_file(world, checkpoint, [&](const Path& path) {
     const Callbacks none;
     const Saved object = load_checkpoint(path, &none).object;
     const auto* saved = std::get_if<train::ModelPointer>(&object);
@@ -183,8 +183,8 @@ train::ModelPointer fitted_model_in(train::World& world, const Path& checkpoint)
 
 void resume_from_file(train::World& world, const std::optional<Path>& checkpoint,
                       train::Model& model) {
-  read_leaders_file(world, checkpoint,
-                    [&](const Path& path) { resume_from_path(world, path, model); });
+  read_root_file(world, checkpoint,
+                 [&](const Path& path) { resume_from_path(world, path, model); });
 }
 
 }  // namespace kiln::io

@@ -46,12 +46,12 @@ int64_t Division::rounds() const {
 void Division::each_round(Replica& replica, bool shuffles,
                           c10::function_ref<bool(int64_t, const Portion&)> visit) const {
   // Shuffles that must match on all ranks are drawn before each rank gets its own seed.
-  adopt_leaders_random_state(world_);
+  broadcast_random_state(world_);
   if (!source_.is_chunked()) {
     const auto examples = source_.load(data::Use::training, 0);
     const std::vector<int32_t> order = shuffles ? shuffled(examples->rows) : examples->rows;
     replica.diverge();
-    visit(0, {*examples, order, world_.leads()});
+    visit(0, {*examples, order, world_.is_root()});
     return;
   }
   std::vector<int32_t> chunks(source_.chunk_count(data::Use::training));
@@ -111,10 +111,10 @@ void Division::each_portion(data::Use use, c10::function_ref<void(const Portion&
         const auto key = static_cast<uint64_t>(examples->batch_keys.const_data_ptr<int64_t>()[row]);
         return std::cmp_equal(key % world_.size(), world_.rank());
       });
-      return visit({*examples, own, world_.leads()});
+      return visit({*examples, own, world_.is_root()});
     }
     const Share share = share_of(std::ssize(examples->rows), world_.rank(), world_.size());
-    return visit({*examples, part_of(examples->rows, share), world_.leads()});
+    return visit({*examples, part_of(examples->rows, share), world_.is_root()});
   }
   for (int64_t chunk = world_.rank(); chunk < source_.chunk_count(use); chunk += world_.size()) {
     const auto examples = source_.load(use, chunk);

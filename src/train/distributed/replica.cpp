@@ -24,7 +24,7 @@ Tensor unpack_tensor(data::Unpacker& unpacker) {
   return tensor;
 }
 
-void adopt_leaders_tensors(World& world, std::string_view what, const NamedTensors& tensors) {
+void broadcast_tensors_in_place(World& world, std::string_view what, const NamedTensors& tensors) {
   std::vector<std::string> lines;
   lines.reserve(tensors.size());
   for (const auto& [name, tensor] : tensors) {
@@ -35,14 +35,14 @@ void adopt_leaders_tensors(World& world, std::string_view what, const NamedTenso
   const at::NoGradGuard no_grad;
   for (const auto& [name, tensor] : tensors) {
     if (!tensor.defined()) continue;
-    const Tensor leaders = world.broadcast(tensor.to_dense(), 0, name);
+    const Tensor from_root = world.broadcast(tensor.to_dense(), 0, name);
     // Equal tensors are not copied, so a read-only tensor is an error only if it differs.
-    if (world.leads() || leaders.equal(tensor.to_dense())) continue;
-    tensor.copy_(tensor.is_sparse() ? leaders.to_sparse(tensor.sparse_dim()) : leaders);
+    if (world.is_root() || from_root.equal(tensor.to_dense())) continue;
+    tensor.copy_(tensor.is_sparse() ? from_root.to_sparse(tensor.sparse_dim()) : from_root);
   }
 }
 
-Tensor leaders_random_state(World& world) {
+Tensor root_random_state(World& world) {
   return world.broadcast(tensor::random_state(), 0, "the random state");
 }
 
@@ -54,7 +54,7 @@ double sum_of_first(const std::vector<World::Numbers>& all) {
 
 }  // namespace
 
-void adopt_leaders_model(World& world, const Model& model) {
+void broadcast_model(World& world, const Model& model) {
   if (world.is_alone()) return;
   NamedTensors all = model.module->all_parameters();
   std::unordered_map<const void*, std::string> names;
@@ -70,16 +70,17 @@ void adopt_leaders_model(World& world, const Model& model) {
     }
   }
   world.agree("what is optimized", optimized);
-  adopt_leaders_tensors(world, "the model's tensors", all);
+  broadcast_tensors_in_place(world, "the model's tensors", all);
   // With half precision, gradients are added up before they are unscaled.
   data::Packer scale;
   scale.put(*model.scale);
-  *model.scale = data::Unpacker(world.leaders("the loss scale", scale.bytes)).get<LossScale>();
+  *model.scale =
+      data::Unpacker(world.broadcast_bytes("the loss scale", scale.bytes)).get<LossScale>();
 }
 
-void adopt_leaders_random_state(World& world) {
+void broadcast_random_state(World& world) {
   if (world.is_alone()) return;
-  tensor::set_random_state(leaders_random_state(world));
+  tensor::set_random_state(root_random_state(world));
 }
 
 data::Peers peers_in(World& world, std::string what) {
@@ -126,16 +127,16 @@ Step::Job Replica::shared(Step::Job job) {
 
 void Replica::diverge() {
   if (world_.is_alone()) return;
-  const Tensor state = leaders_random_state(world_);
-  if (world_.leads()) return;
+  const Tensor state = root_random_state(world_);
+  if (world_.is_root()) return;
   const std::string_view bytes(static_cast<const char*>(state.const_data_ptr()), state.nbytes());
   tensor::set_seed(fingerprint(bytes) + world_.rank());
 }
 
 void Replica::finish() {
   if (world_.is_alone()) return;
-  adopt_leaders_tensors(world_, "the model's buffers", model_.module->all_buffers());
-  adopt_leaders_random_state(world_);
+  broadcast_tensors_in_place(world_, "the model's buffers", model_.module->all_buffers());
+  broadcast_random_state(world_);
 }
 
 BatchResult whole_result(World& world, const BatchResult& own, bool with_rows) {
@@ -166,10 +167,10 @@ BatchResult whole_result(World& world, const BatchResult& own, bool with_rows) {
   return whole;
 }
 
-Tensor leaders_tensor(World& world, std::string_view what, const Tensor& own) {
+Tensor root_tensor(World& world, std::string_view what, const Tensor& own) {
   data::Packer packer;
-  if (world.leads()) pack_tensor(packer, own);
-  const std::string bytes = world.leaders(what, std::move(packer.bytes));
+  if (world.is_root()) pack_tensor(packer, own);
+  const std::string bytes = world.broadcast_bytes(what, std::move(packer.bytes));
   data::Unpacker unpacker(bytes);
   return unpack_tensor(unpacker);
 }

@@ -9,10 +9,10 @@
 namespace kiln::train {
 
 // Gives every rank the weights, buffers and optimizer state of rank 0. All sizes must be known.
-void adopt_leaders_model(World& world, const Model& model);
+void broadcast_model(World& world, const Model& model);
 
 // Gives every rank the CPU generator's state of rank 0.
-void adopt_leaders_random_state(World& world);
+void broadcast_random_state(World& world);
 
 data::Peers peers_in(World& world, std::string what);
 
@@ -43,6 +43,6 @@ class Replica {
 BatchResult whole_result(World& world, const BatchResult& own, bool with_rows);
 
 // Returns rank 0's tensor on every rank, on the CPU. The ranks need not know its shape.
-Tensor leaders_tensor(World& world, std::string_view what, const Tensor& own);
+Tensor root_tensor(World& world, std::string_view what, const Tensor& own);
 
 }  // namespace kiln::train

@@ -148,7 +148,7 @@ std::vector<std::string> World::gather(std::string_view what, const std::string&
   return parts;
 }
 
-std::string World::leaders(std::string_view what, std::string own) {
+std::string World::broadcast_bytes(std::string_view what, std::string own) {
   own.resize(static_cast<size_t>(barrier(what, {static_cast<double>(own.size())})[0][0]));
   if (own.empty()) return own;
   const Tensor bytes = broadcast(bytes_over(own.data(), own.size()), 0, what);

@@ -26,7 +26,7 @@ class World {
   int size() const { return member_.size; }
   int local_rank() const { return member_.local_rank; }
   bool is_alone() const { return size() == 1; }
-  bool leads() const { return rank() == 0; }
+  bool is_root() const { return rank() == 0; }
   bool is_connected() const { return group_ != nullptr; }
   // Disconnects. Any later collective fails with `reason`, and the other ranks lose contact.
   void close(std::string reason);
@@ -41,7 +41,7 @@ class World {
   bool any(std::string_view what, bool own);
   // An all-gather of each rank's bytes, and a broadcast of rank 0's. The lengths may differ.
   std::vector<std::string> gather(std::string_view what, const std::string& own);
-  std::string leaders(std::string_view what, std::string own);
+  std::string broadcast_bytes(std::string_view what, std::string own);
   // Fails, showing the first line that differs, unless all the ranks have the same lines.
   void agree(std::string_view what, const std::vector<std::string>& lines);
 

@@ -39,7 +39,7 @@ class Training {
   // Gives the model the weights and the random state that the last epoch ended with.
   void take_up() {
     early_stopping_.restore_latest();
-    adopt_leaders_model(world_, model_);
+    broadcast_model(world_, model_);
     const bool is_restart = std::ranges::count(progress_.restarts, progress_.epochs()) > 0;
     if (!progress_.is_within_epoch && !is_restart) early_stopping_.consider_latest_epoch();
     tensor::set_random_state(progress_.random);
@@ -160,7 +160,7 @@ std::shared_ptr<const Progress> fit(Model& model, const FitJob& job, World& worl
                       });
   prepare_network(*own.module, source, *encoding);
   allow_for_changes(*progress, own, epochs, monitor, world);
-  if (world.leads()) warn_of_surprises(*own.module, *encoding, has_own_loss);
+  if (world.is_root()) warn_of_surprises(*own.module, *encoding, has_own_loss);
 
   Training training(own, *progress, monitor, epochs, world, observer);
   training.take_up();

@@ -64,12 +64,12 @@ class Learning {
 
  private:
   // Ranks may round differently, so all use rank 0's value.
-  double leaders(double own) const { return world_.barrier("a choice of learn", {own})[0][0]; }
+  double root_value(double own) const { return world_.barrier("a choice of learn", {own})[0][0]; }
 
   double seconds_left() const {
     const std::optional<double> budget = job_.fit.settings.budget_seconds();
     const std::chrono::duration<double> taken = Epochs::Clock::now() - start_;
-    return budget ? leaders(*budget - taken.count()) : HUGE_VAL;
+    return budget ? root_value(*budget - taken.count()) : HUGE_VAL;
   }
 
   // From the simplest to the most detailed.
@@ -98,7 +98,7 @@ class Learning {
   }
 
   double lead(const RunLosses& own, const RunLosses& other) const {
-    return leaders(own.lead_over(other));
+    return root_value(own.lead_over(other));
   }
 
   // The simplest network that no other clearly beats, and then any that improve on it when averaged
@@ -165,7 +165,7 @@ class Learning {
     train(model, std::move(job), recipe.name, share, false);
 
     RunLosses losses(*network, *setup_.source, encoding_, objective_);
-    signal_ = std::max(signal_, leaders(losses.signal()));
+    signal_ = std::max(signal_, root_value(losses.signal()));
     const Progress& progress = *model.progress;
     observer_.note(text(recipe.name, " network (", recipe.description(encoding_),
                         "): ", counted(progress.epochs(), "epoch"),
