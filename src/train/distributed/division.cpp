@@ -39,12 +39,12 @@ std::vector<std::vector<int32_t>> rows_by_key(const data::Examples& examples, da
   return all;
 }
 
-int64_t Division::rounds() const {
+int64_t Sharding::rounds() const {
   return data::batches_in(source_.chunk_count(data::Use::training), world_.size());
 }
 
-void Division::each_round(Replica& replica, bool shuffles,
-                          c10::function_ref<bool(int64_t, const Portion&)> visit) const {
+void Sharding::each_round(Replica& replica, bool shuffles,
+                          c10::function_ref<bool(int64_t, const Shard&)> visit) const {
   // Shuffles that must match on all ranks are drawn before each rank gets its own seed.
   broadcast_random_state(world_);
   if (!source_.is_chunked()) {
@@ -68,7 +68,7 @@ void Division::each_round(Replica& replica, bool shuffles,
   }
 }
 
-std::vector<data::Rows> Division::batches_of(data::Rows rows, int64_t size, bool avoids_one) const {
+std::vector<data::Rows> Sharding::batches_of(data::Rows rows, int64_t size, bool avoids_one) const {
   std::vector<data::Rows> parts;
   if (world_.is_alone() || !source_.is_chunked()) {
     parts = whole_batches(rows, size, avoids_one);
@@ -87,7 +87,7 @@ std::vector<data::Rows> Division::batches_of(data::Rows rows, int64_t size, bool
   return parts;
 }
 
-std::vector<data::Rows> Division::whole_batches_of(
+std::vector<data::Rows> Sharding::whole_batches_of(
     const std::vector<std::vector<int32_t>>& all) const {
   std::vector<data::Rows> own;
   if (source_.is_chunked()) {
@@ -102,7 +102,7 @@ std::vector<data::Rows> Division::whole_batches_of(
   return own;
 }
 
-void Division::each_portion(data::Use use, c10::function_ref<void(const Portion&)> visit) const {
+void Sharding::each_shard(data::Use use, c10::function_ref<void(const Shard&)> visit) const {
   if (source_.keeps(use)) {
     const auto examples = source_.load(use, 0);
     if (examples->batch_keys.defined()) {

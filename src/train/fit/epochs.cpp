@@ -44,7 +44,7 @@ Epochs::Epochs(const Model& model, const data::Source& source, const data::Encod
       objective_(objective),
       settings_(settings),
       world_(world),
-      division_(source, world),
+      sharding_(source, world),
       start_(start),
       after_batch_(std::move(after_batch)),
       empty_pass_(objective, {metrics, encoding}) {}
@@ -67,13 +67,13 @@ Pass Epochs::train(int64_t epoch, const Schedule& schedule) const {
 
   const bool avoids_one = normalizes_by_batch(*model_.module);
 
-  const auto train_on = [&](int64_t round, const Division::Portion& own) {
+  const auto train_on = [&](int64_t round, const Sharding::Shard& own) {
     if (own.is_counted) pass.count(own.examples);
     std::vector<std::vector<int32_t>> keyed;
     std::vector<data::Rows> batches;
     if (settings_.batchby.empty()) {
       const bool waits = own.rows.size() == 1 && lone_row.holds_back(own.examples.batch(own.rows));
-      batches = division_.batches_of(waits ? data::Rows() : own.rows,
+      batches = sharding_.batches_of(waits ? data::Rows() : own.rows,
                                      settings_.batchsize.value_or(model_.train.settings.batchsize),
                                      avoids_one);
     } else {
@@ -82,7 +82,7 @@ Pass Epochs::train(int64_t epoch, const Schedule& schedule) const {
         return rows.size() == 1 && (avoids_one || objective_.compares_rows());
       }));
       if (own.is_counted) pass.rows += {.used = -alone, .skipped = alone};
-      batches = division_.whole_batches_of(keyed);
+      batches = sharding_.whole_batches_of(keyed);
     }
     // Each round has an equal share of a schedule, since their sizes are not known in advance.
     const int64_t steps = data::batches_in(std::ssize(batches), step.batches_in_step());
@@ -92,7 +92,7 @@ Pass Epochs::train(int64_t epoch, const Schedule& schedule) const {
         continue;
       }
       const Position position{epoch, round * steps + i / step.batches_in_step(),
-                              division_.rounds() * steps, time_spent()};
+                              sharding_.rounds() * steps, time_spent()};
       pass.ran_out_of_time = position.time_spent >= 1;
       const double factor = schedule.rate_factor(position);
       const data::Batch batch =
@@ -108,7 +108,7 @@ Pass Epochs::train(int64_t epoch, const Schedule& schedule) const {
     }
     return !pass.ran_out_of_time;
   };
-  division_.each_round(replica, settings_.shuffle, train_on);
+  sharding_.each_round(replica, settings_.shuffle, train_on);
   step.finish();
   replica.finish();
   if (lone_row.is_waiting()) pass.rows += {.used = -1, .skipped = 1};
@@ -133,7 +133,7 @@ Pass Epochs::train(int64_t epoch, const Schedule& schedule) const {
 Pass Epochs::validate() const {
   const nn::ForcedMode mode(false, false);
   Pass pass = empty_pass_;
-  division_.each_portion(data::Use::validation, [&](const Division::Portion& own) {
+  sharding_.each_shard(data::Use::validation, [&](const Sharding::Shard& own) {
     if (own.is_counted) pass.count(own.examples);
     if (own.rows.empty()) return;
     for (const std::vector<int32_t>& rows :
@@ -151,7 +151,7 @@ Pass Epochs::validate() const {
 
 uint64_t Epochs::fingerprint_of_rows(data::Use use) const {
   Pass pass = empty_pass_;
-  division_.each_portion(use, [&](const Division::Portion& own) {
+  sharding_.each_shard(use, [&](const Sharding::Shard& own) {
     if (own.is_counted) pass.count(own.examples);
   });
   pass.pool(world_);

@@ -44,7 +44,7 @@ class Epochs {
   const Objective& objective_;
   const FitSettings& settings_;
   World& world_;
-  const Division division_;
+  const Sharding sharding_;
   const Clock::time_point start_;
   const AfterBatch after_batch_;
   const Pass empty_pass_;
