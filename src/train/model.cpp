@@ -101,7 +101,7 @@ void train_in_world(const Model& model, Phase& phase, Phase& shown, Metrics& met
   }
   start_shared_pass(model, phase, world);
   Replica replica(world, model);
-  replica.diverge();
+  replica.seed_by_rank();
   BatchResult own;
   Step step(model,
             replica.shared(model_job(model, [&](const data::Batch&, const BatchResult& result) {

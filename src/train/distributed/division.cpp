@@ -50,14 +50,14 @@ void Sharding::each_round(Replica& replica, bool shuffles,
   if (!source_.is_chunked()) {
     const auto examples = source_.load(data::Use::training, 0);
     const std::vector<int32_t> order = shuffles ? shuffled(examples->rows) : examples->rows;
-    replica.diverge();
+    replica.seed_by_rank();
     visit(0, {*examples, order, world_.is_root()});
     return;
   }
   std::vector<int32_t> chunks(source_.chunk_count(data::Use::training));
   std::iota(chunks.begin(), chunks.end(), 0);
   if (shuffles && chunks.size() > 1) chunks = shuffled(chunks);
-  replica.diverge();
+  replica.seed_by_rank();
   for (int64_t round = 0; round < rounds(); ++round) {
     const int64_t place = round * world_.size() + world_.rank();
     const auto examples = place < std::ssize(chunks)

@@ -125,7 +125,7 @@ Step::Job Replica::shared(Step::Job job) {
   return job;
 }
 
-void Replica::diverge() {
+void Replica::seed_by_rank() {
   if (world_.is_alone()) return;
   const Tensor state = root_random_state(world_);
   if (world_.is_root()) return;

@@ -27,7 +27,7 @@ class Replica {
   Step::Job shared(Step::Job job);
   // Seeds each rank differently, for dropout. The seeds derive from rank 0's random state, so that
   // a resumed job draws the same numbers.
-  void diverge();
+  void seed_by_rank();
   // Broadcasts rank 0's buffers and random state, since each rank has kept its own running
   // statistics.
   void finish();
