@@ -47,7 +47,8 @@ std::optional<std::string> Step::Replay::standing_obstacle() const {
   return std::nullopt;
 }
 
-Tensors Step::Replay::warm_up(const data::Batch& given, const data::Batch& batch, Place place) {
+Tensors Step::Replay::warm_up(const data::Batch& given, const data::Batch& batch,
+                              BatchOptions options) {
   BatchResult result;
   step_.begin();
   failed_ = at::zeros({}, at::dtype(at::kFloat).device(step_.device_));
@@ -57,7 +58,7 @@ Tensors Step::Replay::warm_up(const data::Batch& given, const data::Batch& batch
   });
   if (failed_.item<float>() != 0) fail_as_eager({given});
   step_.job_.observe(given, with_weight_read(result));
-  step_.update(place.rate_factor);
+  step_.update(options.rate_factor);
   return std::move(result.outputs);
 }
 
@@ -112,8 +113,9 @@ void Step::Replay::captured_step(const data::Batch& batch) {
   if (update_) update_->run(failed_);
 }
 
-Tensors Step::Replay::replay(const data::Batch& given, const data::Batch& batch, Place place) {
-  if (update_) update_->set_rates(place.rate_factor);
+Tensors Step::Replay::replay(const data::Batch& given, const data::Batch& batch,
+                             BatchOptions options) {
+  if (update_) update_->set_rates(options.rate_factor);
   graph_.replay(end_to_end(batch));
   if (update_) update_->mark_changed();
 
@@ -136,11 +138,11 @@ void Step::Replay::catch_up() {
   for (const auto& [given, result] : waiting) step_.job_.observe(given, with_weight_read(result));
 }
 
-std::optional<Tensors> Step::Replay::operator()(const data::Batch& given, Place place) {
+std::optional<Tensors> Step::Replay::operator()(const data::Batch& given, BatchOptions options) {
   if (given.inputs.empty()) return std::nullopt;
   const bool fits = graph_.fits(end_to_end(given));
   if (graph_.is_captured() && !fits) return std::nullopt;
-  if (fits && graph_.is_warm() && !graph_.is_captured() && !place.is_last) capture(given);
+  if (fits && graph_.is_warm() && !graph_.is_captured() && !options.is_last) capture(given);
   if (const auto& reason = graph_.obstacle()) {
     if (!std::exchange(step_.has_said_why_, true)) {
       TORCH_WARN("training without a graph: ", *reason);
@@ -148,8 +150,8 @@ std::optional<Tensors> Step::Replay::operator()(const data::Batch& given, Place 
     return std::nullopt;
   }
   const data::Batch batch = uploaded(given, step_.device_);
-  if (graph_.is_captured()) return replay(given, batch, place);
-  return step_.undone_on_failure([&] { return warm_up(given, batch, place); });
+  if (graph_.is_captured()) return replay(given, batch, options);
+  return step_.undone_on_failure([&] { return warm_up(given, batch, options); });
 }
 
 }  // namespace kiln::train

@@ -19,18 +19,18 @@ class Step::Replay {
   Replay& operator=(const Replay&) = delete;
 
   // Takes the step, or returns nothing if the caller must take it without a graph.
-  std::optional<Tensors> operator()(const data::Batch& given, Place place);
+  std::optional<Tensors> operator()(const data::Batch& given, BatchOptions options);
   bool is_captured() const { return graph_.is_captured(); }
   // Waits for the queued steps and passes their results to Job::observe. Fails if any step failed.
   void catch_up();
 
  private:
   std::optional<std::string> standing_obstacle() const;
-  Tensors warm_up(const data::Batch& given, const data::Batch& batch, Place place);
+  Tensors warm_up(const data::Batch& given, const data::Batch& batch, BatchOptions options);
   void capture(const data::Batch& batch);
   void captured_step(const data::Batch& batch);
   [[noreturn]] void fail_as_eager(const std::vector<data::Batch>& batches);
-  Tensors replay(const data::Batch& given, const data::Batch& batch, Place place);
+  Tensors replay(const data::Batch& given, const data::Batch& batch, BatchOptions options);
 
   Step& step_;
   std::optional<optim::CapturableStep> update_;

@@ -185,13 +185,13 @@ void Step::update(double rate_factor) {
   with_rates_scaled(*model_.optimizer, rate_factor, [&] { model_.optimizer->step(); });
 }
 
-Tensors Step::take(const data::Batch& given, Place place, bool ends) {
+Tensors Step::take(const data::Batch& given, BatchOptions options, bool ends) {
   optim::Optimizer& optimizer = *model_.optimizer;
   const data::Batch batch = uploaded(given, device_);
   if (!optimizer.rule().minimize) {
     if (batches_ == 0) begin();
     BatchResult result = add_gradients(batch, ends, &given);
-    if (ends) update(place.rate_factor);
+    if (ends) update(options.rate_factor);
     return std::move(result.outputs);
   }
 
@@ -203,7 +203,7 @@ Tensors Step::take(const data::Batch& given, Place place, bool ends) {
   }
   Tensors outputs;
   const data::Batch* unobserved = &given;
-  with_rates_scaled(optimizer, place.rate_factor, [&] {
+  with_rates_scaled(optimizer, options.rate_factor, [&] {
     optimizer.step([&] {
       begin();
       BatchResult result = add_gradients(with_copied_inputs(batch), true, unobserved);
@@ -215,24 +215,24 @@ Tensors Step::take(const data::Batch& given, Place place, bool ends) {
   return outputs;
 }
 
-Tensors Step::operator()(const data::Batch& batch, Place place) {
-  const bool ends = place.is_last || batches_ + 1 == accumulate_;
+Tensors Step::operator()(const data::Batch& batch, BatchOptions options) {
+  const bool ends = options.is_last || batches_ + 1 == accumulate_;
   Tensors outputs;
   precision_.with_kernels([&] {
-    if (job_.options.graph == true && place.avoids_graph) {
+    if (job_.options.graph == true && options.avoids_graph) {
       finish();
     } else if (job_.options.graph == true) {
       if (!replay_) replay_ = std::make_unique<Replay>(*this);
-      if (auto replayed = (*replay_)(batch, place)) {
+      if (auto replayed = (*replay_)(batch, options)) {
         outputs = std::move(*replayed);
         return;
       }
       if (replay_->is_captured()) finish();
     }
-    outputs = undone_on_failure([&] { return take(batch, place, ends); });
+    outputs = undone_on_failure([&] { return take(batch, options, ends); });
   });
   batches_ = ends ? 0 : batches_ + 1;
-  if (place.is_last) finish();
+  if (options.is_last) finish();
   return outputs;
 }
 

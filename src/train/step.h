@@ -34,7 +34,7 @@ class Step {
     std::function<void(Tensor& loss)> after_backward;
   };
 
-  struct Place {
+  struct BatchOptions {
     // Ends the optimizer's step, even if fewer than `accumulate` batches have gone into it. Only
     // after such a batch may the caller run q code, or use the optimizer's state.
     bool is_last = false;
@@ -49,7 +49,7 @@ class Step {
 
   // Returns the module's outputs. A batch with no inputs runs nothing, but counts towards
   // `accumulate`.
-  Tensors operator()(const data::Batch& batch, Place place);
+  Tensors operator()(const data::Batch& batch, BatchOptions options);
   // To be called after the last batch.
   void finish();
 
@@ -58,7 +58,7 @@ class Step {
  private:
   class Replay;
 
-  Tensors take(const data::Batch& batch, Place place, bool ends);
+  Tensors take(const data::Batch& batch, BatchOptions options, bool ends);
   BatchResult add_gradients(const data::Batch& batch, bool ends, const data::Batch* observed);
   bool settle_gradients();
   void update(double rate_factor);
