@@ -106,8 +106,8 @@ void Step::Replay::captured_step(const data::Batch& batch) {
   for (Tensor& output : result_.outputs) output = output.detach();
   if (step_.job_.not_finite) failed_.masked_fill_(step_.checksum().isfinite().logical_not(), 1);
   const Tensor has_failed = failed_.ne(0);
-  for (size_t i = 0; i < step_.exposed_.size(); ++i) {
-    step_.exposed_[i].copy_(at::where(has_failed, step_.copies_[i], step_.exposed_[i]));
+  for (size_t i = 0; i < step_.statistics_.size(); ++i) {
+    step_.statistics_[i].copy_(at::where(has_failed, step_.backups_[i], step_.statistics_[i]));
   }
   clip(optimizer, step_.model_.train.settings);
   if (update_) update_->run(failed_);

@@ -74,8 +74,8 @@ Step::Step(const Model& model, Job job)
   for (const auto& [name, buffer] : model.module->all_buffers()) {
     if (name.ends_with("running_mean") || name.ends_with("running_var") ||
         name.ends_with("num_batches_tracked")) {
-      exposed_.push_back(buffer);
-      copies_.push_back(at::empty_like(buffer));
+      statistics_.push_back(buffer);
+      backups_.push_back(at::empty_like(buffer));
     }
   }
 }
@@ -88,9 +88,9 @@ void Step::begin() {
   loss_.reset();
 }
 
-void Step::keep_statistics() { copy_each(copies_, exposed_); }
+void Step::keep_statistics() { copy_each(backups_, statistics_); }
 
-void Step::restore_statistics() { copy_each(exposed_, copies_); }
+void Step::restore_statistics() { copy_each(statistics_, backups_); }
 
 Tensors Step::undone_on_failure(c10::function_ref<Tensors()> work) {
   if (batches_ == 0) keep_statistics();

@@ -81,7 +81,7 @@ class Step {
   double weight_ = 0, divisor_ = 0;
   Tensor loss_;
   // The running statistics, which a forward pass changes, and backups to restore after a failure.
-  Tensors exposed_, copies_;
+  Tensors statistics_, backups_;
 
   std::unique_ptr<Replay> replay_;
   bool has_said_why_ = false;
