@@ -8,7 +8,7 @@ thread_local int callback_depth = 0;
 
 }  // namespace
 
-CallbackTurn::CallbackTurn() {
+CallbackScope::CallbackScope() {
   if (callback_depth == max_callback_depth) {
     fail("callbacks nest past the limit of ", max_callback_depth);
   }
@@ -16,14 +16,14 @@ CallbackTurn::CallbackTurn() {
   held_ = ObjectLock::switch_to(std::nullopt);
 }
 
-CallbackTurn::~CallbackTurn() {
+CallbackScope::~CallbackScope() {
   ObjectLock::switch_to(held_);
   --callback_depth;
 }
 
 Value QFunction::operator()(k::List arguments, std::string_view who) const {
   const Value list = std::move(arguments).general();
-  const CallbackTurn turn;
+  const CallbackScope scope;
   return result_from_q(kdb::dot(function, list.view().raw()), who);
 }
 

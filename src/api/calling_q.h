@@ -9,12 +9,12 @@ namespace kiln::api {
 
 // Releases the lock on objects while a q callback runs, since the callback may call Kiln again. It
 // also limits how deeply callbacks nest.
-class CallbackTurn {
+class CallbackScope {
  public:
-  CallbackTurn();
-  ~CallbackTurn();
-  CallbackTurn(const CallbackTurn&) = delete;
-  CallbackTurn& operator=(const CallbackTurn&) = delete;
+  CallbackScope();
+  ~CallbackScope();
+  CallbackScope(const CallbackScope&) = delete;
+  CallbackScope& operator=(const CallbackScope&) = delete;
 
  private:
   std::optional<Access> held_;
