@@ -99,7 +99,7 @@ Graph whole_in_aten(const nn::ModulePointer& module, const Interface& interface,
   for (const Tensor& input : sample_inputs(interface.inputs, 1, interface.window)) {
     external.operands.push_back({input.sizes().vec(), input.scalar_type()});
     operands.push_back(
-        builder.add(graph::Input(), {}, input.sizes().vec(), !input.is_floating_point()).places);
+        builder.add(graph::Input(), {}, input.sizes().vec(), !input.is_floating_point()).addresses);
   }
   if (device && interface.outputs.size() > 1) fail("a plan with a device has only one output");
   const auto there = device ? std::make_shared<DeviceNetwork>(*module, *device) : nullptr;
@@ -110,8 +110,8 @@ Graph whole_in_aten(const nn::ModulePointer& module, const Interface& interface,
     };
     graph::Sizes sizes = output.size;
     sizes.insert(sizes.begin(), 1);
-    const Tensor places = builder.add(external, operands, sizes, output.is_index).places;
-    builder.graph.outputs.push_back(builder.operand(places));
+    const Tensor addresses = builder.add(external, operands, sizes, output.is_index).addresses;
+    builder.graph.outputs.push_back(builder.operand(addresses));
   }
   return std::move(builder.graph);
 }

@@ -16,12 +16,12 @@ Sizes without_batch(Sizes sizes) {
   return sizes;
 }
 
-Address middle_of(const Tensor& places, std::optional<int64_t> stepped_back = {}) {
+Address middle_of(const Tensor& addresses, std::optional<int64_t> stepped_back = {}) {
   int64_t offset = 0;
-  for (int64_t i = 0; i < places.dim(); ++i) {
-    offset += (places.size(i) / 2 - (i == stepped_back ? 1 : 0)) * places.stride(i);
+  for (int64_t i = 0; i < addresses.dim(); ++i) {
+    offset += (addresses.size(i) / 2 - (i == stepped_back ? 1 : 0)) * addresses.stride(i);
   }
-  return places.const_data_ptr<Address>()[offset];
+  return addresses.const_data_ptr<Address>()[offset];
 }
 
 Sizes joined_dimensions(Sizes first, const Sizes& second) {
@@ -39,12 +39,12 @@ void check_can_list(at::IntArrayRef sizes) {
     throw Unsupported("makes an empty or a very large tensor");
 }
 
-Operand Builder::operand(const Tensor& places) {
-  check_can_list(places.sizes());
+Operand Builder::operand(const Tensor& addresses) {
+  check_can_list(addresses.sizes());
   // The tracer keeps a second copy of each address.
-  addresses_ += static_cast<double>(places.numel());
-  check_fits_in_memory(2 * sizeof(Address) * addresses_, "the network's graph");
-  const Tensor flat = places.contiguous();
+  address_count_ += static_cast<double>(addresses.numel());
+  check_fits_in_memory(2 * sizeof(Address) * address_count_, "the network's graph");
+  const Tensor flat = addresses.contiguous();
   return {flat.const_data_ptr<Address>(), flat.const_data_ptr<Address>() + flat.numel()};
 }
 
@@ -54,7 +54,7 @@ Term Builder::add(Operation operation, const Tensors& operands, const Sizes& siz
   if (graph.nodes.size() == most_nodes) throw Unsupported("runs too many operators");
   check_can_list(sizes);
   Node node{std::move(operation), {}, without_batch(sizes), is_index, module, label};
-  for (const Tensor& places : operands) node.operands.push_back(operand(places));
+  for (const Tensor& addresses : operands) node.operands.push_back(operand(addresses));
   const Address first = address(static_cast<Id>(graph.nodes.size()), 0);
   const int64_t count = graph.nodes.emplace_back(std::move(node)).count();
   return {this, at::arange(first, first + count, at::kLong).view(sizes)};
@@ -75,63 +75,63 @@ Term Builder::constant(const Tensor& values, bool is_index) {
 }
 
 Node& Builder::node_behind(const Term& term) {
-  return graph.nodes[node_of(middle_of(term.places))];
+  return graph.nodes[node_of(middle_of(term.addresses))];
 }
 
-bool Builder::is_computed(const Tensor& places) const {
-  const Address sample = middle_of(places);
+bool Builder::is_computed(const Tensor& addresses) const {
+  const Address sample = middle_of(addresses);
   return is_of_node(sample) && !graph.nodes[node_of(sample)].as<Constant>();
 }
 
 Term Builder::elementwise(decltype(runtime::Instruction::operation) operation,
                           std::vector<Term> operands) {
   Sizes sizes;
-  for (const Term& term : operands) sizes = at::infer_size(sizes, term.places.sizes());
+  for (const Term& term : operands) sizes = at::infer_size(sizes, term.addresses.sizes());
   check_can_list(sizes);
   Tensor leader;
   for (Term& term : operands) {
-    const bool is_whole = term.places.numel() == c10::multiply_integers(sizes);
-    term.places = term.places.expand(sizes);
-    if (!leader.defined() && is_whole && is_computed(term.places)) leader = term.places;
+    const bool is_whole = term.addresses.numel() == c10::multiply_integers(sizes);
+    term.addresses = term.addresses.expand(sizes);
+    if (!leader.defined() && is_whole && is_computed(term.addresses)) leader = term.addresses;
   }
-  Sizes order = other_dimensions(operands[0].places);
+  Sizes order = other_dimensions(operands[0].addresses);
   if (leader.defined()) order = in_memory_order(leader, order);
   Tensors arranged;
   runtime::Instruction instruction{operation};
   for (const Term& term : operands) {
     instruction.arguments.push_back(static_cast<int>(arranged.size()));
-    arranged.push_back(term.places.permute(order));
+    arranged.push_back(term.addresses.permute(order));
   }
   const Term result = add(Elementwise{{instruction}}, arranged, arranged[0].sizes().vec());
-  return result.with(unpermuted(result.places, order));
+  return result.with(unpermuted(result.addresses, order));
 }
 
-Sizes in_memory_order(const Tensor& places, Sizes dimensions) {
+Sizes in_memory_order(const Tensor& addresses, Sizes dimensions) {
   // Strides are measured at the middle element, away from any padding. Dimensions of size 1 do not
   // move.
   const auto distance = [&](int64_t dimension) {
-    return std::abs(middle_of(places) - middle_of(places, dimension));
+    return std::abs(middle_of(addresses) - middle_of(addresses, dimension));
   };
   Sizes moved = dimensions;
-  std::erase_if(moved, [&](int64_t dimension) { return places.size(dimension) == 1; });
+  std::erase_if(moved, [&](int64_t dimension) { return addresses.size(dimension) == 1; });
   std::ranges::stable_sort(moved, std::greater(), distance);
   for (auto next = moved.begin(); int64_t& dimension : dimensions) {
-    if (places.size(dimension) > 1) dimension = *next++;
+    if (addresses.size(dimension) > 1) dimension = *next++;
   }
   return dimensions;
 }
 
-Sizes other_dimensions(const Tensor& places, const Sizes& listed) {
-  Sizes others(places.dim());
+Sizes other_dimensions(const Tensor& addresses, const Sizes& listed) {
+  Sizes others(addresses.dim());
   std::iota(others.begin(), others.end(), 0);
   std::erase_if(others, [&](int64_t dimension) { return std::ranges::count(listed, dimension); });
   return others;
 }
 
-Tensor unpermuted(const Tensor& places, const Sizes& order) {
+Tensor unpermuted(const Tensor& addresses, const Sizes& order) {
   Sizes inverse(order.size());
   for (int64_t i = 0; i < std::ssize(order); ++i) inverse[order[i]] = i;
-  return places.permute(inverse);
+  return addresses.permute(inverse);
 }
 
 Term apply(runtime::Activation activation, const Term& x) {
@@ -159,10 +159,10 @@ Term operator*(const Term& x, double z) { return z == 1 ? x : apply(Binary::mult
 Term operator/(double x, const Term& z) { return z.builder->constant(x) / z; }
 
 Term linear(const Term& x, const Tensor& weight, const Tensor& bias) {
-  const Sizes last{x.places.dim() - 1};
+  const Sizes last{x.addresses.dim() - 1};
   const Sizes order =
-      joined_dimensions(in_memory_order(x.places, other_dimensions(x.places, last)), last);
-  const Tensor rows = x.places.permute(order);
+      joined_dimensions(in_memory_order(x.addresses, other_dimensions(x.addresses, last)), last);
+  const Tensor rows = x.addresses.permute(order);
   Sizes sizes = rows.sizes().vec();
   sizes.back() = weight.size(0);
   const auto doubles = [](const Tensor& values) {
@@ -171,22 +171,22 @@ Term linear(const Term& x, const Tensor& weight, const Tensor& bias) {
   const Term result = x.builder->add(
       Linear{doubles(weight), doubles(bias.defined() ? bias : at::zeros({weight.size(0)}))}, {rows},
       sizes);
-  return result.with(unpermuted(result.places, order));
+  return result.with(unpermuted(result.addresses, order));
 }
 
 Term product(const Term& left, const Term& right) {
-  Sizes sizes = left.places.sizes().vec();
-  sizes.back() = right.places.size(-1);
-  return left.builder->add(Product{left.places.size(-2), left.places.size(-1), sizes.back()},
-                           {left.places, right.places}, sizes);
+  Sizes sizes = left.addresses.sizes().vec();
+  sizes.back() = right.addresses.size(-1);
+  return left.builder->add(Product{left.addresses.size(-2), left.addresses.size(-1), sizes.back()},
+                           {left.addresses, right.addresses}, sizes);
 }
 
 Term pooled(const Term& x, const std::function<Tensor(const Tensor&)>& taps_of,
             const Tensor& factors) {
-  const auto [low, high] = at::aminmax(x.places);
+  const auto [low, high] = at::aminmax(x.addresses);
   const bool is_of_one_node = node_of(low.item<Address>()) == node_of(high.item<Address>());
   const Tensor taps =
-      taps_of(is_of_one_node && high.item<Address>() != zero ? x.places : copied(x).places);
+      taps_of(is_of_one_node && high.item<Address>() != zero ? x.addresses : copied(x).addresses);
   const Sizes sizes = taps.sizes().slice(0, taps.dim() - 1).vec();
   const Tensor each = factors.to(at::kFloat).expand(sizes).contiguous();
   const std::span all(each.const_data_ptr<float>(), each.numel());
@@ -194,28 +194,28 @@ Term pooled(const Term& x, const std::function<Tensor(const Tensor&)>& taps_of,
 }
 
 Term reduced(const Term& x, const Sizes& dimensions, float factor) {
-  const Sizes kept = in_memory_order(x.places, other_dimensions(x.places, dimensions));
-  const Sizes order = joined_dimensions(kept, in_memory_order(x.places, dimensions));
-  Sizes sizes = x.places.permute(order).sizes().vec();
+  const Sizes kept = in_memory_order(x.addresses, other_dimensions(x.addresses, dimensions));
+  const Sizes order = joined_dimensions(kept, in_memory_order(x.addresses, dimensions));
+  Sizes sizes = x.addresses.permute(order).sizes().vec();
   std::fill(sizes.begin() + std::ssize(kept), sizes.end(), 1);
   Sizes flat(sizes.begin(), sizes.begin() + std::ssize(kept));
   flat.push_back(-1);
   const Term result = pooled(
-      x.with(x.places.permute(order)), [&](const Tensor& places) { return places.reshape(flat); },
-      at::scalar_tensor(factor));
-  return result.with(unpermuted(result.places.view(sizes), order));
+      x.with(x.addresses.permute(order)),
+      [&](const Tensor& addresses) { return addresses.reshape(flat); }, at::scalar_tensor(factor));
+  return result.with(unpermuted(result.addresses.view(sizes), order));
 }
 
 Term along(const Term& x, const Sizes& dimensions, Operation operation) {
   const Sizes order = joined_dimensions(
-      in_memory_order(x.places, other_dimensions(x.places, dimensions)), dimensions);
-  const Tensor rows = x.places.permute(order);
+      in_memory_order(x.addresses, other_dimensions(x.addresses, dimensions)), dimensions);
+  const Tensor rows = x.addresses.permute(order);
   const Term result = x.builder->add(std::move(operation), {rows}, rows.sizes().vec());
-  return result.with(unpermuted(result.places, order));
+  return result.with(unpermuted(result.addresses, order));
 }
 
 Term copied(const Term& x) {
-  Term copy = x.builder->add(Copy(), {x.places}, x.places.sizes().vec());
+  Term copy = x.builder->add(Copy(), {x.addresses}, x.addresses.sizes().vec());
   x.builder->graph.nodes.back().label = "reorder";
   return copy;
 }

@@ -15,12 +15,12 @@ class Unsupported : public Error {
 class Builder;
 
 // A symbolic tensor: the Address of each of its elements in the graph. To transpose, slice or
-// otherwise view the values, take that view of `places`.
+// otherwise view the values, take that view of `addresses`.
 struct Term {
-  Term with(Tensor other_places) const { return {builder, std::move(other_places)}; }
+  Term with(Tensor other_addresses) const { return {builder, std::move(other_addresses)}; }
 
   Builder* builder = nullptr;
-  Tensor places;  // int64, in the shape of the values
+  Tensor addresses;  // int64, in the shape of the values
 };
 
 class Builder {
@@ -37,7 +37,7 @@ class Builder {
 
   // The node of a term that `add` returned.
   Node& node_behind(const Term& term);
-  Operand operand(const Tensor& places);
+  Operand operand(const Tensor& addresses);
 
   Graph graph;
   // Node::module and Node::label for the nodes that are added from now on.
@@ -46,9 +46,9 @@ class Builder {
   int64_t padding = 0;
 
  private:
-  bool is_computed(const Tensor& places) const;
+  bool is_computed(const Tensor& addresses) const;
 
-  double addresses_ = 0;  // the number of addresses in all operands so far
+  double address_count_ = 0;  // the number of addresses in all operands so far
 };
 
 // Throws Unsupported if a tensor of these sizes is empty, or too large to list each element's
@@ -56,11 +56,11 @@ class Builder {
 void check_can_list(at::IntArrayRef sizes);
 
 // Sorts `dimensions` by decreasing stride, which is the distance between neighbouring addresses.
-Sizes in_memory_order(const Tensor& places, Sizes dimensions);
+Sizes in_memory_order(const Tensor& addresses, Sizes dimensions);
 // All the tensor's dimensions, in order, except those listed.
-Sizes other_dimensions(const Tensor& places, const Sizes& listed = {});
+Sizes other_dimensions(const Tensor& addresses, const Sizes& listed = {});
 // Undoes `permute(order)`.
-Tensor unpermuted(const Tensor& places, const Sizes& order);
+Tensor unpermuted(const Tensor& addresses, const Sizes& order);
 
 Term apply(runtime::Activation activation, const Term& x);
 Term apply(runtime::Binary operation, const Term& x, const Term& z);

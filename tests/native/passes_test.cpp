@@ -30,7 +30,7 @@ class Passes : public testing::Test {
 
   Term dense(const Term& x, int64_t outputs) {
     named("linear");
-    return linear(x, at::randn({outputs, x.places.size(-1)}), at::randn({outputs}));
+    return linear(x, at::randn({outputs, x.addresses.size(-1)}), at::randn({outputs}));
   }
 
   Term activated(const char* label, Activation::Function function, const Term& x) {
@@ -39,7 +39,7 @@ class Passes : public testing::Test {
   }
 
   Graph& finished(const Term& output) {
-    builder.graph.outputs = {builder.operand(output.places)};
+    builder.graph.outputs = {builder.operand(output.addresses)};
     return builder.graph;
   }
 
@@ -99,7 +99,7 @@ TEST_F(Passes, BranchesOfElementwiseNodesBecomeOne) {
 
 TEST_F(Passes, WeightsFollowATransposedInput) {
   const Term x = input({1, 2, 3});
-  after(compile::follow_memory_order, dense(x.with(x.places.mT().flatten(1)), 4));
+  after(compile::follow_memory_order, dense(x.with(x.addresses.mT().flatten(1)), 4));
   EXPECT_EQ(builder.graph.whole_node(builder.graph.nodes[1].operands[0]), 0);
 }
 
@@ -115,8 +115,8 @@ TEST_F(Passes, TheInputsCentreIsTakenOnlyIfNothingElseReadsTheInput) {
 
 TEST_F(Passes, AStreamComputesOnlyTheNewestStep) {
   const Term steps = dense(input({1, 6, 2}), 3);
-  const Term pairs = dense(steps.with(steps.places.unfold(1, 2, 1).mT().flatten(2)), 4);
-  Graph& graph = finished(dense(pairs.with(pairs.places.flatten(1)), 1));
+  const Term pairs = dense(steps.with(steps.addresses.unfold(1, 2, 1).mT().flatten(2)), 4);
+  Graph& graph = finished(dense(pairs.with(pairs.addresses.flatten(1)), 1));
   compile::stream(graph, 6);
   EXPECT_EQ(printed(graph),
             "0: input -> 2\n1: linear of 0 -> 3\n2: remember of 1 -> 6\n3: linear of 2 -> 4\n"
@@ -136,7 +136,7 @@ TEST_F(Passes, WhatDependsOnThePlaceInTheWindowIsPreparedForTheOlderRows) {
 
 TEST_F(Passes, OnlyThePositionsThatReachPaddingAreComputedAgain) {
   const Term x = input({1, 8, 1});
-  const Tensor taps = at::constant_pad_nd(x.places.flatten(1), {1, 1}, zero).unfold(1, 3, 1);
+  const Tensor taps = at::constant_pad_nd(x.addresses.flatten(1), {1, 1}, zero).unfold(1, 3, 1);
   Graph& graph = finished(dense(x.with(taps), 5));
   compile::stream(graph, 8);
   // The first position is prepared. The last is computed with the newest of the six between them.
@@ -150,9 +150,9 @@ TEST_F(Passes, OnlyTheLastQueryIsComputedIfNothingReadsTheOthers) {
   const Term x = input({1, 4, 3});
   const Term queries = dense(x, 2), keys = dense(x, 2);
   named("attend");
-  const Term scores = product(queries, keys.with(keys.places.mT()));
+  const Term scores = product(queries, keys.with(keys.addresses.mT()));
   const Term attended = product(along(scores, {2}, Softmax{4}), x);
-  EXPECT_EQ(after(compile::keep_needed_rows, attended.with(attended.places.select(1, -1))),
+  EXPECT_EQ(after(compile::keep_needed_rows, attended.with(attended.addresses.select(1, -1))),
             "0: input -> 12\n1: linear of 0 -> 2\n2: linear of 0 -> 8\n3: attend of 1 2 -> 4\n"
             "4: attend of 3 -> 4\n5: attend of 4 0 -> 3\n");
 }
@@ -160,7 +160,7 @@ TEST_F(Passes, OnlyTheLastQueryIsComputedIfNothingReadsTheOthers) {
 TEST_F(Passes, TheOlderRowsOfAFlattenedWindowAreSummedApart) {
   const Term x = input({1, 9, 2});
   const auto split = [](Graph& graph) { compile::split_by_age(graph, {9}); };
-  EXPECT_EQ(after(split, dense(x.with(x.places.flatten(1)), 512)),
+  EXPECT_EQ(after(split, dense(x.with(x.addresses.flatten(1)), 512)),
             "0: input -> 18\n1: linear of 0 -> 512\n2: linear of 0 1 -> 512\n");
   EXPECT_EQ(builder.graph.nodes[2].operands[0].size(), 2);
 }
@@ -170,7 +170,7 @@ TEST_F(Passes, ARecurrentLayerIsLeftOneStepForTheNewRow) {
   const Recurrent layer{
       runtime::Cell::lstm, {}, at::randn({12, 3}, at::kDouble), at::randn({12}, at::kDouble), 7};
   const auto split = [](Graph& graph) { compile::split_by_age(graph, {7}); };
-  EXPECT_EQ(after(split, named("lstm").add(layer, {gates.places}, {1, 7, 3})),
+  EXPECT_EQ(after(split, named("lstm").add(layer, {gates.addresses}, {1, 7, 3})),
             "0: input -> 14\n1: linear of 0 -> 84\n2: lstm of 1 -> 21\n3: project of 2 -> 12\n"
             "4: lstm of 1 2 3 -> 3\n");
   EXPECT_EQ(builder.graph.nodes[2].as<Recurrent>()->order, Recurrent::Order::staggered);

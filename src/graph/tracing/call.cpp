@@ -43,7 +43,7 @@ Tensor Call::fixed(const Tensor& tensor) const {
 
 Term Call::unconverted(const Tensor& tensor) const {
   for (const TracedOperand& each : traced) {
-    if (each.tensor.is_same(tensor)) return {&builder, each.places};
+    if (each.tensor.is_same(tensor)) return {&builder, each.addresses};
   }
   return builder.constant(tensor, holds_indices(tensor.scalar_type()));
 }

@@ -9,7 +9,7 @@ namespace kiln::graph {
 
 // An argument that depends on the network's input, with its addresses when the call began.
 struct TracedOperand {
-  Tensor tensor, places;
+  Tensor tensor, addresses;
   int64_t version;
 };
 using TracedOperands = std::vector<TracedOperand>;

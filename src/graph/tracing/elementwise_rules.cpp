@@ -247,7 +247,7 @@ void add_activations(Rules& rules) {
   add_formula(rules, "hardsigmoid", [=](const Call&, const Term& x) { return hard_sigmoid(x); });
   add_formula(rules, "hardswish", [=](const Call&, const Term& x) { return x * hard_sigmoid(x); });
   add_formula(rules, "glu", [](const Call& c, const Term& x) {
-    const Tensors halves = x.places.chunk(2, c["dim"].toInt());
+    const Tensors halves = x.addresses.chunk(2, c["dim"].toInt());
     return x.with(halves[0]) * unary(Activation::sigmoid, x.with(halves[1]));
   });
 }

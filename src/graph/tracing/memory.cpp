@@ -14,15 +14,15 @@ int64_t elements_in_storage(const Tensor& tensor) {
   return static_cast<int64_t>(tensor.storage().nbytes() / tensor.element_size());
 }
 
-Tensor viewed_as(const Tensor& places, const Tensor& tensor) {
-  return places.as_strided(tensor.sizes(), tensor.strides(), tensor.storage_offset());
+Tensor viewed_as(const Tensor& addresses, const Tensor& tensor) {
+  return addresses.as_strided(tensor.sizes(), tensor.strides(), tensor.storage_offset());
 }
 
 }  // namespace
 
 bool TracedMemory::is_traced(const Tensor& tensor) const {
   const auto found = storages_.find(storage_of(tensor));
-  return found != storages_.end() && found->second.places.defined();
+  return found != storages_.end() && found->second.addresses.defined();
 }
 
 Tensor TracedMemory::read(const Tensor& tensor) const {
@@ -30,11 +30,11 @@ Tensor TracedMemory::read(const Tensor& tensor) const {
   if (contents.type != tensor.scalar_type() || tensor.is_neg()) {
     throw Unsupported("views a tensor as another type");
   }
-  Tensor places = viewed_as(contents.places, tensor);
-  if (places.eq(unknown_value).any().item<bool>()) {
+  Tensor addresses = viewed_as(contents.addresses, tensor);
+  if (addresses.eq(unknown_value).any().item<bool>()) {
     throw Unsupported("reads a tensor that was changed in place by untraced code");
   }
-  return places;
+  return addresses;
 }
 
 TracedMemory::Contents& TracedMemory::contents_of(const Tensor& tensor) {
@@ -45,17 +45,17 @@ TracedMemory::Contents& TracedMemory::contents_of(const Tensor& tensor) {
   return storages_.try_emplace(key, Contents{tensor.storage(), tensor.scalar_type()}).first->second;
 }
 
-void TracedMemory::write(const Tensor& tensor, const Tensor& places) {
+void TracedMemory::write(const Tensor& tensor, const Tensor& addresses) {
   Contents& contents = contents_of(tensor);
   if (contents.type != tensor.scalar_type()) throw Unsupported("views a tensor as another type");
-  contents.places = contents.places.defined()
-                        ? contents.places.clone()
-                        : at::full({elements_in_storage(tensor)}, unknown_value, at::kLong);
-  viewed_as(contents.places, tensor).copy_(places);
+  contents.addresses = contents.addresses.defined()
+                           ? contents.addresses.clone()
+                           : at::full({elements_in_storage(tensor)}, unknown_value, at::kLong);
+  viewed_as(contents.addresses, tensor).copy_(addresses);
 }
 
 void TracedMemory::spoil(const Tensor& tensor) {
-  contents_of(tensor).places = at::full({elements_in_storage(tensor)}, unknown_value, at::kLong);
+  contents_of(tensor).addresses = at::full({elements_in_storage(tensor)}, unknown_value, at::kLong);
 }
 
 void TracedMemory::note_made(const Tensor& tensor, bool is_blank) {
@@ -76,7 +76,8 @@ void TracedMemory::prepare_write(const Tensor& tensor, bool keeps_values, Builde
   contents_of(tensor).is_blank = false;
   if (!keeps_values || is_traced(tensor)) return;
   const Tensor all = tensor.detach().as_strided({elements_in_storage(tensor)}, {1}, 0);
-  contents_of(tensor).places = builder.constant(all, holds_indices(tensor.scalar_type())).places;
+  contents_of(tensor).addresses =
+      builder.constant(all, holds_indices(tensor.scalar_type())).addresses;
 }
 
 }  // namespace kiln::graph

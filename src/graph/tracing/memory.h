@@ -14,7 +14,7 @@ class TracedMemory {
   bool is_traced(const Tensor& tensor) const;
   // The addresses that a traced tensor has now. Later writes do not change them.
   Tensor read(const Tensor& tensor) const;
-  void write(const Tensor& tensor, const Tensor& places);
+  void write(const Tensor& tensor, const Tensor& addresses);
   // Records that untraced code wrote to the tensor's storage, so that a read throws Unsupported.
   void spoil(const Tensor& tensor);
 
@@ -29,7 +29,7 @@ class TracedMemory {
   struct Contents {
     c10::Storage storage;  // held, so that no other takes its address
     at::ScalarType type;
-    Tensor places;  // undefined if nothing in it depends on the input
+    Tensor addresses;  // undefined if nothing in it depends on the input
     bool is_blank = false;
   };
 

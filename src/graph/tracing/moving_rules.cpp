@@ -30,11 +30,11 @@ Terms moved(const Call& call) {
     arguments[i] = with_tensors(arguments[i], [&](const Tensor& tensor) {
       if (!is_data) return call.fixed(tensor);
       if (tensor.numel() == 0) return tensor.to(at::kDouble);
-      return cast_to(type, call, tensor).places.to(at::kDouble, false, true);
+      return cast_to(type, call, tensor).addresses.to(at::kDouble, false, true);
     });
     if (name == "value" && call.number(name) != 0) {  // what a pad fills with
       const Term filling = call.unconverted(at::scalar_tensor(call[name].toScalar(), type));
-      arguments[i] = filling.places.item<double>();
+      arguments[i] = filling.addresses.item<double>();
     }
   }
   if (call.has("pad")) {
@@ -45,17 +45,17 @@ Terms moved(const Call& call) {
 
 Terms filled_with(const Call& call, const Tensor& values) {
   const Term term = cast_to(call.results[0].scalar_type(), call, values);
-  return {term.with(term.places.expand(call.results[0].sizes()))};
+  return {term.with(term.addresses.expand(call.results[0].sizes()))};
 }
 
 Terms looked_up(const Call& call, const Tensor& table, const Tensor& indices) {
   if (!table.is_floating_point() || table.dim() == 0) throw Unsupported("looks up no floats");
   const Tensor rows =
       call.fixed(table).detach().to(at::kFloat, false, true).reshape({table.size(0), -1});
-  const Tensor places = call.unconverted(indices).places;
-  Sizes sizes = places.sizes().vec();
+  const Tensor addresses = call.unconverted(indices).addresses;
+  Sizes sizes = addresses.sizes().vec();
   sizes.push_back(rows.size(1));
-  return {call.builder.add(Lookup{rows.contiguous()}, {places}, sizes)};
+  return {call.builder.add(Lookup{rows.contiguous()}, {addresses}, sizes)};
 }
 
 Terms selected(const Call& call) {

@@ -7,7 +7,7 @@ namespace {
 using runtime::Activation;
 using runtime::Cell;
 
-Term transposed(const Term& x) { return x.with(x.places.mT()); }
+Term transposed(const Term& x) { return x.with(x.addresses.mT()); }
 
 // The one matrix that a constant tensor repeats, or an undefined tensor.
 Tensor sole_matrix(const Call& call, const Tensor& matrices) {
@@ -24,7 +24,7 @@ Term multiplied(const Call& call, const char* left_name, const char* right_name)
   const auto as_right = [](const Tensor& x) { return x.dim() == 1 ? x.unsqueeze(1) : x; };
   const auto term = [&](const Tensor& x, auto shaped) {
     const Term whole = call.term(x);
-    return whole.with(shaped(whole.places));
+    return whole.with(shaped(whole.addresses));
   };
   if (!call.is_traced(right)) {
     if (const Tensor weight = sole_matrix(call, as_right(right)); weight.defined()) {
@@ -49,20 +49,20 @@ constexpr int64_t most_attended_steps = 1024;
 
 Terms attention(const Call& call) {
   Terms parts{call.term("query"), call.term("key"), call.term("value")};
-  const int64_t queries = parts[0].places.size(-2);
-  const int64_t keys = parts[1].places.size(-2);
+  const int64_t queries = parts[0].addresses.size(-2);
+  const int64_t keys = parts[1].addresses.size(-2);
   if (call.number("dropout_p") != 0 || std::max(queries, keys) > most_attended_steps) {
     throw Unsupported("is random, or too long");
   }
   for (Term& part : parts) {
     Sizes sizes = call.results[0].sizes().vec();
-    std::copy(part.places.sizes().end() - 2, part.places.sizes().end(), sizes.end() - 2);
-    part.places = part.places.expand(sizes);
+    std::copy(part.addresses.sizes().end() - 2, part.addresses.sizes().end(), sizes.end() - 2);
+    part.addresses = part.addresses.expand(sizes);
   }
   call.builder.label = "attend";
-  const double scale = call.number("scale", 1 / std::sqrt(parts[0].places.size(-1)));
+  const double scale = call.number("scale", 1 / std::sqrt(parts[0].addresses.size(-1)));
   Term scores = product(parts[0], transposed(parts[1]));
-  const int64_t last = scores.places.dim() - 1;
+  const int64_t last = scores.addresses.dim() - 1;
   Tensor mask = call.has("attn_mask") ? call["attn_mask"].toTensor() : Tensor();
   if (call.flag("is_causal")) mask = at::ones({queries, keys}, at::kBool).tril();
   if (!mask.defined()) {
@@ -103,15 +103,15 @@ class RecurrentRule {
   Terms lower() {
     const int64_t batch = call_.flag("batch_first") ? 0 : 1;
     Term x = call_.term("input");
-    x.places = x.places.movedim(batch, 0);
+    x.addresses = x.addresses.movedim(batch, 0);
     for (int64_t level = 0; level < call_["num_layers"].toInt(); ++level) {
       Tensors outputs;
       for (int64_t direction = 0; direction < directions_; ++direction) {
         outputs.push_back(run(x, level * directions_ + direction, direction == 1));
       }
-      x.places = at::cat(outputs, -1);
+      x.addresses = at::cat(outputs, -1);
     }
-    Terms results{x.with(x.places.movedim(0, batch)), x.with(at::stack(final_hidden_))};
+    Terms results{x.with(x.addresses.movedim(0, batch)), x.with(at::stack(final_hidden_))};
     if (cell_ == Cell::lstm) results.push_back(x.with(at::stack(final_cells_)));
     return results;
   }
@@ -127,7 +127,8 @@ class RecurrentRule {
     // A GRU's second bias goes through its reset gate.
     const bool keeps_bias = cell_ == Cell::gru;
     const std::string label = std::exchange(call_.builder.label, "project");
-    Tensors operands{linear(x, weight(0), keeps_bias ? weight(2) : weight(2) + weight(3)).places};
+    Tensors operands{
+        linear(x, weight(0), keeps_bias ? weight(2) : weight(2) + weight(3)).addresses};
     call_.builder.label = label;
 
     const auto is_given = [&](const Tensor& state) {
@@ -135,24 +136,24 @@ class RecurrentRule {
     };
     if (std::ranges::any_of(states_, is_given)) {
       Tensors first;
-      for (const Tensor& state : states_) first.push_back(call_.term(state).places[index]);
+      for (const Tensor& state : states_) first.push_back(call_.term(state).addresses[index]);
       operands.push_back(at::stack(first));
     }
     Recurrent layer{cell_,
                     activation_,
                     weight(1).to(at::kDouble).contiguous(),
                     (keeps_bias ? weight(3) : at::zeros_like(weight(3))).to(at::kDouble),
-                    x.places.size(1),
+                    x.addresses.size(1),
                     backwards ? Recurrent::Order::backwards : Recurrent::Order::forwards};
-    const int64_t sequences = x.places.size(0);
+    const int64_t sequences = x.addresses.size(0);
     const int64_t width = layer.weight.size(1);
-    Tensor outputs = call_.builder.add(layer, operands, {sequences, layer.steps, width}).places;
+    Tensor outputs = call_.builder.add(layer, operands, {sequences, layer.steps, width}).addresses;
     final_hidden_.push_back(outputs.select(1, backwards ? 0 : -1));
     // The cell state is seldom read, so it has a node of its own, which is dropped if unused.
     layer.gives_cell = true;
     if (cell_ == Cell::lstm) {
       const Term all = call_.builder.add(layer, operands, {layer.steps + 1, sequences, width});
-      final_cells_.push_back(all.places[-1]);
+      final_cells_.push_back(all.addresses[-1]);
     }
     return outputs;
   }

@@ -9,7 +9,8 @@ using runtime::Binary;
 
 double count_along(const Term& x, const Sizes& dimensions) {
   double count = 1;
-  for (const int64_t dimension : dimensions) count *= static_cast<double>(x.places.size(dimension));
+  for (const int64_t dimension : dimensions)
+    count *= static_cast<double>(x.addresses.size(dimension));
   return count;
 }
 
@@ -54,16 +55,16 @@ Terms vector_norm(const Call& call) {
 Terms running_sums(const Call& call) {
   const Term x = call.term("self");
   const int64_t dimension = call["dim"].toInt();
-  const int64_t length = x.places.size(dimension);
-  check_can_list({x.places.numel(), length});
+  const int64_t length = x.addresses.size(dimension);
+  check_can_list({x.addresses.numel(), length});
   const Term sums = pooled(
-      x.with(x.places.movedim(dimension, -1)),
-      [&](const Tensor& places) {
-        return at::where(at::ones({length, length}, at::kBool).tril(), places.unsqueeze(-2),
+      x.with(x.addresses.movedim(dimension, -1)),
+      [&](const Tensor& addresses) {
+        return at::where(at::ones({length, length}, at::kBool).tril(), addresses.unsqueeze(-2),
                          absent);
       },
       at::ones({}));
-  return {sums.with(sums.places.movedim(-1, dimension))};
+  return {sums.with(sums.addresses.movedim(-1, dimension))};
 }
 
 Terms softmax(const Call& call, bool as_log) {
@@ -85,11 +86,11 @@ Term standardised(const Term& x, const Sizes& dimensions, double eps) {
 
 // With a weight and a bias for each channel, if the call has them.
 Term scaled_by_channel(const Call& call, Term x) {
-  Sizes sizes(x.places.dim() - 1, 1);
+  Sizes sizes(x.addresses.dim() - 1, 1);
   sizes[0] = -1;
   const auto by_channel = [&](const char* name) {
     const Term values = call.term(name);
-    return values.with(values.places.reshape(sizes));
+    return values.with(values.addresses.reshape(sizes));
   };
   if (call.has("weight")) x = x * by_channel("weight");
   return call.has("bias") ? x + by_channel("bias") : x;
@@ -97,7 +98,7 @@ Term scaled_by_channel(const Call& call, Term x) {
 
 Terms layer_norm(const Call& call, bool centres) {
   const Term x = call.term("input");
-  Sizes dimensions = other_dimensions(x.places);
+  Sizes dimensions = other_dimensions(x.addresses);
   dimensions.erase(dimensions.begin(),
                    dimensions.end() - std::ssize(call.each("normalized_shape", 1)));
   const auto width = static_cast<int64_t>(count_along(x, dimensions));
@@ -109,9 +110,9 @@ Terms layer_norm(const Call& call, bool centres) {
 
 Terms group_norm(const Call& call) {
   const Term x = call.term("input");
-  const Term groups = x.with(x.places.reshape({x.places.size(0), call["group"].toInt(), -1}));
+  const Term groups = x.with(x.addresses.reshape({x.addresses.size(0), call["group"].toInt(), -1}));
   const Term plain = standardised(groups, {2}, call.number("eps"));
-  return {scaled_by_channel(call, plain.with(plain.places.reshape(x.places.sizes())))};
+  return {scaled_by_channel(call, plain.with(plain.addresses.reshape(x.addresses.sizes())))};
 }
 
 // Instance normalisation comes here too, with its instances as the channels of a batch of one.
@@ -120,9 +121,9 @@ Terms batch_norm(const Call& call) {
   if (call.flag("training") || !call.has("running_mean")) {
     if (call.has("running_mean")) throw Unsupported("updates its statistics");
     return {scaled_by_channel(
-        call, standardised(x, other_dimensions(x.places, {1}), call.number("eps")))};
+        call, standardised(x, other_dimensions(x.addresses, {1}), call.number("eps")))};
   }
-  Sizes sizes(x.places.dim() - 1, 1);
+  Sizes sizes(x.addresses.dim() - 1, 1);
   sizes[0] = -1;
   const auto by_channel = [&](const Tensor& values) { return call.term(values.reshape(sizes)); };
   Tensor scale = (call.fixed("running_var").to(at::kDouble) + call.number("eps")).rsqrt();
@@ -137,7 +138,7 @@ Terms batch_norm(const Call& call) {
 Term safe_softmax(const Term& x, int64_t dimension) {
   const Term is_masked = apply(Binary::equal, maximum_of(x, {dimension}), -HUGE_VAL);
   return choose(is_masked, x.builder->constant(0),
-                along(x, {dimension}, Softmax{x.places.size(dimension)}));
+                along(x, {dimension}, Softmax{x.addresses.size(dimension)}));
 }
 
 void add_reduction_rules(Rules& rules) {

@@ -139,9 +139,9 @@ void Tracer::add_externals(const Scope& scope, const Tensors& results, size_t fi
                            const std::function<Tensors(const Tensors&)>& function) {
   External external{.runs_alone = runs_alone};
   Tensors operands;
-  for (const auto& [tensor, places, version] : scope.traced) {
-    external.operands.push_back({places.sizes().vec(), tensor.scalar_type()});
-    operands.push_back(places);
+  for (const auto& [tensor, addresses, version] : scope.traced) {
+    external.operands.push_back({addresses.sizes().vec(), tensor.scalar_type()});
+    operands.push_back(addresses);
   }
   for (size_t i = first; i < results.size(); ++i) {
     const Tensor& result = results[i];
@@ -150,7 +150,7 @@ void Tracer::add_externals(const Scope& scope, const Tensors& results, size_t fi
     if (result.numel() == 0 && i > 0) continue;
     const Term term =
         builder_.add(external, operands, result.sizes().vec(), holds_indices(result.scalar_type()));
-    memory_.write(result, term.places);
+    memory_.write(result, term.addresses);
   }
 }
 
@@ -234,7 +234,7 @@ size_t Tracer::apply_rule(const Scope& scope, const Tensors& results) {
   }
   const size_t count = std::min(terms.size(), results.size());
   for (size_t i = 0; i < count; ++i) {
-    memory_.write(results[i], terms[i].places.reshape(results[i].sizes()));
+    memory_.write(results[i], terms[i].addresses.reshape(results[i].sizes()));
   }
   return count;
 }
@@ -322,7 +322,7 @@ Tensors Tracer::run_module(nn::Module& module, const Tensors& inputs,
 void Tracer::record_module(const Scope& scope, nn::Module& module, const Tensors& inputs,
                            const Tensors& results) {
   if (scope.traced.empty()) throw Unsupported("runs a module that has no input");
-  for (const auto& [tensor, places, version] : scope.traced) {
+  for (const auto& [tensor, addresses, version] : scope.traced) {
     if (tensor._version() != version) memory_.spoil(tensor);
   }
   builder_.module = scope.path;
@@ -330,8 +330,8 @@ void Tracer::record_module(const Scope& scope, nn::Module& module, const Tensors
   if (const auto curves_of = module.kind().curves) {
     const auto [knots, values] = curves_of(module);
     const Interpolate curves{knots.to(at::kFloat, false, true), values.to(at::kFloat)};
-    const Term term = builder_.add(curves, {scope.traced[0].places}, results[0].sizes().vec());
-    return memory_.write(results[0], term.places);
+    const Term term = builder_.add(curves, {scope.traced[0].addresses}, results[0].sizes().vec());
+    return memory_.write(results[0], term.addresses);
   }
   Tensors fixed;
   std::vector<size_t> traced_positions;
@@ -358,7 +358,8 @@ Trace Tracer::run(nn::Module& root, const Tensors& examples, size_t outputs) {
   for (const Tensor& example : examples) {
     const Term input =
         builder_.add(Input(), {}, example.sizes().vec(), holds_indices(example.scalar_type()));
-    memory_.write(inputs.emplace_back(example.clone(at::MemoryFormat::Contiguous)), input.places);
+    memory_.write(inputs.emplace_back(example.clone(at::MemoryFormat::Contiguous)),
+                  input.addresses);
   }
   scopes_.push_back({.is_open = true});
   const Tensor random_state = tensor::random_state();
@@ -396,11 +397,11 @@ Trace Tracer::run(nn::Module& root, const Tensors& examples, size_t outputs) {
   results.resize(outputs);
   for (const Tensor& result : results) {
     if (!result.defined()) throw Unsupported("gives an undefined result");
-    const Tensor places =
+    const Tensor addresses =
         memory_.is_traced(result)
             ? memory_.read(result)
-            : builder_.constant(result, holds_indices(result.scalar_type())).places;
-    builder_.graph.outputs.push_back(builder_.operand(places));
+            : builder_.constant(result, holds_indices(result.scalar_type())).addresses;
+    builder_.graph.outputs.push_back(builder_.operand(addresses));
     trace.output_sizes.push_back(result.sizes().vec());
   }
   trace.graph = std::move(builder_.graph);

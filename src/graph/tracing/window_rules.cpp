@@ -12,13 +12,13 @@ struct Axis {
 };
 
 // Unfolds batch x channels x positions.., adding a dimension of taps after each spatial dimension.
-Tensor windows_of(Tensor places, const std::vector<Axis>& axes, Address padding) {
-  Sizes sizes{places.size(0), places.size(1)};
+Tensor windows_of(Tensor addresses, const std::vector<Axis>& axes, Address padding) {
+  Sizes sizes{addresses.size(0), addresses.size(1)};
   for (const Axis& axis : axes) sizes.insert(sizes.end(), {axis.outputs, axis.taps});
   check_can_list(sizes);
   for (int64_t i = std::ssize(axes) - 1; i >= 0; --i) {
     const Axis& axis = axes[i];
-    const int64_t length = places.size(2 + i);
+    const int64_t length = addresses.size(2 + i);
     Sizes sources;
     for (int64_t output = 0; output < axis.outputs; ++output) {
       for (int64_t tap = 0; tap < axis.taps; ++tap) {
@@ -26,10 +26,10 @@ Tensor windows_of(Tensor places, const std::vector<Axis>& axes, Address padding)
         sources.push_back(source >= 0 && source < length ? source : length);
       }
     }
-    places = at::cat({places, at::full_like(places.narrow(2 + i, 0, 1), padding)}, 2 + i)
-                 .index_select(2 + i, at::tensor(sources, at::kLong));
+    addresses = at::cat({addresses, at::full_like(addresses.narrow(2 + i, 0, 1), padding)}, 2 + i)
+                    .index_select(2 + i, at::tensor(sources, at::kLong));
   }
-  return places.reshape(sizes);
+  return addresses.reshape(sizes);
 }
 
 // The batch and the positions of `windows_of`, and then its channels or its taps first.
@@ -44,16 +44,16 @@ Sizes window_order(int64_t axes, bool channels_first) {
 
 // Each value is read by several windows, so it pays to put the channels side by side once.
 Term with_channels_innermost(const Term& x) {
-  if (x.places.size(1) < 4) return x;
-  const bool are_adjacent = x.places.diff(1, 1).eq(1).any().item<bool>();
+  if (x.addresses.size(1) < 4) return x;
+  const bool are_adjacent = x.addresses.diff(1, 1).eq(1).any().item<bool>();
   if (are_adjacent) return x;
-  const Term copy = copied(x.with(x.places.movedim(1, -1)));
-  return copy.with(copy.places.movedim(-1, 1));
+  const Term copy = copied(x.with(x.addresses.movedim(1, -1)));
+  return copy.with(copy.addresses.movedim(-1, 1));
 }
 
 Terms with_channels_first(const Term& result) {
   result.builder->node_behind(result).shows_channels_first = true;
-  return {result.with(result.places.movedim(-1, 1))};
+  return {result.with(result.addresses.movedim(-1, 1))};
 }
 
 Terms convolution(const Call& call) {
@@ -77,7 +77,7 @@ Terms convolution(const Call& call) {
   }
   if (is_transposed) weight = weight.unflatten(0, {groups, -1}).transpose(1, 2).flatten(0, 1);
   // A row is each group in turn, with its taps and, within each, its channels.
-  const Tensor rows = windows_of(x.places, axes, zero)
+  const Tensor rows = windows_of(x.addresses, axes, zero)
                           .permute(window_order(rank, false))
                           .unflatten(-1, {groups, -1})
                           .movedim(-2, 1 + rank);
@@ -112,26 +112,26 @@ Terms pooling(const Call& call, int64_t rank, bool takes_max) {
   const Tensor& self = call["self"].toTensor();
   const auto batched = [&](const Tensor& x) { return x.dim() == rank + 1 ? x.unsqueeze(0) : x; };
   const Term given = call.term(self);
-  const Term x = with_channels_innermost(given.with(batched(given.places)));
+  const Term x = with_channels_innermost(given.with(batched(given.addresses)));
   const Tensor result = batched(call.results[0]);
   std::vector<Axis> axes;
   axes.reserve(rank);
   for (int64_t i = 0; i < rank; ++i) {
-    axes.push_back(pooling_axis(call, rank, i, x.places.size(2 + i), result.size(2 + i)));
+    axes.push_back(pooling_axis(call, rank, i, x.addresses.size(2 + i), result.size(2 + i)));
   }
   const auto taps_of = [&](const Tensor& channels_last) {
     return windows_of(channels_last.movedim(-1, 1), axes, absent)
         .permute(window_order(rank, true))
         .flatten(2 + rank);
   };
-  const Term input = x.with(x.places.movedim(1, -1));
+  const Term input = x.with(x.addresses.movedim(1, -1));
   Tensor factors = at::zeros({});
   if (!takes_max) {
     // An average's divisor depends on many options, so it is found by pooling a tensor of ones.
     std::vector<c10::IValue> arguments = call.arguments;
     arguments[0] = at::ones_like(self, at::kDouble);
     factors = batched(call.run(std::move(arguments))[0]).movedim(1, -1) /
-              taps_of(input.places).ne(absent).sum(-1);
+              taps_of(input.addresses).ne(absent).sum(-1);
   }
   return with_channels_first(pooled(input, taps_of, factors));
 }
