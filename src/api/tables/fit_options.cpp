@@ -19,7 +19,7 @@ Tensor call_q_loss(QFunction function, const Tensor& output, const Tensor& targe
   return value;
 }
 
-train::OwnLoss loss_from_q(QFunction function) {
+train::CustomLoss loss_from_q(QFunction function) {
   const Value source = result_from_q(
       kdb::k(0, "string", Value::retain(View(function.function)).release(), kdb::K{}), "the loss");
   return {std::bind_front(call_q_loss, function), source.view().string().value_or("")};
@@ -93,8 +93,8 @@ train::FitJob FitOptions::job(View data) const {
   train::FitJob job{.data = data_argument(call_, data),
                     .chooses_models_loss = given_.find("loss") || !overrides.quantiles.empty(),
                     .resumes = extras.resume};
-  if (extras.loss) job.own_loss = loss_from_q(*extras.loss);
-  if (metrics_) job.own_metrics = metrics_->own;
+  if (extras.loss) job.custom_loss = loss_from_q(*extras.loss);
+  if (metrics_) job.custom_metrics = metrics_->own;
   if (validation_table_) {
     job.validation_table = table_argument(call_, *validation_table_, "validate", " of validate");
   }

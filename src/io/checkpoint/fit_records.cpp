@@ -65,7 +65,7 @@ Json record_progress(const train::Progress& progress, TensorRecorder& tensors) {
   if (progress.settings.validation_start()) tensors.need_version(2);
   return {{"options", record_later_options_if_set(train::fit_signature(), progress.settings,
                                                   "split", tensors)},
-          {"ownloss", progress.has_own_loss},
+          {"ownloss", progress.has_custom_loss},
           {"columns", progress.columns},
           {"history", tensors.add("fit.history", history)},
           {"best", tensors.add("fit.best", progress.best)},
@@ -79,7 +79,7 @@ train::Progress load_progress(const Json& record, TensorLoader& tensors,
                               const train::Model& model) {
   train::Progress progress{.settings = std::any_cast<train::FitSettings>(
                                load_options(train::fit_signature(), member_of(record, "options"))),
-                           .has_own_loss = boolean_from_json(member_of(record, "ownloss")),
+                           .has_custom_loss = boolean_from_json(member_of(record, "ownloss")),
                            .columns = load_each(record, "columns", symbol_from_json),
                            .best = tensors.get_named(member_of(record, "best")),
                            .latest = tensors.get_named(member_of(record, "latest")),

@@ -42,10 +42,10 @@ void agree_on_model(World& world, const Model& model) {
 }
 
 void agree_on_fit(World& world, const Model& model, const data::Roles& roles,
-                  const FitSettings& settings, bool has_own_loss) {
+                  const FitSettings& settings, bool has_custom_loss) {
   if (world.is_alone()) return;
   agree_on_model(world, model);
-  std::vector<std::string> lines{has_own_loss ? "a loss in q" : "the model's loss",
+  std::vector<std::string> lines{has_custom_loss ? "a loss in q" : "the model's loss",
                                  model.encoding ? "a fitted model" : "a new model"};
   args::add_option_lines(lines, "", data::roles_signature(), roles);
   args::add_option_lines(lines, "", fit_signature(), settings);

@@ -18,7 +18,7 @@ struct FitSettings;
 void agree_on_model(World& world, const Model& model);
 // As agree_on_model, and also compares the options of `fit`.
 void agree_on_fit(World& world, const Model& model, const data::Roles& roles,
-                  const FitSettings& settings, bool has_own_loss);
+                  const FitSettings& settings, bool has_custom_loss);
 // Compares the amounts of data, the encoding, and the history that is being resumed.
 void agree_on_data(World& world, const data::Source& source, const data::Encoding& encoding,
                    const Progress& progress);

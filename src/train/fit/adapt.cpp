@@ -30,7 +30,7 @@ std::vector<int32_t> rows_to_train_on(const OpenWindows::Extension& inputs,
 
 Adaptation adapt(Model& model, const data::Table& table, plan::Intern intern) {
   const data::EncodingPointer encoding = encoding_of(model);
-  if (model.progress->has_own_loss) {
+  if (model.progress->has_custom_loss) {
     fail("the model was fitted with a loss function, which it does not keep: use fit");
   }
   check_loss_suits_encoding(model);

@@ -30,7 +30,7 @@ Step::Job step_job(const Model& model, const data::Encoding& encoding, const Obj
                 pass.add(batch, result.outputs[0], {result.loss, result.weight});
               },
           .options = settings.step().over(model.train.settings.step()),
-          .loss_calls_q = objective.is_own(),
+          .loss_calls_q = objective.is_custom(),
           .not_finite = text("the loss or its gradient is not finite", when,
                              "; the weights are as they were before that batch. ",
                              "A lower learning rate may help")};

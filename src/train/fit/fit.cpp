@@ -18,7 +18,8 @@ Progress starting_progress(const Model& model, const FitJob& job, bool validates
   }
   // A later fit changes which loss the model was trained on only by finishing an epoch.
   return {.settings = job.settings,
-          .has_own_loss = model.progress ? model.progress->has_own_loss : job.own_loss.has_value(),
+          .has_custom_loss =
+              model.progress ? model.progress->has_custom_loss : job.custom_loss.has_value(),
           .columns = std::move(columns)};
 }
 
@@ -93,7 +94,7 @@ class Training {
 
     progress_.history.push_back(std::move(row));
     progress_.is_within_epoch = false;
-    progress_.has_own_loss = epochs_.objective().is_own();
+    progress_.has_custom_loss = epochs_.objective().is_custom();
     progress_.fingerprints.loss = epochs_.objective().fingerprint();
     progress_.fingerprints.training_rows = training->fingerprint;
     if (validation) progress_.fingerprints.validation_rows = validation->fingerprint;
@@ -139,28 +140,28 @@ std::shared_ptr<const Progress> fit(Model& model, const FitJob& job, World& worl
                                     FitObserver& observer) {
   const auto start = Epochs::Clock::now();
   const Model own = model;  // a copy: see model.h
-  const bool has_own_loss = job.own_loss.has_value();
-  agree_on_fit(world, own, job.roles, job.settings, has_own_loss);
-  if (!has_own_loss && !job.chooses_models_loss && job.settings.epochs > 0) {
-    check_needs_no_own_loss(own);
+  const bool has_custom_loss = job.custom_loss.has_value();
+  agree_on_fit(world, own, job.roles, job.settings, has_custom_loss);
+  if (!has_custom_loss && !job.chooses_models_loss && job.settings.epochs > 0) {
+    check_needs_no_custom_loss(own);
   }
 
   data::Source source = job.source();
-  const data::EncodingPointer encoding = encoding_for(own, has_own_loss, source, world);
+  const data::EncodingPointer encoding = encoding_for(own, has_custom_loss, source, world);
   own.check();
   const auto progress = std::make_shared<Progress>(starting_progress(own, job, source.validates()));
   const Monitor monitor(*progress);
   source.encode(encoding, input_dtype(*own.module));
   agree_on_data(world, source, *encoding, *progress);
 
-  const Objective objective(*encoding, own.loss.module, job.own_loss);
+  const Objective objective(*encoding, own.loss.module, job.custom_loss);
   const Epochs epochs(own, source, *encoding, objective, progress->settings, job.metrics(), world,
                       start, [&](double fraction, double loss) {
                         observer.after_batch(progress->epochs() + 1, fraction, loss);
                       });
   prepare_network(*own.module, source, *encoding);
   allow_for_changes(*progress, own, epochs, monitor, world);
-  if (world.is_root()) warn_of_surprises(*own.module, *encoding, has_own_loss);
+  if (world.is_root()) warn_of_surprises(*own.module, *encoding, has_custom_loss);
 
   Training training(own, *progress, monitor, epochs, world, observer);
   training.take_up();

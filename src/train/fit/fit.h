@@ -10,7 +10,7 @@
 namespace kiln::train {
 
 struct FitJob {
-  MetricList metrics() const { return {settings.metrics, own_metrics}; }
+  MetricList metrics() const { return {settings.metrics, custom_metrics}; }
   data::Source source() const {
     return {data, roles, settings.holdout(validation_table), {settings.batchby, settings.icby}};
   }
@@ -19,8 +19,8 @@ struct FitJob {
   data::TablePointer validation_table;  // in place of the fraction in `settings`
   data::Roles roles;
   FitSettings settings;
-  std::optional<OwnLoss> own_loss;
-  std::vector<OwnMetric> own_metrics;
+  std::optional<CustomLoss> custom_loss;
+  std::vector<CustomMetric> custom_metrics;
   // Whether the user chose the model's loss explicitly, as is required after training on a custom
   // loss.
   bool chooses_models_loss = false;

@@ -16,7 +16,7 @@ Tensor known_targets(const Tensor& target) {
 }  // namespace
 
 Objective::Objective(const data::Encoding& encoding, nn::ModulePointer module,
-                     std::optional<OwnLoss> own)
+                     std::optional<CustomLoss> own)
     : encoding_(encoding), module_(own ? nullptr : std::move(module)), own_(std::move(own)) {
   if (!module_ || !(encoding.roles.weight || encoding.roles.partial) || compares_rows()) return;
   const nn::Kind& kind = module_->kind();

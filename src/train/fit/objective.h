@@ -8,7 +8,7 @@
 namespace kiln::train {
 
 // A custom loss function, used in place of the model's loss.
-struct OwnLoss {
+struct CustomLoss {
   // Returns one number, or one or more for each row.
   std::function<Tensor(const Tensor& output, const Tensor& target)> function;
   std::string source;  // identifies the function, so that `resume` can detect a change
@@ -22,7 +22,8 @@ struct LossSum {
 // Each `batch` must come from data::Examples::batch.
 class Objective {
  public:
-  Objective(const data::Encoding& encoding, nn::ModulePointer module, std::optional<OwnLoss> own);
+  Objective(const data::Encoding& encoding, nn::ModulePointer module,
+            std::optional<CustomLoss> own);
 
   BatchLoss operator()(const data::Batch& batch, const Tensor& outputs) const;
   // The mean loss of an ensemble's members. `outputs` are batch x member x output.
@@ -37,7 +38,7 @@ class Objective {
   void add_to(std::vector<LossSum>& sums, const data::Batch& batch, const Tensor& outputs,
               const BatchLoss& loss) const;
 
-  bool is_own() const { return own_.has_value(); }
+  bool is_custom() const { return own_.has_value(); }
   // Whether the loss is a statistic of a whole batch, such as a correlation or a Sharpe ratio.
   bool compares_rows() const;
   uint64_t fingerprint() const;
@@ -55,7 +56,7 @@ class Objective {
 
   const data::Encoding& encoding_;
   const nn::ModulePointer module_;  // the loss module; null with a custom loss
-  const std::optional<OwnLoss> own_;
+  const std::optional<CustomLoss> own_;
   // For weighted rows: a copy of the loss module with the reduction "none".
   nn::ModulePointer unreduced_;
   bool sums_each_row_ = false;

@@ -8,7 +8,7 @@
 namespace kiln::train {
 namespace {
 
-void give_members(Model& model, int64_t members, bool has_own_loss) {
+void give_members(Model& model, int64_t members, bool has_custom_loss) {
   const nn::Module& root = *model.module;
   const bool is_ensemble = root.kind().member_outputs != nullptr;
   if (members == (is_ensemble ? std::ssize(root.children()) : 1)) return;
@@ -19,7 +19,7 @@ void give_members(Model& model, int64_t members, bool has_own_loss) {
   // Several targets' class scores lie side by side, so only logits have their probabilities
   // averaged.
   const bool has_logits =
-      !has_own_loss && output_of_loss(*model.loss.module) == data::Output::logit;
+      !has_custom_loss && output_of_loss(*model.loss.module) == data::Output::logit;
   make_ensemble(model, members, has_logits ? "logits" : "values");
 }
 
@@ -56,14 +56,14 @@ SeededDraws::~SeededDraws() {
   tensor::set_random_state(on_device_, device_);
 }
 
-OverriddenModel::OverriddenModel(Model& model, const Overrides& overrides, bool has_own_loss)
+OverriddenModel::OverriddenModel(Model& model, const Overrides& overrides, bool has_custom_loss)
     : model_(model), before_(model) {
   Model changed = model;
   if (!overrides.quantiles.empty()) {
-    if (has_own_loss) fail("quantiles chooses the loss, so it cannot go with a loss function");
+    if (has_custom_loss) fail("quantiles chooses the loss, so it cannot go with a loss function");
     changed.loss = loss_named("quantileloss", {{"quantiles", overrides.quantiles}});
   }
-  if (overrides.members) give_members(changed, *overrides.members, has_own_loss);
+  if (overrides.members) give_members(changed, *overrides.members, has_custom_loss);
   for (optim::Group& group : model.optimizer->groups) {
     rates_.push_back(model.optimizer->rule().learning_rate(group.options));
   }

@@ -32,7 +32,7 @@ class SeededDraws {
 // given a new Progress by then, so a fit that is refused changes nothing.
 class OverriddenModel {
  public:
-  OverriddenModel(Model& model, const Overrides& overrides, bool has_own_loss);
+  OverriddenModel(Model& model, const Overrides& overrides, bool has_custom_loss);
   ~OverriddenModel();
   OverriddenModel(const OverriddenModel&) = delete;
   OverriddenModel& operator=(const OverriddenModel&) = delete;

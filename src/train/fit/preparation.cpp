@@ -75,8 +75,8 @@ void warn_of_standardised_targets(const data::Encoding& encoding) {
 
 }  // namespace
 
-void check_needs_no_own_loss(const Model& model) {
-  if (!model.progress || !model.progress->has_own_loss) return;
+void check_needs_no_custom_loss(const Model& model) {
+  if (!model.progress || !model.progress->has_custom_loss) return;
   fail("this needs the option loss, as before: the model was fitted with a loss function, which ",
        "it does not keep. To train on the model's own loss instead, give loss as ::");
 }
@@ -99,11 +99,11 @@ data::EncodingPointer learnt_encoding(const nn::Module* loss, data::Source& sour
   return std::make_shared<data::Encoding>(std::move(encoding));
 }
 
-data::EncodingPointer encoding_for(const Model& model, bool has_own_loss, data::Source& source,
+data::EncodingPointer encoding_for(const Model& model, bool has_custom_loss, data::Source& source,
                                    World& world) {
   if (!model.encoding)
-    return learnt_encoding(has_own_loss ? nullptr : model.loss.module.get(), source, world);
-  if (!has_own_loss) check_loss_suits_encoding(model);
+    return learnt_encoding(has_custom_loss ? nullptr : model.loss.module.get(), source, world);
+  if (!has_custom_loss) check_loss_suits_encoding(model);
   return model.encoding;
 }
 
@@ -122,9 +122,9 @@ void prepare_network(nn::Module& module, const data::Source& source,
   });
 }
 
-void warn_of_surprises(nn::Module& module, const data::Encoding& encoding, bool has_own_loss) {
+void warn_of_surprises(nn::Module& module, const data::Encoding& encoding, bool has_custom_loss) {
   warn_of_constants(encoding);
-  if (has_own_loss) warn_of_standardised_targets(encoding);
+  if (has_custom_loss) warn_of_standardised_targets(encoding);
   nn::warn_of_unfinished_directions(module);
 }
 

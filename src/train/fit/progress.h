@@ -27,7 +27,7 @@ struct Progress {
   bool validates() const { return std::ranges::count(columns, "valloss") > 0; }
 
   FitSettings settings;
-  bool has_own_loss = false;
+  bool has_custom_loss = false;
   // A row for each epoch finished.
   std::vector<std::string> columns;
   std::vector<std::vector<double>> history;

@@ -86,7 +86,7 @@ std::vector<std::string> MetricList::all_names() const {
                                         "dropped", "seconds", "short", "fold",
                                         "start",   "end",     "trial", "deviation"};
   std::vector<std::string> all = names;
-  for (const OwnMetric& metric : own) {
+  for (const CustomMetric& metric : own) {
     const std::string& name = all.emplace_back(metric.name);
     if (name.empty() || name.starts_with("val") || name.starts_with("train") ||
         is_built_in_figure(name) || std::ranges::count(taken, name) > 0) {
@@ -223,7 +223,7 @@ std::vector<double> Scores::finish() {
     for (Tally& tally : tallies_) total += score->of(tally);
     figures.push_back(total / static_cast<double>(tallies_.size()));
   }
-  for (const OwnMetric& metric : own_) {
+  for (const CustomMetric& metric : own_) {
     figures.push_back(targets_.empty() ? NAN : metric.function(encoding_, predictions_, targets_));
   }
   return figures;

@@ -10,7 +10,7 @@ namespace kiln::train {
 
 // A custom metric. Its function is given all the rows of a pass: the predictions from
 // data::decide_row, and the targets from data::unscale_row.
-struct OwnMetric {
+struct CustomMetric {
   std::string name;
   std::function<double(const data::Encoding&, std::span<const double> predictions,
                        std::span<const double> targets)>
@@ -23,7 +23,7 @@ struct MetricList {
   std::vector<std::string> all_names() const;
 
   std::vector<std::string> names;
-  std::vector<OwnMetric> own;
+  std::vector<CustomMetric> own;
 };
 
 std::vector<std::string> score_names();
@@ -65,7 +65,7 @@ class Scores {
  private:
   const data::Encoding& encoding_;
   std::vector<const Score*> scores_;
-  std::vector<OwnMetric> own_;
+  std::vector<CustomMetric> own_;
   bool ranks_ = false, correlates_ = false;
   std::vector<Tally> tallies_;
   std::vector<double> predictions_, targets_;  // kept for custom metrics

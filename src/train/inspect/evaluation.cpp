@@ -26,7 +26,7 @@ std::vector<std::string> usual_metrics(const Model& model) {
   }
   // Outputs such as trading positions do not estimate the targets, so rmse would mean nothing.
   const bool is_unscaled = encoding.targets.front().method == data::Method::raw;
-  if (model.progress->has_own_loss ? is_unscaled : model.loss.module->kind().compares_rows) {
+  if (model.progress->has_custom_loss ? is_unscaled : model.loss.module->kind().compares_rows) {
     return {"ic", "rankic"};
   }
   return {"rmse", "ic", "rankic"};

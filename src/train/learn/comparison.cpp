@@ -15,7 +15,7 @@ RunLosses::RunLosses(nn::Module& network, const data::Source& source,
     const auto examples = source.load(data::Use::validation, chunk);
     if (examples->rows.empty()) continue;
     constexpr int64_t runs = 256;
-    const bool needs_many = objective.compares_rows() || objective.is_own();
+    const bool needs_many = objective.compares_rows() || objective.is_custom();
     const int64_t size =
         std::min(std::max<int64_t>(std::ssize(examples->rows) * chunks / runs, needs_many ? 32 : 1),
                  examples->inputs->evaluation_batch());
@@ -40,7 +40,7 @@ RunLosses::RunLosses(nn::Module& network, const data::Source& source,
   // R squared means nothing for a loss that can be negative. Kiln's batch-level losses are about as
   // large as a correlation, so they are squared. A negative custom loss is taken to have no signal.
   const double explained = objective.compares_rows() ? std::pow(std::min(mean(), 0.0), 2)
-                           : objective.is_own() && mean() < 0
+                           : objective.is_custom() && mean() < 0
                                ? 0
                                : (of_constant.mean - mean()) / std::abs(of_constant.mean);
   signal_ = explained > 0 ? std::sqrt(std::min(explained, 1.0)) : 0;

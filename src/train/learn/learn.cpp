@@ -34,7 +34,7 @@ class Learning {
         observer_(observer),
         setup_(job, world, observer),
         encoding_(*setup_.encoding),
-        objective_(encoding_, setup_.loss.module, job.fit.own_loss) {}
+        objective_(encoding_, setup_.loss.module, job.fit.custom_loss) {}
 
   Model run() {
     train_candidates();
@@ -182,7 +182,7 @@ class Learning {
     auto& [recipe, model, losses] = candidate;
     const std::shared_ptr<Progress> validated = model.progress;
     FitJob job = setup_.on_all_rows(validated->settings);
-    job.own_metrics.clear();
+    job.custom_metrics.clear();
     FitSettings& settings = job.settings;
     // On a weak signal, a linear model's best epoch is a matter of chance.
     const int64_t basis = recipe.layers == 0 ? validated->epochs() : validated->best_epoch;

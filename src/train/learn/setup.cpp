@@ -55,18 +55,19 @@ data::Roles roles_for(const LearnJob& job, const data::Table& sample, LearnObser
     roles.mincount = least_rows_of_a_category;
   if (!job.is_given("partial")) {
     roles.partial =
-        !job.fit.own_loss && (roles.y.size() > 1 || sample.column(roles.y[0]).width > 1);
+        !job.fit.custom_loss && (roles.y.size() > 1 || sample.column(roles.y[0]).width > 1);
   }
   return std::move(roles);
 }
 
 nn::Loss loss_of(const LearnJob& job, data::Roles& roles, const data::Table& sample) {
   if (const std::vector<double>& quantiles = job.overrides.quantiles; !quantiles.empty()) {
-    if (job.loss || job.fit.own_loss) fail("quantiles chooses the loss, so it cannot go with loss");
+    if (job.loss || job.fit.custom_loss)
+      fail("quantiles chooses the loss, so it cannot go with loss");
     return loss_named("quantileloss", {{"quantiles", quantiles}});
   }
   if (job.loss) return {job.loss->clone()};
-  return job.fit.own_loss ? loss_named("mse") : choose_loss(roles, sample);
+  return job.fit.custom_loss ? loss_named("mse") : choose_loss(roles, sample);
 }
 
 void choose_validation(FitJob& job, const data::Table& sample, bool chooses_split) {
@@ -134,7 +135,7 @@ Setup::Setup(const LearnJob& job, World& world, LearnObserver& observer)
   std::optional<data::Source> all;
   if (chooses_rows) all.emplace(on_all_rows(fit.settings).source());
   encoding =
-      learnt_encoding(fit.own_loss ? nullptr : loss.module.get(), all ? *all : *source, world);
+      learnt_encoding(fit.custom_loss ? nullptr : loss.module.get(), all ? *all : *source, world);
   source->encode(encoding, at::kFloat);
 
   const int64_t chunks = source->chunk_count(data::Use::training);
@@ -151,7 +152,7 @@ Setup::Setup(const LearnJob& job, World& world, LearnObserver& observer)
   }
   check_has_rows(counts, "train");
   observer.note(text("encodings: ", encodings_in_words(*encoding), "; nulls: ", fit.roles.nulls));
-  observer.note(text("loss: ", fit.own_loss ? "as given" : loss.module->kind().name, " on ",
+  observer.note(text("loss: ", fit.custom_loss ? "as given" : loss.module->kind().name, " on ",
                      columns_in_words(fit.roles.y), "; validation: ", validation_in_words(fit)));
 }
 
