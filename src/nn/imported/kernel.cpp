@@ -58,7 +58,7 @@ Results::Results(Tensor only) { values.emplace_back(std::move(only)); }
 
 Results::Results(const Tensors& several) : values(several.begin(), several.end()) {}
 
-Kernel Shortfalls::attempt(const Operation& node, c10::function_ref<Kernel()> prepare) {
+Kernel UnsupportedFeatures::attempt(const Operation& node, c10::function_ref<Kernel()> prepare) {
   try {
     Kernel kernel = prepare();
     if (!kernel) add(printable(node.name));
@@ -71,14 +71,14 @@ Kernel Shortfalls::attempt(const Operation& node, c10::function_ref<Kernel()> pr
   return {};
 }
 
-void Shortfalls::add(const std::string& description) {
+void UnsupportedFeatures::add(const std::string& description) {
   constexpr size_t most_listed = 100;
   if (descriptions_.size() < most_listed && std::ranges::count(descriptions_, description) == 0) {
     descriptions_.push_back(description);
   }
 }
 
-void Shortfalls::fail_if_any() const {
+void UnsupportedFeatures::fail_if_any() const {
   if (!descriptions_.empty()) fail("it has unsupported operators: ", joined(descriptions_, ", "));
 }
 

@@ -75,7 +75,7 @@ using Kernel = std::function<Results(const Frame&)>;
 
 // Collects the operators and features of a program that Kiln does not support, so that one error
 // can list them all.
-class Shortfalls {
+class UnsupportedFeatures {
  public:
   // Runs `prepare`. If `prepare` fails, records the node's operator and the reason.
   Kernel attempt(const Operation& node, c10::function_ref<Kernel()> prepare);

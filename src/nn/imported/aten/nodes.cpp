@@ -215,14 +215,14 @@ class AtenPreparation {
 std::vector<Kernel> prepare_aten(const Program& program, const Longs& last_reader,
                                  bool& writes_inputs) {
   AtenPreparation preparation(program, last_reader);
-  Shortfalls shortfalls;
+  UnsupportedFeatures unsupported;
   std::vector<Kernel> kernels;
   kernels.reserve(program.nodes.size());
   for (const Operation& node : program.nodes) {
     kernels.push_back(
-        shortfalls.attempt(node, [&] { return preparation.prepare(node, std::ssize(kernels)); }));
+        unsupported.attempt(node, [&] { return preparation.prepare(node, std::ssize(kernels)); }));
   }
-  shortfalls.fail_if_any();
+  unsupported.fail_if_any();
   writes_inputs = preparation.writes_inputs();
   return kernels;
 }

@@ -45,14 +45,14 @@ std::vector<Kernel> prepare_onnx(const Program& program, const Longs& last_reade
   if (program.opset > newest_opset) {
     fail("its opset is ", program.opset, ", and this Kiln reads up to ", newest_opset);
   }
-  Shortfalls shortfalls;
+  UnsupportedFeatures unsupported;
   std::vector<Kernel> kernels;
   kernels.reserve(program.nodes.size());
   for (const Operation& node : program.nodes) {
-    kernels.push_back(shortfalls.attempt(
+    kernels.push_back(unsupported.attempt(
         node, [&] { return prepare_onnx_node(node, program.opset, last_reader); }));
   }
-  shortfalls.fail_if_any();
+  unsupported.fail_if_any();
   return kernels;
 }
 
