@@ -6,19 +6,19 @@
 
 namespace kiln::train {
 
-RunLosses::RunLosses(nn::Module& network, const data::Source& source,
-                     const data::Encoding& encoding, const Objective& objective) {
+BlockLosses::BlockLosses(nn::Module& network, const data::Source& source,
+                         const data::Encoding& encoding, const Objective& objective) {
   const nn::ForcedMode mode(false, false);
   data::Moments of_constant;
   const int64_t chunks = source.chunk_count(data::Use::validation);
   for (int64_t chunk = 0; chunk < chunks; ++chunk) {
     const auto examples = source.load(data::Use::validation, chunk);
     if (examples->rows.empty()) continue;
-    constexpr int64_t runs = 256;
+    constexpr int64_t blocks = 256;
     const bool needs_many = objective.compares_rows() || objective.is_custom();
-    const int64_t size =
-        std::min(std::max<int64_t>(std::ssize(examples->rows) * chunks / runs, needs_many ? 32 : 1),
-                 examples->inputs->evaluation_batch());
+    const int64_t size = std::min(
+        std::max<int64_t>(std::ssize(examples->rows) * chunks / blocks, needs_many ? 32 : 1),
+        examples->inputs->evaluation_batch());
     const auto batches = evaluation_batches(*examples, examples->rows, size);
     Tensors outputs;
     outputs.reserve(batches.size());
@@ -46,12 +46,12 @@ RunLosses::RunLosses(nn::Module& network, const data::Source& source,
   signal_ = explained > 0 ? std::sqrt(std::min(explained, 1.0)) : 0;
 }
 
-double RunLosses::mean() const {
+double BlockLosses::mean() const {
   return std::transform_reduce(losses_.begin(), losses_.end(), rows_.begin(), 0.0) /
          std::reduce(rows_.begin(), rows_.end());
 }
 
-double RunLosses::lead_over(const RunLosses& other) const {
+double BlockLosses::lead_over(const BlockLosses& other) const {
   const std::vector<double>& others = other.losses_;
   data::Moments gains;
   for (size_t i = 0; i < std::min(losses_.size(), others.size()); ++i) {

@@ -21,7 +21,7 @@ constexpr int64_t least_patience = 8;
 struct Candidate {
   Recipe recipe;
   Model model;
-  RunLosses losses;
+  BlockLosses losses;
 };
 
 using Candidates = std::vector<Candidate*>;
@@ -97,7 +97,7 @@ class Learning {
     candidates_.erase(lead(first[1].losses, first[0].losses) > 0 ? first : first + 1);
   }
 
-  double lead(const RunLosses& own, const RunLosses& other) const {
+  double lead(const BlockLosses& own, const BlockLosses& other) const {
     return root_value(own.lead_over(other));
   }
 
@@ -108,11 +108,11 @@ class Learning {
     for (Candidate& each : candidates_) {
       if (lead(each.losses, chosen[0]->losses) > least_lead) chosen = {&each};
     }
-    RunLosses losses = chosen[0]->losses;
+    BlockLosses losses = chosen[0]->losses;
     for (Candidate& each : candidates_ | std::views::reverse) {
       if (signal_ < weak_signal || &each == chosen[0]) continue;
       chosen.push_back(&each);
-      RunLosses blended(*blend(chosen), *setup_.source, encoding_, objective_);
+      BlockLosses blended(*blend(chosen), *setup_.source, encoding_, objective_);
       lead(blended, losses) > 0 ? void(losses = std::move(blended)) : chosen.pop_back();
     }
     return chosen;
@@ -164,7 +164,7 @@ class Learning {
     job.settings = settings_for(recipe);
     train(model, std::move(job), recipe.name, share, false);
 
-    RunLosses losses(*network, *setup_.source, encoding_, objective_);
+    BlockLosses losses(*network, *setup_.source, encoding_, objective_);
     signal_ = std::max(signal_, root_value(losses.signal()));
     const Progress& progress = *model.progress;
     observer_.note(text(recipe.name, " network (", recipe.description(encoding_),

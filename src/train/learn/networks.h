@@ -31,7 +31,7 @@ struct Recipe {
 // `rows` is the number of training rows.
 Recipe linear_recipe(const data::Encoding& encoding, int64_t rows);
 Recipe smooth_recipe(const data::Encoding& encoding, int64_t rows);
-// `signal` is RunLosses::signal of a simpler network.
+// `signal` is BlockLosses::signal of a simpler network.
 Recipe detailed_recipe(const data::Encoding& encoding, int64_t rows, double signal);
 
 // `floats` are encoded rows of the training data, without a window. Their quantiles set the bins.
