@@ -44,7 +44,7 @@ constexpr Score score_table[] = {
      "a target does not vary"},
     {"accuracy", Score::classes, true, [](Tally& t) { return 100 * t.correct / t.targets.count; }},
     {"auc", Score::two_classes, true, area_under_curve, "a target has only one class"},
-    {"logloss", Score::classes, false, [](Tally& t) { return t.surprise / t.targets.count; }},
+    {"logloss", Score::classes, false, [](Tally& t) { return t.log_loss / t.targets.count; }},
     {"ic", Score::numbers, true, [](Tally& t) { return mean_correlation(t.forecasts, false); },
      "the targets or the predictions do not vary"},
     {"rankic", Score::numbers, true, [](Tally& t) { return mean_correlation(t.forecasts, true); },
@@ -71,12 +71,12 @@ void check_applies(const Score& score, const data::Encoding& encoding) {
 }
 
 // The log loss of one row. As in scikit-learn, no probability counts as less than a rounding error.
-double surprise_at(std::span<const double> probabilities, double target, bool has_classes) {
-  const auto surprise = [](double probability) {
+double log_loss_at(std::span<const double> probabilities, double target, bool has_classes) {
+  const auto log_loss = [](double probability) {
     return -std::log(std::max(probability, std::numeric_limits<double>::epsilon()));
   };
-  if (has_classes) return surprise(probabilities[static_cast<size_t>(target)]);
-  return target * surprise(probabilities[0]) + (1 - target) * surprise(1 - probabilities[0]);
+  if (has_classes) return log_loss(probabilities[static_cast<size_t>(target)]);
+  return target * log_loss(probabilities[0]) + (1 - target) * log_loss(1 - probabilities[0]);
 }
 
 }  // namespace
@@ -177,7 +177,7 @@ void Scores::add(const Tensor& outputs, const Tensors& targets) {
                                         : (estimate > 0.5) == (target > 0.5);
       tally.correct += is_right ? weight : 0;
       if (has_classes || encoding_.is_binary()) {
-        tally.surprise += weight * surprise_at(own, target, has_classes);
+        tally.log_loss += weight * log_loss_at(own, target, has_classes);
       }
       if (ranks_) tally.ranked.push_back({level, static_cast<float>(weight), target > 0.5});
       if (correlates_) tally.forecasts.push_back({estimate, target, weight, period});
@@ -190,7 +190,7 @@ void Scores::pool(const data::Peers& peers) {
   data::Packer own;
   for (Tally& tally : tallies_) {
     own.put(tally.targets);
-    own.put(std::array{tally.absolute, tally.squared, tally.correct, tally.surprise});
+    own.put(std::array{tally.absolute, tally.squared, tally.correct, tally.log_loss});
     own.put_all(tally.ranked);
     own.put_all(tally.forecasts);
     tally = {};
@@ -204,7 +204,7 @@ void Scores::pool(const data::Peers& peers) {
     };
     for (Tally& tally : tallies_) {
       tally.targets.merge(other.get<data::Moments>());
-      for (double* sum : {&tally.absolute, &tally.squared, &tally.correct, &tally.surprise}) {
+      for (double* sum : {&tally.absolute, &tally.squared, &tally.correct, &tally.log_loss}) {
         *sum += other.get<double>();
       }
       append(tally.ranked);

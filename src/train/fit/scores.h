@@ -43,7 +43,7 @@ struct Tally {
   };
 
   data::Moments targets;  // its count is the total weight of the rows
-  double absolute = 0, squared = 0, correct = 0, surprise = 0;
+  double absolute = 0, squared = 0, correct = 0, log_loss = 0;
   std::vector<Ranked> ranked;
   std::vector<Forecast> forecasts;
 };
