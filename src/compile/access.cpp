@@ -23,12 +23,12 @@ int32_t row_at(Address address, int64_t width) {
 
 }  // namespace
 
-bool is_stretch(std::span<const Address> addresses) {
+bool is_contiguous_run(std::span<const Address> addresses) {
   return graph::is_of_node(addresses[0]) &&
          std::ranges::adjacent_find(addresses, std::not_fn(continues)) == addresses.end();
 }
 
-int64_t stretches_in(std::span<const Address> addresses) {
+int64_t contiguous_runs_in(std::span<const Address> addresses) {
   int64_t count = 1;
   for (size_t i = 1; i < addresses.size(); ++i) count += !continues(addresses[i - 1], addresses[i]);
   return count;
@@ -72,7 +72,8 @@ std::optional<runtime::ProductStep::Matrices> strided_matrices(const graph::Oper
   runtime::ProductStep::Matrices matrices{.stride = static_cast<int32_t>(stride)};
   for (int64_t row = 0; row < std::ssize(operand) / columns; ++row) {
     const auto own = std::span(operand).subspan(row * columns, columns);
-    if (!is_stretch(own) || own[0] != operand[(row - row % rows) * columns] + row % rows * stride) {
+    if (!is_contiguous_run(own) ||
+        own[0] != operand[(row - row % rows) * columns] + row % rows * stride) {
       return std::nullopt;
     }
     if (row % rows == 0) matrices.starts.push_back(graph::index_of(own[0]));

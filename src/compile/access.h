@@ -6,10 +6,10 @@
 namespace kiln::compile {
 
 // Whether the addresses are consecutive, within one node.
-bool is_stretch(std::span<const graph::Address> addresses);
+bool is_contiguous_run(std::span<const graph::Address> addresses);
 
 // The number of contiguous runs, of values or of padding, in the addresses.
-int64_t stretches_in(std::span<const graph::Address> addresses);
+int64_t contiguous_runs_in(std::span<const graph::Address> addresses);
 
 // Describes the addresses as a table of contiguous rows, of the greatest width that divides
 // `most_width`. Every address must be of the same node, or be padding.

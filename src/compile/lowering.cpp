@@ -178,7 +178,7 @@ class Lowering {
     const auto [entry, is_new] = gathered_[phase_].try_emplace(addresses);
     if (!is_new) return entry->second;
     const int64_t count = std::ssize(addresses);
-    if (!source || is_stretch(addresses)) {
+    if (!source || is_contiguous_run(addresses)) {
       return entry->second = add_step(joined(addresses), source ? "select" : "cat", {count});
     }
     return entry->second = add_step(runtime::GatherStep{*source, rows_of(addresses, count)},
@@ -221,7 +221,7 @@ class Lowering {
     runtime::ElementwiseStep step{.instructions = chain.instructions};
     for (const Operand& each : node_->operands) {
       const std::optional<int> source = sole_source(each);
-      if (source && is_stretch(each)) {
+      if (source && is_contiguous_run(each)) {
         step.operands.push_back({*source, graph::index_of(each[0]), false});
       } else if (is_all_constant(each) && std::ranges::count(each, each[0]) == std::ssize(each)) {
         step.operands.push_back({new_buffer(1, constants_at({each.data(), 1})), 0, true});
@@ -275,7 +275,7 @@ class Lowering {
     const Operand turned(by_column.const_data_ptr<Address>(),
                          by_column.const_data_ptr<Address>() + by_column.numel());
     // Attention's keys are stored transposed.
-    const bool is_transposed = 2 * stretches_in(turned) < stretches_in(operand(1));
+    const bool is_transposed = 2 * contiguous_runs_in(turned) < contiguous_runs_in(operand(1));
     return add_own_step(runtime::ProductStep{
         matrices(operand(0), product.rows, product.inner),
         is_transposed ? matrices(turned, product.columns, product.inner)
@@ -358,7 +358,7 @@ class Lowering {
 
   int lowered(const graph::Remember& memory) {
     const Operand& kept = operand(0);
-    const std::optional<int> source = is_stretch(kept) ? sole_source(kept) : std::nullopt;
+    const std::optional<int> source = is_contiguous_run(kept) ? sole_source(kept) : std::nullopt;
     phase_ = memory.written;
     runtime::RememberStep step{.from = source ? *source : gathered(kept),
                                .start = source ? graph::index_of(kept[0]) : 0,

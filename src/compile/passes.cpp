@@ -208,7 +208,7 @@ void follow_memory_order(Graph& graph) {
     Operand sorted(rows.size());
     for (int64_t i = 0; i < std::ssize(rows); ++i)
       sorted[i] = rows[i - i % width + order[i % width]];
-    if (2 * stretches_in(sorted) > stretches_in(rows)) continue;
+    if (2 * contiguous_runs_in(sorted) > contiguous_runs_in(rows)) continue;
     node.operands[0] = std::move(sorted);
     linear->weight = linear->weight.index_select(1, at::tensor(order, at::kLong));
   }
