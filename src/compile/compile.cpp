@@ -143,7 +143,7 @@ plan::Compiled compile(nn::Module& module, const data::EncodingPointer& shared_e
   fold_into_linear(graph);
   follow_memory_order(graph);
   merge_elementwise(graph);
-  find_batch_takers(graph);
+  mark_batchable_externals(graph);
 
   for (size_t i = 0; i < interface.outputs.size(); ++i) {
     if (std::ssize(graph.outputs[i]) != c10::multiply_integers(interface.outputs[i].size)) {

@@ -244,7 +244,7 @@ void merge_elementwise(Graph& graph) {
   drop_unused(graph);
 }
 
-void find_batch_takers(Graph& graph) {
+void mark_batchable_externals(Graph& graph) {
   for (Node& node : graph.nodes) {
     auto* external = node.as<graph::External>();
     if (external && !external->takes_batches) external->takes_batches = takes_batches(*external);

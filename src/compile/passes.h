@@ -29,7 +29,7 @@ void follow_memory_order(Graph& graph);
 void merge_elementwise(Graph& graph);
 
 // Sets External::takes_batches, by trying each External node on a batch.
-void find_batch_takers(Graph& graph);
+void mark_batchable_externals(Graph& graph);
 
 // If the first input's rows of `width` are used only after a constant row (the centre) is
 // subtracted, removes the subtraction and returns that row. The caller can then subtract it in
