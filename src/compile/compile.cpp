@@ -136,8 +136,8 @@ plan::Compiled compile(nn::Module& module, const data::EncodingPointer& shared_e
     follow_memory_order(graph);
     keep_needed_rows(graph);
     // In int8 an output has one scale for all its weights, so a layer must not be split.
-    const bool parts_weights = precisions.weights != runtime::Precision::int8;
-    if (interface.window > 1) graph = graph_of_tick(graph, {interface.window, parts_weights});
+    const bool splits_linear = precisions.weights != runtime::Precision::int8;
+    if (interface.window > 1) graph = graph_of_tick(graph, {interface.window, splits_linear});
   }
   // Nodes are fused only now, since one node may stream where the fused pair would not.
   fold_into_linear(graph);

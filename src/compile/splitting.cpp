@@ -67,7 +67,7 @@ class Splitter {
     // Saving fewer multiplications than this does not pay for the steps that a split adds.
     constexpr int64_t least_saved = 8192;
     const auto& linear = *node.as<graph::Linear>();
-    if (!splitting_.parts_weights || linear.groups > 1 || node.operands.size() > 1) {
+    if (!splitting_.splits_linear || linear.groups > 1 || node.operands.size() > 1) {
       return add(std::move(node));
     }
     const int64_t inputs = linear.weight.size(1);

@@ -9,7 +9,7 @@ namespace kiln::compile {
 struct Splitting {
   int64_t steps;  // the rows of each input
   // Whether a linear layer may be split into one product for older inputs and one for the newest.
-  bool parts_weights = true;
+  bool splits_linear = true;
   // Whether a recurrent layer's older steps may be pipelined across ticks: see `staggered` in
   // runtime::RecurrentStep.
   bool staggers = true;
