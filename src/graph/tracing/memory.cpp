@@ -54,7 +54,7 @@ void TracedMemory::write(const Tensor& tensor, const Tensor& addresses) {
   viewed_as(contents.addresses, tensor).copy_(addresses);
 }
 
-void TracedMemory::spoil(const Tensor& tensor) {
+void TracedMemory::invalidate(const Tensor& tensor) {
   contents_of(tensor).addresses = at::full({elements_in_storage(tensor)}, unknown_value, at::kLong);
 }
 

@@ -16,7 +16,7 @@ class TracedMemory {
   Tensor read(const Tensor& tensor) const;
   void write(const Tensor& tensor, const Tensor& addresses);
   // Records that untraced code wrote to the tensor's storage, so that a read throws Unsupported.
-  void spoil(const Tensor& tensor);
+  void invalidate(const Tensor& tensor);
 
   // A blank tensor is uninitialised: it has been allocated, but no operator has yet written to it.
   void note_made(const Tensor& tensor, bool is_blank);

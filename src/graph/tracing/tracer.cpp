@@ -323,7 +323,7 @@ void Tracer::record_module(const Scope& scope, nn::Module& module, const Tensors
                            const Tensors& results) {
   if (scope.traced.empty()) throw Unsupported("runs a module that has no input");
   for (const auto& [tensor, addresses, version] : scope.traced) {
-    if (tensor._version() != version) memory_.spoil(tensor);
+    if (tensor._version() != version) memory_.invalidate(tensor);
   }
   builder_.module = scope.path;
   builder_.label = module.kind().name;
