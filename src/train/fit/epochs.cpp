@@ -113,7 +113,7 @@ Pass Epochs::train(int64_t epoch, const Schedule& schedule) const {
   replica.finish();
   if (lone_row.is_waiting()) pass.rows += {.used = -1, .skipped = 1};
   const bool was_left = world_.any("the last row of a pass", lone_row.is_waiting());
-  pass.pool(world_);
+  pass.all_reduce(world_);
 
   if (was_left && pass.rows.used == 0) fail("batch normalisation cannot train on a single row");
   const bool is_weightless =
@@ -144,7 +144,7 @@ Pass Epochs::validate() const {
       after_batch_(1, pass.mean_loss());
     }
   });
-  pass.pool(world_);
+  pass.all_reduce(world_);
   check_has_rows(pass.rows, "validate");
   return pass;
 }
@@ -154,7 +154,7 @@ uint64_t Epochs::fingerprint_of_rows(data::Use use) const {
   sharding_.each_shard(use, [&](const Sharding::Shard& own) {
     if (own.is_counted) pass.count(own.examples);
   });
-  pass.pool(world_);
+  pass.all_reduce(world_);
   return pass.fingerprint;
 }
 

@@ -17,7 +17,7 @@ void Pass::add(const data::Batch& batch, const Tensor& outputs, const BatchLoss&
   scores.add(outputs, batch.targets);
 }
 
-void Pass::pool(World& world) {
+void Pass::all_reduce(World& world) {
   if (world.is_alone()) return;
   const data::Peers peers = peers_in(world, "the end of a pass");
   data::Packer own;
@@ -33,7 +33,7 @@ void Pass::pool(World& world) {
       sum = {sum.total + part.total, sum.weight + part.weight};
     }
   }
-  scores.pool(peers);
+  scores.all_reduce(peers);
 }
 
 double Pass::mean_loss() const {

@@ -15,7 +15,7 @@ struct Pass {
   void count(const data::Examples& examples);
   void add(const data::Batch& batch, const Tensor& outputs, const BatchLoss& loss);
   // Replaces this rank's totals with the totals over all the ranks.
-  void pool(World& world);
+  void all_reduce(World& world);
 
   double mean_loss() const;
   // Appends the mean loss and the metrics.

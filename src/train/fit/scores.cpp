@@ -185,7 +185,7 @@ void Scores::add(const Tensor& outputs, const Tensors& targets) {
   }
 }
 
-void Scores::pool(const data::Peers& peers) {
+void Scores::all_reduce(const data::Peers& peers) {
   if (scores_.empty() && own_.empty()) return;
   data::Packer own;
   for (Tally& tally : tallies_) {

@@ -58,7 +58,7 @@ class Scores {
   // The targets are as data::Examples::batch gives them.
   void add(const Tensor& outputs, const Tensors& targets);
   // Combines the ranks' accumulators, so that each rank's metrics cover the rows of all ranks.
-  void pool(const data::Peers& peers);
+  void all_reduce(const data::Peers& peers);
   // The metrics, in the order of their names. With several targets, each is the mean over targets.
   std::vector<double> finish();
 
