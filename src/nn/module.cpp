@@ -232,9 +232,9 @@ std::string dotted(const std::string& path, const std::string& name) {
   return path.empty() ? name : path + "." + name;
 }
 
-ModulePointer descendant(Module& root, const std::variant<std::string, int64_t>& place) {
+ModulePointer descendant(Module& root, const std::variant<std::string, int64_t>& path_or_index) {
   const std::vector<Node> nodes = root.nodes();
-  if (const auto* index = std::get_if<int64_t>(&place)) {
+  if (const auto* index = std::get_if<int64_t>(&path_or_index)) {
     if (*index < 0 || *index >= std::ssize(nodes) - 1) {
       fail("there is no module ", *index, " among ", counted(std::ssize(nodes) - 1, "descendant"));
     }
@@ -242,10 +242,10 @@ ModulePointer descendant(Module& root, const std::variant<std::string, int64_t>&
   }
   std::vector<std::string> paths;
   for (const Node& node : nodes) {
-    if (node.path == std::get<std::string>(place)) return node.module;
+    if (node.path == std::get<std::string>(path_or_index)) return node.module;
     if (node.depth > 0) paths.push_back(node.path);
   }
-  fail_unknown("child module", std::get<std::string>(place), paths);
+  fail_unknown("child module", std::get<std::string>(path_or_index), paths);
 }
 
 Tensors inputs_for(const Module& root, Tensors inputs) {

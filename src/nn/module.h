@@ -137,7 +137,7 @@ class ForcedMode {
 std::string dotted(const std::string& path, const std::string& name);
 
 // The module at a dotted path, or at an index among all descendants.
-ModulePointer descendant(Module& root, const std::variant<std::string, int64_t>& place);
+ModulePointer descendant(Module& root, const std::variant<std::string, int64_t>& path_or_index);
 
 // A user's inputs, moved to a tree's device and floating-point dtype.
 Tensors inputs_for(const Module& root, Tensors inputs);

@@ -130,12 +130,12 @@ class TreeBuilder {
   void finish() { parents_.clear(); }
 
  private:
-  struct Place {
+  struct Ancestor {
     nn::ModulePointer module;
     std::vector<nn::Child> unvisited;  // the next is at the back
   };
 
-  static bool is_container(const Place& place) { return place.module->kind().name_child; }
+  static bool is_container(const Ancestor& ancestor) { return ancestor.module->kind().name_child; }
 
   void descend(const nn::ModulePointer& module) {
     path_.push_back({module, {module->children().rbegin(), module->children().rend()}});
@@ -143,10 +143,10 @@ class TreeBuilder {
 
   void leave_all_below(int64_t depth) {
     for (; std::ssize(path_) > depth; path_.pop_back()) {
-      const Place& place = path_.back();
-      if (needs_every_row_ && !place.unvisited.empty()) {
-        fail("the state lacks the row for `", place.unvisited.back().name, " of ",
-             place.module->kind().name);
+      const Ancestor& ancestor = path_.back();
+      if (needs_every_row_ && !ancestor.unvisited.empty()) {
+        fail("the state lacks the row for `", ancestor.unvisited.back().name, " of ",
+             ancestor.module->kind().name);
       }
     }
   }
@@ -162,7 +162,7 @@ class TreeBuilder {
     leave_all_below(depth + offset_);
   }
 
-  std::vector<Place> path_;
+  std::vector<Ancestor> path_;
   std::vector<nn::ModulePointer> parents_;  // of each module added
   nn::ModulePointer first_;
   int64_t innermost_ = 0;

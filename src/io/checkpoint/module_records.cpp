@@ -125,7 +125,7 @@ Json record_module_options(const nn::Module& module) {
   return options;
 }
 
-size_t ModuleRecorder::add_node(const std::string& place, const std::string& path,
+size_t ModuleRecorder::add_node(const std::string& key_prefix, const std::string& path,
                                 const nn::Module& module) {
   if (const auto known = positions_.find(&module); known != positions_.end()) return known->second;
   Json record{{"kind", module.kind().name}, {"options", record_module_options(module)}};
@@ -139,13 +139,13 @@ size_t ModuleRecorder::add_node(const std::string& place, const std::string& pat
   }
   const auto add_tensors = [&](const char* entry, const NamedTensors& tensors) {
     if (tensors.empty()) return;
-    record[entry] = tensors_.add(path.empty() ? place : nn::dotted(place, path), tensors);
+    record[entry] = tensors_.add(path.empty() ? key_prefix : nn::dotted(key_prefix, path), tensors);
   };
   add_tensors("parameters", defined_only(module.parameters));
   add_tensors("buffers", defined_only(module.buffers));
   add_tensors("tensor_options", tensor_options_of(module));
   for (const auto& [name, child] : module.children()) {
-    const size_t position = add_node(place, nn::dotted(path, name), *child);
+    const size_t position = add_node(key_prefix, nn::dotted(path, name), *child);
     record["children"].push_back({{"name", text_to_json(name)}, {"module", position}});
   }
   records_.push_back(std::move(record));

@@ -12,12 +12,14 @@ class ModuleRecorder {
  public:
   explicit ModuleRecorder(TensorRecorder& tensors) : tensors_(tensors) {}
 
-  // Returns the module's position. `place` starts the keys of tensors that are not yet stored.
-  size_t add(const std::string& place, const nn::Module& root) { return add_node(place, "", root); }
+  // Returns the module's position. `key_prefix` starts the keys of tensors that are not yet stored.
+  size_t add(const std::string& key_prefix, const nn::Module& root) {
+    return add_node(key_prefix, "", root);
+  }
   const Json& records() const { return records_; }
 
  private:
-  size_t add_node(const std::string& place, const std::string& path, const nn::Module& module);
+  size_t add_node(const std::string& key_prefix, const std::string& path, const nn::Module& module);
   std::string callback_label(const std::string& path, const nn::Module& module);
 
   TensorRecorder& tensors_;

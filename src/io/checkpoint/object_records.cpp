@@ -31,9 +31,9 @@ Json record_optimizer(const optim::Optimizer& optimizer, TensorRecorder& tensors
   for (const optim::Group& group : optimizer.groups) {
     Json parameters = Json::array();
     for (const auto& [tensor, state] : group.parameters) {
-      const std::string place = text("optimizer.", count++);
+      const std::string key_prefix = text("optimizer.", count++);
       parameters.push_back(
-          {{"tensor", tensors.add(place, tensor)}, {"state", tensors.add(place, state)}});
+          {{"tensor", tensors.add(key_prefix, tensor)}, {"state", tensors.add(key_prefix, state)}});
     }
     record["groups"].push_back({{"options", record_options(rule.signature, group.options)},
                                 {"parameters", std::move(parameters)}});

@@ -37,10 +37,10 @@ Json TensorRecorder::publish(const std::string& name, const Tensor& tensor) {
   return add(name, tensor);
 }
 
-Json TensorRecorder::add(const std::string& place, const NamedTensors& tensors) {
+Json TensorRecorder::add(const std::string& key_prefix, const NamedTensors& tensors) {
   Json list = Json::array();
   for (const auto& [name, tensor] : tensors) {
-    list.push_back(Json::array({text_to_json(name), add(nn::dotted(place, name), tensor)}));
+    list.push_back(Json::array({text_to_json(name), add(nn::dotted(key_prefix, name), tensor)}));
   }
   return list;
 }

@@ -22,9 +22,9 @@ class TensorRecorder {
   // Stores a tensor under exactly `name` if possible, for other programs to read. A shared tensor
   // is stored again under each name that it is published with.
   Json publish(const std::string& name, const Tensor& tensor);
-  // Stores the tensors, and returns a list of their names and keys. `place` goes before each name
-  // in a new key.
-  Json add(const std::string& place, const NamedTensors& tensors);
+  // Stores the tensors, and returns a list of their names and keys. `key_prefix` goes before each
+  // name in a new key.
+  Json add(const std::string& key_prefix, const NamedTensors& tensors);
 
   // Raises the file's format version, for a record that earlier versions do not have.
   void need_version(int version) { version_ = std::max(version_, version); }

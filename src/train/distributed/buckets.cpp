@@ -42,7 +42,7 @@ GradientBuckets::~GradientBuckets() {
   }
 }
 
-Tensor GradientBuckets::place_of(const Slot& slot) const {
+Tensor GradientBuckets::slice_of(const Slot& slot) const {
   return buckets_[slot.bucket]
       .flat.narrow(0, slot.offset, slot.parameter.numel())
       .view(slot.parameter.sizes());
@@ -73,9 +73,9 @@ void GradientBuckets::send_next() {
     for (size_t i = 0; i < bucket.slots; ++i) {
       const Slot& slot = slots_[bucket.first_slot + i];
       if (const Tensor& gradient = slot.parameter.grad(); gradient.defined()) {
-        place_of(slot).copy_(gradient.is_sparse() ? gradient.to_dense() : gradient);
+        slice_of(slot).copy_(gradient.is_sparse() ? gradient.to_dense() : gradient);
       } else {
-        place_of(slot).zero_();
+        slice_of(slot).zero_();
         marks[static_cast<int64_t>(i)].zero_();
       }
     }
@@ -103,10 +103,10 @@ void GradientBuckets::close() {
     const Bucket& bucket = buckets_[slot.bucket];
     Tensor& gradient = slot.parameter.mutable_grad();
     if (gradient.defined() && !gradient.is_sparse()) {
-      gradient.copy_(place_of(slot));
+      gradient.copy_(slice_of(slot));
     } else if (bucket.flat[bucket.numbers + static_cast<int64_t>(i - bucket.first_slot)]
                    .is_nonzero()) {
-      gradient = at::empty_like(slot.parameter).copy_(place_of(slot));
+      gradient = at::empty_like(slot.parameter).copy_(slice_of(slot));
     }
   }
 }

@@ -40,7 +40,7 @@ class GradientBuckets {
   void note_ready(size_t slot);
   void send_next();
   void drain();
-  Tensor place_of(const Slot& slot) const;
+  Tensor slice_of(const Slot& slot) const;
 
   World& world_;
   std::vector<Slot> slots_;

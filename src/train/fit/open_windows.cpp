@@ -33,7 +33,7 @@ OpenWindows::Extension::Extension(OpenWindows& windows, const data::Table& table
                     tail.indices.data() + (tail.rows - 1) * indices_);
       if (tail.rows < window_) state = data::RowState::first;
     }
-    places_.push_back({state, &tail, tail.rows});
+    row_windows_.push_back({state, &tail, tail.rows});
   }
 }
 
@@ -68,8 +68,8 @@ Tensors OpenWindows::Extension::gather(data::Rows rows, at::ScalarType dtype) co
     const Tensor all = at::empty(sizes, c10::CppTypeToScalarType<Item>::value);
     Item* next = all.mutable_data_ptr<Item>();
     for (const int32_t row : rows) {
-      const Place& place = places_[row];
-      next = std::copy_n((place.tail->*items).data() + (place.end - window_) * width,
+      const RowWindow& row_window = row_windows_[row];
+      next = std::copy_n((row_window.tail->*items).data() + (row_window.end - window_) * width,
                          window_ * width, next);
     }
     inputs.push_back((windows_.encoding_->roles.window ? all : all.squeeze(1)).to(type));

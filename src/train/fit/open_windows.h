@@ -45,14 +45,16 @@ class OpenWindows::Extension {
   Extension(OpenWindows& windows, const data::Table& table);
 
   // As in data::Inputs.
-  bool is_ready(int64_t row) const { return places_[row].state == data::RowState::usable; }
-  bool has_null(int64_t row) const { return places_[row].state == data::RowState::null_feature; }
+  bool is_ready(int64_t row) const { return row_windows_[row].state == data::RowState::usable; }
+  bool has_null(int64_t row) const {
+    return row_windows_[row].state == data::RowState::null_feature;
+  }
   Tensors gather(data::Rows rows, at::ScalarType dtype) const;
 
   void commit() &&;
 
  private:
-  struct Place {
+  struct RowWindow {
     data::RowState state;
     const Tail* tail;
     int64_t end;  // where the row's window ends among the tail's rows
@@ -64,7 +66,7 @@ class OpenWindows::Extension {
   const int64_t window_, floats_, indices_;
   plan::KeyTypes key_types_;
   Tails tails_;  // copies of the tails that the table adds to
-  std::vector<Place> places_;
+  std::vector<RowWindow> row_windows_;
 };
 
 }  // namespace kiln::train
