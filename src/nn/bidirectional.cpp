@@ -6,7 +6,7 @@
 namespace kiln::nn {
 
 void warn_of_unfinished_directions(Module& root) {
-  std::optional<int64_t> time_dim;  // while the value is a bidirectional layer's, step by step
+  std::optional<int64_t> time_dim;  // set while the data is a bidirectional layer's output
   for (const Node& node : root.nodes()) {
     const Kind& kind = node.module->kind();
     if (kind.has(Trait::recurrent)) {
@@ -21,7 +21,7 @@ void warn_of_unfinished_directions(Module& root) {
                  "one row at the last step: for the final state of each direction, use laststep ",
                  "with its option bi");
     } else if (kind.has(Trait::mixes_steps)) {
-      time_dim.reset();  // these carry the other steps to the last
+      time_dim.reset();  // these layers mix the other steps into the last
     }
   }
 }

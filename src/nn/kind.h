@@ -47,7 +47,7 @@ using BatchWeight = std::variant<double, Tensor>;
 // What the functional form of a kind takes besides the options.
 struct FunctionalInputs {
   std::vector<std::string> names{"x", "y"};
-  // A handle among this many makes the result a handle.
+  // The result is a handle if any of the first `deciding` inputs is a handle.
   size_t deciding = names.size();
   // Whether an output tensor may follow the options.
   bool has_output = false;

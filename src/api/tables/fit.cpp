@@ -1,5 +1,5 @@
-// `fit` and `learn`: join q's tables and functions, the display, the log and the checkpoint to
-// train.
+// `fit` and `learn`: connect q's tables and functions, the display, the log and the checkpoint to
+// the training loop in src/train.
 #include "api/tables/catalog.h"
 #include "api/tables/fit_reporter.h"
 #include "io/checkpoint/checkpoint.h"
@@ -11,29 +11,29 @@ namespace {
 Value fit_model(Call& call, View first) {
   const train::WorldPointer world = train::World::current();  // a callback may leave it
   Value history = k::null();
-  world->together([&] {
+  world->run_collectively([&] {
     const train::ModelPointer model = call.need<train::ModelPointer>(first, "the first argument");
     const FitOptions options(call, {call, call.argument(2), fit_signatures()});
     history = history_table(*fit_with_options(model, call.argument(1), options, *world));
-    world->meet("the end of fit");
+    world->barrier("the end of fit");
   });
   return history;
 }
 
 class LearnReporter final : public train::LearnObserver {
  public:
-  LearnReporter(const FitExtras& extras, bool leads) : extras_(extras), leads_(leads) {}
+  LearnReporter(const FitExtras& extras, bool is_root) : extras_(extras), is_root_(is_root) {}
 
   void note(const std::string& line) override {
     end_training();
-    if (leads_ && !extras_.quiet) io::print(line + "\n");
+    if (is_root_ && !extras_.quiet) io::print(line + "\n");
   }
 
   train::FitObserver& begin(const std::string& network, int64_t epochs, bool is_closing) override {
     end_training();
     FitExtras own = is_closing ? FitExtras{.quiet = extras_.quiet} : extras_;
     if (own.tensorboard) *own.tensorboard /= network;
-    return training_.emplace(nullptr, std::move(own), epochs, leads_);
+    return training_.emplace(nullptr, std::move(own), epochs, is_root_);
   }
 
   void before_reading_chunk() {
@@ -47,7 +47,7 @@ class LearnReporter final : public train::LearnObserver {
 
  private:
   const FitExtras& extras_;
-  const bool leads_;
+  const bool is_root_;
   std::optional<FitReporter> training_;
 };
 
@@ -82,21 +82,21 @@ train::ModelPointer learn_in_world(Call& call, View data, train::World& world) {
   };
   job.overrides = options.overrides;
 
-  LearnReporter reporter(extras, world.leads());
+  LearnReporter reporter(extras, world.is_root());
   before_each_chunk(job.fit, [&] { reporter.before_reading_chunk(); });
   auto model = std::make_shared<train::Model>(train::learn(job, world, reporter));
   reporter.end_training();
-  if (extras.checkpoint && world.leads()) io::save_object(*extras.checkpoint, model);
+  if (extras.checkpoint && world.is_root()) io::save_object(*extras.checkpoint, model);
   return model;
 }
 
 Value learn_model(Call& call, View first) {
   const train::WorldPointer world = train::World::current();
   train::ModelPointer model;
-  world->together([&] {
-    world->meet("learn");
+  world->run_collectively([&] {
+    world->barrier("learn");
     model = learn_in_world(call, first, *world);
-    world->meet("the end of learn");
+    world->barrier("the end of learn");
   });
   return call.handle(model);
 }
@@ -108,15 +108,15 @@ std::shared_ptr<const train::Progress> fit_with_options(const train::ModelPointe
                                                         train::World& world) {
   const FitExtras& extras = options.extras;
   train::FitJob job = options.job(data);
-  world.meet(extras.resume ? "fit with resume" : "fit");
+  world.barrier(extras.resume ? "fit with resume" : "fit");
   const train::SeededDraws draws(options.overrides.seed, model->device());
   const train::OverriddenModel overridden(*model, options.overrides, extras.loss.has_value());
   if (extras.resume) io::resume_from_file(world, extras.checkpoint, *model);
-  // What is left out of the options is as the model has kept it, perhaps from that file.
+  // Options that were left out come from the model, which may have just loaded them from the file.
   job.roles = options.roles(*model);
   job.settings = options.settings(*model);
 
-  FitReporter reporter(model, extras, job.settings.epochs, world.leads());
+  FitReporter reporter(model, extras, job.settings.epochs, world.is_root());
   before_each_chunk(job, [&] { reporter.before_reading_chunk(); });
   auto progress = train::fit(*model, job, world, reporter);
   reporter.stop_if_interrupted();

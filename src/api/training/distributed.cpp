@@ -46,9 +46,9 @@ Value describe_world(Call& call, View given) {
 
 Value await_world(Call& call, View given) {
   World& world = *World::current();
-  world.together([&] {
+  world.run_collectively([&] {
     check_takes_nothing(call, given);
-    world.meet("barrier");
+    world.barrier("barrier");
   });
   return k::null();
 }
@@ -58,7 +58,7 @@ template <Tensor (*collective)(Call&, World&, const Tensor&)>
 Value run_collective(Call& call, View given) {
   World& world = *World::current();
   Tensor result;
-  world.together([&] { result = collective(call, world, call.tensor(given, "the data")); });
+  world.run_collectively([&] { result = collective(call, world, call.tensor(given, "the data")); });
   return call.answer(std::move(result));
 }
 
@@ -71,7 +71,7 @@ Tensor reduce_over_ranks(Call& call, World& world, const Tensor& own) {
   static constexpr Named reductions[] = {{"sum", sum}, {"mean", sum}, {"min", min}, {"max", max}};
   const auto name = args::read<std::string>(call.argument(1), "the reduction", call);
   const train::Reduction reduction = find_named(reductions, "reduction", name).reduction;
-  world.meet(text("allreduce (", name, ") of ", train::tensor_summary(own)));
+  world.barrier(text("allreduce (", name, ") of ", train::tensor_summary(own)));
   if (name != "mean") return world.all_reduce(own, reduction);
   const bool is_integer = at::isIntegralType(own.scalar_type(), true);
   // Half precision would overflow in the sum.

@@ -84,7 +84,7 @@ Value run_in_world(Call& call, View x, train::PhaseOf which, train::World& world
   train::agree_on_model(world, *model);
   Value metrics =
       deliver_metrics(call, settings, train::run_pass(*model, which, std::move(data), world));
-  world.meet("the end of run");
+  world.barrier("the end of run");
   return metrics;
 }
 
@@ -94,7 +94,7 @@ Value run_phase(Call& call, View x) {
   const train::WorldPointer world =
       which == &train::Model::train ? train::World::current() : std::make_shared<train::World>();
   Value metrics = k::null();
-  world->together([&] { metrics = run_in_world(call, x, which, *world); });
+  world->run_collectively([&] { metrics = run_in_world(call, x, which, *world); });
   return metrics;
 }
 

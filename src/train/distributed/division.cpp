@@ -39,25 +39,25 @@ std::vector<std::vector<int32_t>> rows_by_key(const data::Examples& examples, da
   return all;
 }
 
-int64_t Division::rounds() const {
+int64_t Sharding::rounds() const {
   return data::batches_in(source_.chunk_count(data::Use::training), world_.size());
 }
 
-void Division::each_round(Replica& replica, bool shuffles,
-                          c10::function_ref<bool(int64_t, const Portion&)> visit) const {
-  // What all ranks must draw alike is drawn before their generators diverge.
-  adopt_leaders_random_state(world_);
+void Sharding::each_round(Replica& replica, bool shuffles,
+                          c10::function_ref<bool(int64_t, const Shard&)> visit) const {
+  // Shuffles that must match on all ranks are drawn before each rank gets its own seed.
+  broadcast_random_state(world_);
   if (!source_.is_chunked()) {
     const auto examples = source_.load(data::Use::training, 0);
     const std::vector<int32_t> order = shuffles ? shuffled(examples->rows) : examples->rows;
-    replica.diverge();
-    visit(0, {*examples, order, world_.leads()});
+    replica.seed_by_rank();
+    visit(0, {*examples, order, world_.is_root()});
     return;
   }
   std::vector<int32_t> chunks(source_.chunk_count(data::Use::training));
   std::iota(chunks.begin(), chunks.end(), 0);
   if (shuffles && chunks.size() > 1) chunks = shuffled(chunks);
-  replica.diverge();
+  replica.seed_by_rank();
   for (int64_t round = 0; round < rounds(); ++round) {
     const int64_t place = round * world_.size() + world_.rank();
     const auto examples = place < std::ssize(chunks)
@@ -68,7 +68,7 @@ void Division::each_round(Replica& replica, bool shuffles,
   }
 }
 
-std::vector<data::Rows> Division::batches_of(data::Rows rows, int64_t size, bool avoids_one) const {
+std::vector<data::Rows> Sharding::batches_of(data::Rows rows, int64_t size, bool avoids_one) const {
   std::vector<data::Rows> parts;
   if (world_.is_alone() || !source_.is_chunked()) {
     parts = whole_batches(rows, size, avoids_one);
@@ -78,7 +78,7 @@ std::vector<data::Rows> Division::batches_of(data::Rows rows, int64_t size, bool
     return parts;
   }
   std::vector<int64_t> held;
-  for (const auto& numbers : world_.meet("a chunk", {static_cast<double>(rows.size())})) {
+  for (const auto& numbers : world_.barrier("a chunk", {static_cast<double>(rows.size())})) {
     held.push_back(static_cast<int64_t>(numbers[0]));
   }
   for (const Share share : shares_of_own_rows(held, world_.rank(), size, avoids_one)) {
@@ -87,12 +87,12 @@ std::vector<data::Rows> Division::batches_of(data::Rows rows, int64_t size, bool
   return parts;
 }
 
-std::vector<data::Rows> Division::whole_batches_of(
+std::vector<data::Rows> Sharding::whole_batches_of(
     const std::vector<std::vector<int32_t>>& all) const {
   std::vector<data::Rows> own;
   if (source_.is_chunked()) {
     own.assign(all.begin(), all.end());
-    for (const auto& numbers : world_.meet("a chunk", {static_cast<double>(all.size())})) {
+    for (const auto& numbers : world_.barrier("a chunk", {static_cast<double>(all.size())})) {
       own.resize(std::max(own.size(), static_cast<size_t>(numbers[0])));
     }
     return own;
@@ -102,7 +102,7 @@ std::vector<data::Rows> Division::whole_batches_of(
   return own;
 }
 
-void Division::each_portion(data::Use use, c10::function_ref<void(const Portion&)> visit) const {
+void Sharding::each_shard(data::Use use, c10::function_ref<void(const Shard&)> visit) const {
   if (source_.keeps(use)) {
     const auto examples = source_.load(use, 0);
     if (examples->batch_keys.defined()) {
@@ -111,10 +111,10 @@ void Division::each_portion(data::Use use, c10::function_ref<void(const Portion&
         const auto key = static_cast<uint64_t>(examples->batch_keys.const_data_ptr<int64_t>()[row]);
         return std::cmp_equal(key % world_.size(), world_.rank());
       });
-      return visit({*examples, own, world_.leads()});
+      return visit({*examples, own, world_.is_root()});
     }
     const Share share = share_of(std::ssize(examples->rows), world_.rank(), world_.size());
-    return visit({*examples, part_of(examples->rows, share), world_.leads()});
+    return visit({*examples, part_of(examples->rows, share), world_.is_root()});
   }
   for (int64_t chunk = world_.rank(); chunk < source_.chunk_count(use); chunk += world_.size()) {
     const auto examples = source_.load(use, chunk);

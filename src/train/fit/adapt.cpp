@@ -30,7 +30,7 @@ std::vector<int32_t> rows_to_train_on(const OpenWindows::Extension& inputs,
 
 Adaptation adapt(Model& model, const data::Table& table, plan::Intern intern) {
   const data::EncodingPointer encoding = encoding_of(model);
-  if (model.progress->has_own_loss) {
+  if (model.progress->has_custom_loss) {
     fail("the model was fitted with a loss function, which it does not keep: use fit");
   }
   check_loss_suits_encoding(model);
@@ -60,7 +60,7 @@ Adaptation adapt(Model& model, const data::Table& table, plan::Intern intern) {
 
   const nn::ForcedMode mode(true, true);
   Step::Job job = step_job(own, *encoding, objective, settings, pass, "");
-  job.options.graph = false;  // which would be captured again for each call
+  job.options.graph = false;  // a CUDA graph would be captured again for each call
   Step step(own, std::move(job));
   for (const std::vector<int32_t>& rows : batches) {
     // A short batch takes a short step, so that a row counts the same however the rows arrive.

@@ -21,7 +21,7 @@ constexpr int64_t least_patience = 8;
 struct Candidate {
   Recipe recipe;
   Model model;
-  RunLosses losses;
+  BlockLosses losses;
 };
 
 using Candidates = std::vector<Candidate*>;
@@ -34,7 +34,7 @@ class Learning {
         observer_(observer),
         setup_(job, world, observer),
         encoding_(*setup_.encoding),
-        objective_(encoding_, setup_.loss.module, job.fit.own_loss) {}
+        objective_(encoding_, setup_.loss.module, job.fit.custom_loss) {}
 
   Model run() {
     train_candidates();
@@ -63,13 +63,13 @@ class Learning {
   }
 
  private:
-  // Ranks may round differently, so all go by the figures of the first.
-  double leaders(double own) const { return world_.meet("a choice of learn", {own})[0][0]; }
+  // Ranks may round differently, so all use rank 0's value.
+  double root_value(double own) const { return world_.barrier("a choice of learn", {own})[0][0]; }
 
   double seconds_left() const {
     const std::optional<double> budget = job_.fit.settings.budget_seconds();
     const std::chrono::duration<double> taken = Epochs::Clock::now() - start_;
-    return budget ? leaders(*budget - taken.count()) : HUGE_VAL;
+    return budget ? root_value(*budget - taken.count()) : HUGE_VAL;
   }
 
   // From the simplest to the most detailed.
@@ -84,11 +84,11 @@ class Learning {
     if (job_.is_given("epochs") || best_epoch == 0) return;
     const Recipe clearer = detailed_recipe(encoding_, setup_.rows, signal_);
     if (2 * best_epoch < detailed.epochs) {
-      // It began to overfit early, and was at its best while the rate was still high. It does
-      // better on a schedule that ends about there.
+      // The network began to overfit early, and was at its best while the learning rate was still
+      // high. It does better on a schedule that ends at about that epoch.
       detailed.epochs = std::max<int64_t>(best_epoch, 2);
     } else if (clearer.epochs >= 2 * detailed.epochs) {
-      detailed = clearer;  // it has found much that the simpler networks could not
+      detailed = clearer;  // the network has found much that the simpler ones could not
     } else {
       return;
     }
@@ -97,21 +97,22 @@ class Learning {
     candidates_.erase(lead(first[1].losses, first[0].losses) > 0 ? first : first + 1);
   }
 
-  double lead(const RunLosses& own, const RunLosses& other) const {
-    return leaders(own.lead_over(other));
+  double lead(const BlockLosses& own, const BlockLosses& other) const {
+    return root_value(own.lead_over(other));
   }
 
-  // The simplest that no other clearly beats, and then those whose mean with it does better still.
+  // The simplest network that no other clearly beats, and then any that improve on it when averaged
+  // in.
   Candidates choice() {
     Candidates chosen{&candidates_.front()};
     for (Candidate& each : candidates_) {
       if (lead(each.losses, chosen[0]->losses) > least_lead) chosen = {&each};
     }
-    RunLosses losses = chosen[0]->losses;
+    BlockLosses losses = chosen[0]->losses;
     for (Candidate& each : candidates_ | std::views::reverse) {
       if (signal_ < weak_signal || &each == chosen[0]) continue;
       chosen.push_back(&each);
-      RunLosses blended(*blend(chosen), *setup_.source, encoding_, objective_);
+      BlockLosses blended(*blend(chosen), *setup_.source, encoding_, objective_);
       lead(blended, losses) > 0 ? void(losses = std::move(blended)) : chosen.pop_back();
     }
     return chosen;
@@ -130,7 +131,7 @@ class Learning {
                                       .schedule = "onecycle",
                                       .split = setup_.fit.settings.split,
                                       .unseen = recipe.unseen});
-    // Figures stall while the rate is high, so patience is long.
+    // Metrics stall while the learning rate is high, so patience is long.
     if (!job_.is_given("patience") && setup_.source->validates()) {
       settings.patience = std::max(settings.epochs / 2, least_patience);
     }
@@ -141,14 +142,14 @@ class Learning {
     return settings;
   }
 
-  // `share` is of the time that is left.
+  // `share` is the fraction of the remaining time budget that this training may use.
   void train(Model& model, FitJob job, const std::string& name, double share, bool is_closing) {
     constexpr double least_seconds = 1e-6;
     if (job.settings.budget) job.settings.budget = std::max(share * seconds_left(), least_seconds);
     fit(model, job, world_, observer_.begin(name, job.settings.epochs, is_closing));
   }
 
-  // Says whether there was time to train it. There always is for the first.
+  // Returns whether there was time to train the candidate. The first is always trained.
   bool add_candidate(Recipe recipe, double share) {
     if (!candidates_.empty() && seconds_left() <= 0) return false;
     if (recipe.layers > 0) recipe.members = job_.overrides.members.value_or(recipe.members);
@@ -163,8 +164,8 @@ class Learning {
     job.settings = settings_for(recipe);
     train(model, std::move(job), recipe.name, share, false);
 
-    RunLosses losses(*network, *setup_.source, encoding_, objective_);
-    signal_ = std::max(signal_, leaders(losses.signal()));
+    BlockLosses losses(*network, *setup_.source, encoding_, objective_);
+    signal_ = std::max(signal_, root_value(losses.signal()));
     const Progress& progress = *model.progress;
     observer_.note(text(recipe.name, " network (", recipe.description(encoding_),
                         "): ", counted(progress.epochs(), "epoch"),
@@ -176,12 +177,12 @@ class Learning {
     return true;
   }
 
-  // The history stays that of the training that was validated.
+  // The model keeps the history of its earlier training, which had validation rows.
   void train_on_all_rows(Candidate& candidate, double share) {
     auto& [recipe, model, losses] = candidate;
     const std::shared_ptr<Progress> validated = model.progress;
     FitJob job = setup_.on_all_rows(validated->settings);
-    job.own_metrics.clear();
+    job.custom_metrics.clear();
     FitSettings& settings = job.settings;
     // On a weak signal, a linear model's best epoch is a matter of chance.
     const int64_t basis = recipe.layers == 0 ? validated->epochs() : validated->best_epoch;
