@@ -9,10 +9,10 @@ find_library(KILN_XSMM_NO_BLAS libxsmmnoblas.a)
 find_path(KILN_XSMM_HEADERS libxsmm_dnn.h)
 
 if(KILN_XSMM_ARCHIVE AND KILN_XSMM_NO_BLAS AND KILN_XSMM_HEADERS)
-  # runtime/engine.cpp has the two wrappers, and says why.
+  # runtime/libxsmm_product.cpp has the two wrappers, and says why.
   set(xsmm_libraries ${KILN_XSMM_ARCHIVE} ${KILN_XSMM_NO_BLAS} ${CMAKE_DL_LIBS} -pthread
                      -Wl,--wrap=putenv,--wrap=pthread_yield)
-  probe(libxsmm src/runtime/engine.cpp OPTIONS -DKILN_HAS_LIBXSMM -idirafter${KILN_XSMM_HEADERS}
+  probe(libxsmm src/runtime/libxsmm_product.cpp OPTIONS -DKILN_HAS_LIBXSMM -idirafter${KILN_XSMM_HEADERS}
         LIBRARIES ${xsmm_libraries})
 endif()
 if(libxsmm)

@@ -233,13 +233,13 @@ class Carrier {
         if (!graph::is_of_node(each)) continue;
         const Id id = graph::node_of(each);
         const std::optional<Timeline> timeline = timelines_[id];
-        const int64_t place =
+        const int64_t position =
             timeline ? timeline->place_of(graph::index_of(each)) : graph::index_of(each);
-        each =
-            looks_back[id]
-                ? graph::address(memories[id],
-                                 (depths[id] - 1 - age_of(each)) * graph_.nodes[id].count() + place)
-                : graph::address(new_ids[id], place);
+        each = looks_back[id]
+                   ? graph::address(
+                         memories[id],
+                         (depths[id] - 1 - age_of(each)) * graph_.nodes[id].count() + position)
+                   : graph::address(new_ids[id], position);
       }
     };
     for (Node& node : graph_.nodes) std::ranges::for_each(node.operands, move_addresses);

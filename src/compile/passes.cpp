@@ -114,12 +114,12 @@ void inline_chain(Node& node, size_t position, const Node& earlier) {
   }
 
   std::vector<runtime::Instruction> instructions;
-  const auto append = [&](const Node& from, std::vector<int> places) {
+  const auto append = [&](const Node& from, std::vector<int> slots) {
     const int last = static_cast<int>(operands.size() + instructions.size()) - 1;
-    std::ranges::replace(places, is_inlined, last);
+    std::ranges::replace(slots, is_inlined, last);
     for (runtime::Instruction instruction : from.as<graph::Elementwise>()->instructions) {
-      for (int& argument : instruction.arguments) argument = places[argument];
-      places.push_back(static_cast<int>(operands.size() + instructions.size()));
+      for (int& argument : instruction.arguments) argument = slots[argument];
+      slots.push_back(static_cast<int>(operands.size() + instructions.size()));
       instructions.push_back(std::move(instruction));
     }
   };

@@ -1,8 +1,8 @@
 #include "compile/splitting.h"
 
-#include "compile/numbering.h"
 #include "compile/passes.h"
 #include "compile/rows.h"
+#include "compile/value_numbering.h"
 
 namespace kiln::compile {
 namespace {

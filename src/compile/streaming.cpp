@@ -3,9 +3,9 @@
 #include <map>
 #include <set>
 
-#include "compile/numbering.h"
 #include "compile/passes.h"
 #include "compile/rows.h"
+#include "compile/value_numbering.h"
 
 namespace kiln::compile {
 namespace {

@@ -127,12 +127,12 @@ void fill_scale(std::vector<Field>& fields, std::vector<double> Field::* part,
       fail(what, " must be above 0, got ", number);
     }
   }
-  std::vector<std::span<double>> places;
+  std::vector<std::span<double>> positions;
   std::vector<std::string> names;
   size_t needed = 0;
   for (Field& field : fields) {
     if (!field.is_scaled() || (column && field.column != *column)) continue;
-    needed += places.emplace_back(field.*part).size();
+    needed += positions.emplace_back(field.*part).size();
     names.push_back(field.column);
   }
   if (needed == 0) fail(what, " is of no use: nothing there is encoded as standard or change");
@@ -141,7 +141,7 @@ void fill_scale(std::vector<Field>& fields, std::vector<double> Field::* part,
          column ? "" : ", for `" + joined(names, "`"), ", got ", numbers.size(),
          numbers.size() > needed ? "; a column of vectors needs the option schema" : "");
   }
-  for (const std::span<double> own : places) {
+  for (const std::span<double> own : positions) {
     std::ranges::copy(numbers.first(own.size()), own.begin());
     numbers = numbers.subspan(own.size());
   }
@@ -270,16 +270,16 @@ void add_bound_targets(Encoding& encoding, const Binding& binding, int64_t outpu
 }
 
 std::vector<int64_t> network_floats(const Encoding& encoding, const Binding& binding) {
-  std::vector<int64_t> places;
-  if (std::ranges::count(encoding.features, Method::onehot, &Field::method) == 0) return places;
+  std::vector<int64_t> positions;
+  if (std::ranges::count(encoding.features, Method::onehot, &Field::method) == 0) return positions;
   for (int64_t start = 0; const Field& field : encoding.features) {
     if (field.method == Method::onehot) {
-      for (const int64_t code : kiln_codes(field, binding)) places.push_back(start + code);
+      for (const int64_t code : kiln_codes(field, binding)) positions.push_back(start + code);
       start += field.codes();
     }
-    for (int64_t own = 0; own < field.numbers(); ++own) places.push_back(start++);
+    for (int64_t own = 0; own < field.numbers(); ++own) positions.push_back(start++);
   }
-  return places;
+  return positions;
 }
 
 std::vector<int64_t> network_codes(const Encoding& encoding, const Binding& binding) {

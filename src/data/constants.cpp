@@ -88,7 +88,7 @@ void ConstantFinder::add(const Table& table, const Groups& groups, const Split& 
 void ConstantFinder::add_block(const Table& table, FeatureReader& reader,
                                std::span<const int64_t> rows) {
   const int64_t first = reader.first_row();
-  int64_t place = 0;
+  int64_t component = 0;
   for (size_t i = 0; i < features_.size(); ++i) {
     const Field& field = encoding_.features[i];
     const Column& column = field.column_in(table);
@@ -98,7 +98,7 @@ void ConstantFinder::add_block(const Table& table, FeatureReader& reader,
       feature.add_category(category_at(column, first + rows[j]));
     }
     for (int64_t own = 0; own < field.numbers(); ++own) {
-      const std::span<double> numbers = reader.numbers(place++);
+      const std::span<double> numbers = reader.numbers(component++);
       if (feature.ranges[own].varies) continue;
       Range range;
       for (const int64_t row : rows) {

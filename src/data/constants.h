@@ -1,7 +1,7 @@
 // Finds the features that do not vary in the training rows, or vary only by rounding.
 #pragma once
 
-#include "data/peers.h"
+#include "data/communicator.h"
 #include "data/split.h"
 #include "encoding/encoding.h"
 

@@ -45,9 +45,9 @@ bool FeatureReader::scale_within_groups(const Field& field, double* numbers) {
   bool all_known = true;
   for (int64_t i = 0; scaled_groups_ && i < size_; ++i) {
     const int32_t group = scaled_groups_->position_at(first_ + i);
-    for (int64_t place = 0; place < field.numbers(); ++place) {
-      double& number = numbers[place * block_rows + i];
-      number = field.within_group(group, place, number);
+    for (int64_t component = 0; component < field.numbers(); ++component) {
+      double& number = numbers[component * block_rows + i];
+      number = field.within_group(group, component, number);
       all_known &= !std::isnan(number);
     }
   }
@@ -56,26 +56,27 @@ bool FeatureReader::scale_within_groups(const Field& field, double* numbers) {
 
 void FeatureReader::refuse_or_drop_nulls() {
   for (int64_t i = 0; i < size_; ++i) {
-    int64_t place = 0;
+    int64_t component = 0;
     for (size_t field = 0; field < columns_.size(); ++field) {
       for (int64_t own = 0; own < encoding_.features[field].numbers(); ++own) {
-        if (!std::isnan(numbers(place++)[i])) continue;
+        if (!std::isnan(numbers(component++)[i])) continue;
         states_[i] = RowState::null_feature;
         if (layout_.drops_nulls) continue;
         const Column& column = *columns_[field];
         refuse_null(table_.name_of(column.name),
-                    flaw_for(encoding_.features[field], column, first_ + i, own), first_ + i);
+                    describe_unreadable(encoding_.features[field], column, first_ + i, own),
+                    first_ + i);
       }
     }
   }
 }
 
-void FeatureReader::follow_groups(int64_t place, bool takes_change) {
-  const std::span<double> values = numbers(place);
+void FeatureReader::follow_groups(int64_t component, bool takes_change) {
+  const std::span<double> values = numbers(component);
   for (int64_t i = 0; i < size_; ++i) {
     if (layout_.drops_nulls && states_[i] == RowState::null_feature) continue;
-    follow_number(values[i], latest_[groups_.of(first_ + i) * layout_.numbers + place],
-                  layout_.fills_nulls, takes_change, states_[i]);
+    fill_and_difference(values[i], latest_[groups_.of(first_ + i) * layout_.numbers + component],
+                        layout_.fills_nulls, takes_change, states_[i]);
     is_clean_ &= states_[i] == RowState::usable;
   }
 }

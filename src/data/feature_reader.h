@@ -1,6 +1,6 @@
 // Reads a table in blocks of rows that fit in the cache, and gives its features' numbers before
-// scaling: with differences taken, and nulls treated as the option `nulls` says. A "place" is the
-// index of a number among those of all the features in a row.
+// scaling: with differences taken, and nulls treated as the option `nulls` says. A "component" is
+// the index of a number among those of all the features in a row.
 #pragma once
 
 #include <cmath>
@@ -15,7 +15,7 @@ namespace kiln::data {
 
 class FeatureReader {
  public:
-  // Not a power of two, or every place's numbers would map to the same few cache sets.
+  // Not a power of two, or every component's numbers would map to the same few cache sets.
   static constexpr int64_t block_rows = 136;
 
   FeatureReader(const Encoding& encoding, const Table& table, const Groups& groups);
@@ -25,10 +25,10 @@ class FeatureReader {
 
   int64_t first_row() const { return first_; }
   int64_t size() const { return size_; }
-  int64_t places() const { return layout_.numbers; }
-  // One place's numbers for the rows of the block. The caller may overwrite them.
-  std::span<double> numbers(int64_t place) {
-    return {numbers_.data() + place * block_rows, static_cast<size_t>(size_)};
+  int64_t components() const { return layout_.numbers; }
+  // One component's numbers for the rows of the block. The caller may overwrite them.
+  std::span<double> numbers(int64_t component) {
+    return {numbers_.data() + component * block_rows, static_cast<size_t>(size_)};
   }
   // Whether every row is usable and no number is NaN. The caller replaces a NaN with the mean.
   bool is_clean() const { return is_clean_; }
@@ -37,7 +37,7 @@ class FeatureReader {
  private:
   bool scale_within_groups(const Field& field, double* numbers);
   void refuse_or_drop_nulls();
-  void follow_groups(int64_t place, bool takes_change);
+  void follow_groups(int64_t component, bool takes_change);
 
   const Encoding& encoding_;
   const Table& table_;
@@ -49,7 +49,7 @@ class FeatureReader {
   bool is_clean_ = true;
   std::vector<double> numbers_;
   std::array<RowState, block_rows> states_{};
-  std::vector<double> latest_;  // the last known values, by group and place
+  std::vector<double> latest_;  // the last known values, by group and component
 };
 
 }  // namespace kiln::data

@@ -75,8 +75,8 @@ const Column& time_column(const Table& table, const std::string& name) {
 
 int64_t time_at(const Table& table, const Column& time, int64_t row) {
   if (const auto ticks = ticks_at(time, row)) return *ticks;
-  fail(table.name_of(time.name), " gives the order of the rows, and has ", flaw_at(time, row, 0),
-       " at row ", row);
+  fail(table.name_of(time.name), " gives the order of the rows, and has ",
+       describe_missing(time, row, 0), " at row ", row);
 }
 
 }  // namespace kiln::data

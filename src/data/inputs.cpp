@@ -32,21 +32,21 @@ Inputs::Inputs(EncodingPointer encoding, const Table& table, const Groups& group
       layout_(*encoding_),
       states_(tensor::large_vector<RowState>(table.rows())) {
   FeatureReader reader(*encoding_, table, groups);
-  tensor::check_dense_fits({table.rows(), reader.places()}, dtype);
-  numbers_ = at::empty({table.rows(), reader.places()}, dtype);
+  tensor::check_dense_fits({table.rows(), reader.components()}, dtype);
+  numbers_ = at::empty({table.rows(), reader.components()}, dtype);
   prefer_huge_pages(numbers_.mutable_data_ptr(), numbers_.nbytes());
   dtype == at::kDouble ? encode_numbers<double>(reader) : encode_numbers<float>(reader);
   encode_categories(table);
-  if (encoding_->roles.window) line_up(groups);
+  if (encoding_->roles.window) sort_by_group(groups);
 }
 
 template <class Number>
 void Inputs::encode_numbers(FeatureReader& reader) {
   Number* target = numbers_.mutable_data_ptr<Number>();
-  for (; reader.next(); target += reader.size() * reader.places()) {
+  for (; reader.next(); target += reader.size() * reader.components()) {
     if (!reader.is_clean()) {
       const auto is_null = [](double number) { return std::isnan(number); };
-      for (int64_t place = 0; place < reader.places(); ++place) {
+      for (int64_t place = 0; place < reader.components(); ++place) {
         std::ranges::replace_if(reader.numbers(place), is_null, layout_.for_nulls[place]);
       }
       for (int64_t i = 0; i < reader.size(); ++i) states_[reader.first_row() + i] = reader.state(i);
@@ -80,28 +80,29 @@ void Inputs::encode_categories(const Table& table) {
 }
 
 // A counting sort by group. A row whose window would reach before its group is not ready.
-void Inputs::line_up(const Groups& groups) {
+void Inputs::sort_by_group(const Groups& groups) {
   const auto rows = static_cast<int32_t>(states_.size());
   std::vector<int32_t> starts(groups.count() + 1);
   for (int32_t row = 0; row < rows; ++row) starts[groups.of(row) + 1] += is_ready(row);
   const auto is_short = [&](int32_t count) { return count > 0 && count < encoding_->roles.window; };
   short_groups_ = std::ranges::count_if(starts, is_short);
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  line_ = tensor::large_vector<int32_t>(starts.back());
-  places_ = tensor::large_vector<int32_t>(rows);
+  rows_by_group_ = tensor::large_vector<int32_t>(starts.back());
+  positions_ = tensor::large_vector<int32_t>(rows);
   std::vector<int32_t> next = starts;
   for (int32_t row = 0; row < rows; ++row) {
     if (!is_ready(row)) continue;
     const int32_t group = groups.of(row);
-    places_[row] = next[group]++;
-    line_[places_[row]] = row;
-    if (next[group] - starts[group] < encoding_->roles.window) states_[row] = RowState::first;
+    positions_[row] = next[group]++;
+    rows_by_group_[positions_[row]] = row;
+    if (next[group] - starts[group] < encoding_->roles.window) states_[row] = RowState::too_early;
   }
 }
 
 Rows Inputs::window_of(const int32_t& row) const {
   const std::optional<int64_t> window = encoding_->roles.window;
-  return window ? Rows(line_).subspan(places_[row] + 1 - *window, *window) : Rows(&row, 1);
+  return window ? Rows(rows_by_group_).subspan(positions_[row] + 1 - *window, *window)
+                : Rows(&row, 1);
 }
 
 template <class Number>
@@ -145,8 +146,8 @@ void Inputs::gather_indices(Rows rows, int64_t* target) const {
 
 // Shuffled rows are each a miss in the cache, and this lets the misses overlap.
 void Inputs::fetch_ahead(Rows rows) const {
-  if (!places_.empty()) {
-    for (const int32_t row : rows) __builtin_prefetch(&places_[row]);
+  if (!positions_.empty()) {
+    for (const int32_t row : rows) __builtin_prefetch(&positions_[row]);
     for (const int32_t& row : rows) __builtin_prefetch(window_of(row).data());
   }
   const auto* numbers = static_cast<const char*>(numbers_.const_data_ptr());
@@ -210,7 +211,7 @@ Tensors Inputs::gather_with_unseen(Rows rows, double probability) const {
 }
 
 Inputs Inputs::with_shuffled(const std::string& column, const at::Generator& generator) const {
-  std::vector<int64_t> rows(line_.begin(), line_.end());
+  std::vector<int64_t> rows(rows_by_group_.begin(), rows_by_group_.end());
   for (int64_t row = 0; !encoding_->roles.window && row < std::ssize(states_); ++row) {
     if (is_ready(row)) rows.push_back(row);
   }

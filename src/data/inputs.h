@@ -38,7 +38,7 @@ class Inputs {
   template <class Number>
   void encode_numbers(FeatureReader& reader);
   void encode_categories(const Table& table);
-  void line_up(const Groups& groups);
+  void sort_by_group(const Groups& groups);
   template <class Number>
   void gather_floats(Rows rows, Number* target) const;
   void fetch_ahead(Rows rows) const;
@@ -53,7 +53,7 @@ class Inputs {
   int64_t short_groups_ = 0;
   std::vector<RowState> states_;
   // With a window: the usable rows sorted by group, and each row's position in that order.
-  std::vector<int32_t> line_, places_;
+  std::vector<int32_t> rows_by_group_, positions_;
 };
 
 }  // namespace kiln::data

@@ -73,11 +73,11 @@ bool gather_moments(const Field& field, const Table& table, const Split& split,
     const bool known = read_field(field, column, first, rows, block.data(), block_rows);
     const bool all_count = known && split.all_train(first, rows);
     const auto counts = [&](size_t i) { return split.of(first + i) == Use::training; };
-    for (int64_t place = 0; place < field.numbers(); ++place) {
-      auto numbers = std::span(block).subspan(place * block_rows, rows);
+    for (int64_t component = 0; component < field.numbers(); ++component) {
+      auto numbers = std::span(block).subspan(component * block_rows, rows);
       if (!all_count) numbers = counted_numbers(numbers, counts);
-      moments[place].add(numbers);
-      if (!samples.empty()) samples[place].add(numbers);
+      moments[component].add(numbers);
+      if (!samples.empty()) samples[component].add(numbers);
     }
     all_known &= known;
   }
@@ -99,14 +99,14 @@ void finish_ranks(Field& field, const std::vector<double>& sorted) {
 
 void finish_numbers(Field& field, const std::vector<Moments>& all,
                     const std::vector<Sample>& samples) {
-  for (size_t place = 0; place < all.size(); ++place) {
-    const Moments& moments = all[place];
+  for (size_t component = 0; component < all.size(); ++component) {
+    const Moments& moments = all[component];
     if (moments.count == 0) {
       fail("column `", field.column, " has no value ", field.takes_log() ? "above 0 " : "",
            "in the training rows");
     }
     if (field.is_ranked()) {
-      finish_ranks(field, samples[place].sorted());
+      finish_ranks(field, samples[component].sorted());
       continue;
     }
     const bool is_divided = field.is_scaled() || field.method == Method::withingroup;
@@ -183,10 +183,10 @@ void Learner::add_features(const Table& table, const Groups& groups, const Split
              split.of(reader.first_row() + i) == Use::training;
     };
     const bool all_count = reader.is_clean() && split.all_train(reader.first_row(), reader.size());
-    int64_t place = 0;
+    int64_t component = 0;
     for (Tally& tally : std::span(tallies_).first(encoding_.features.size())) {
       for (size_t own = 0; own < tally.moments.size(); ++own) {
-        std::span<double> numbers = reader.numbers(place++);
+        std::span<double> numbers = reader.numbers(component++);
         if (!all_count) numbers = counted_numbers(numbers, counts);
         tally.moments[own].add(numbers);
         if (!tally.samples.empty()) tally.samples[own].add(numbers);

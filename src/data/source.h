@@ -1,8 +1,8 @@
 // What `fit` trains on: one table, which stays encoded, or chunks, which are read one at a time.
 #pragma once
 
+#include "data/communicator.h"
 #include "data/dataset.h"
-#include "data/peers.h"
 #include "data/purge.h"
 #include "data/targets.h"
 

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "data/peers.h"
+#include "data/communicator.h"
 
 namespace kiln::data {
 

@@ -13,7 +13,8 @@ void check_target(const Encoding& encoding, const Field& field, const Table& tab
     fail("the target, ", table.name_of(column.name), ", has ", number, " at row ", row,
          ", which has no logarithm");
   }
-  if (std::isnan(number) && flaw_at(column, row, component) != std::string_view("a null")) {
+  if (std::isnan(number) &&
+      describe_missing(column, row, component) != std::string_view("a null")) {
     fail("the target, ", table.name_of(column.name), ", has an infinity at row ", row);
   }
   if (encoding.is_binary() && (number < 0 || number > 1)) {
@@ -104,7 +105,8 @@ void Targets::read_weights(const Table& table, const std::string& name, double m
   for (int64_t row = 0; row < table.rows(); ++row) {
     if (numbers[row] >= 0 || !is_known(row)) continue;
     fail("the weight, ", table.name_of(name), ", has ",
-         std::isnan(numbers[row]) ? flaw_at(column, row, 0) : "a negative value", " at row ", row);
+         std::isnan(numbers[row]) ? describe_missing(column, row, 0) : "a negative value",
+         " at row ", row);
   }
   weights_ = weights.div_(mean).to(dtype);
 }

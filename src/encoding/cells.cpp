@@ -114,7 +114,7 @@ std::string category_at(const Column& column, int64_t row) {
   });
 }
 
-const char* flaw_at(const Column& column, int64_t row, int64_t component) {
+const char* describe_missing(const Column& column, int64_t row, int64_t component) {
   const bool is_null = with_items(column, [&]<class Item>(const Item* items) {
     const Item item = items[row * std::max<int64_t>(column.width, 1) + component];
     return std::is_floating_point_v<Item> ? std::isnan(item)

@@ -90,6 +90,6 @@ int64_t key_at(const Column& column, int64_t index);
 std::string category_at(const Column& column, int64_t row);
 
 // "a null" or "an infinity", for an item that is not known.
-const char* flaw_at(const Column& column, int64_t row, int64_t component);
+const char* describe_missing(const Column& column, int64_t row, int64_t component);
 
 }  // namespace kiln::data

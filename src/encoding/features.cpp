@@ -39,10 +39,11 @@ bool read_field(const Field& field, const Column& column, int64_t first_row, int
   return all_known;
 }
 
-const char* flaw_for(const Field& field, const Column& column, int64_t row, int64_t component) {
+const char* describe_unreadable(const Field& field, const Column& column, int64_t row,
+                                int64_t component) {
   double number = NAN;
   if (!field.is_calendar()) read_numbers(column, component, 0, row, {&number, 1});
-  if (std::isnan(number)) return flaw_at(column, row, field.is_calendar() ? 0 : component);
+  if (std::isnan(number)) return describe_missing(column, row, field.is_calendar() ? 0 : component);
   return field.takes_log() ? "a value of 0 or less, with no logarithm,"
                            : "a value in a group that had none in training,";
 }

@@ -8,7 +8,7 @@ namespace kiln::data {
 enum class RowState : uint8_t {
   usable,
   null_feature,  // has a null that is dropped, or that has no earlier value to fill it
-  first,         // has too few earlier rows in its group for a difference or a window
+  too_early,     // has too few earlier rows in its group for a difference or a window
 };
 
 // Reads a field for `rows` consecutive rows, into `numbers[component * stride + row]`. Returns
@@ -17,21 +17,22 @@ bool read_field(const Field& field, const Column& column, int64_t first_row, int
                 double* numbers, int64_t stride);
 
 // For errors: why a field's number is NaN, such as "a null" or a value with no logarithm.
-const char* flaw_for(const Field& field, const Column& column, int64_t row, int64_t component);
+const char* describe_unreadable(const Field& field, const Column& column, int64_t row,
+                                int64_t component);
 
 // "column `px has a null at row 3: ..."
 [[noreturn]] void refuse_null(const std::string& column, const char* flaw, int64_t row);
 
 // Forward-fills a null if `fills`, and takes the difference from the previous row if
 // `takes_change`. `latest` is this number's last known value in the row's group, and is updated.
-inline void follow_number(double& number, double& latest, bool fills, bool takes_change,
-                          RowState& state) {
+inline void fill_and_difference(double& number, double& latest, bool fills, bool takes_change,
+                                RowState& state) {
   const double value = fills && std::isnan(number) ? latest : number;
   number = takes_change ? value - latest : value;
   if (fills && std::isnan(value)) {
     state = RowState::null_feature;
   } else if (takes_change && std::isnan(latest) && state == RowState::usable) {
-    state = RowState::first;
+    state = RowState::too_early;
   }
   if (!std::isnan(value)) latest = value;
 }

@@ -40,9 +40,10 @@ NamedTensors renamed(const NamedTensors& tensors, const Renaming& renaming) {
   NamedTensors result;
   std::map<std::string, std::string> sources;
   for (const auto& [key, tensor] : tensors) {
-    const auto [place, is_new] = sources.emplace(renamed_key(key, renaming), key);
-    if (!is_new) fail("rename turns both ", place->second, " and ", key, " into ", place->first);
-    if (tensor.defined()) result.add(place->first, tensor);
+    const auto [position, is_new] = sources.emplace(renamed_key(key, renaming), key);
+    if (!is_new)
+      fail("rename turns both ", position->second, " and ", key, " into ", position->first);
+    if (tensor.defined()) result.add(position->first, tensor);
   }
   return result;
 }

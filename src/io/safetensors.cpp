@@ -153,9 +153,9 @@ std::optional<std::string> take_checksum(std::map<std::string, std::string>& met
   const auto is_ours = [](const auto& entry) { return entry.first.starts_with("kiln."); };
   if (std::ranges::none_of(metadata, is_ours)) return std::nullopt;
   const auto entry = metadata.extract(checksum_key);
-  const size_t place = header.find(checksum_opening);
-  if (!entry || place == std::string::npos) fail("it is corrupt: its checksum is missing");
-  header.replace(place + checksum_opening.size(), blank_checksum.size(), blank_checksum);
+  const size_t position = header.find(checksum_opening);
+  if (!entry || position == std::string::npos) fail("it is corrupt: its checksum is missing");
+  header.replace(position + checksum_opening.size(), blank_checksum.size(), blank_checksum);
   return entry.mapped();
 }
 

@@ -1,8 +1,8 @@
 // Compiled once for each instruction set, with KILN_TARGET as its name: see cmake/kernels.cmake.
 #include "kernels/columns.h"
-#include "kernels/curves.h"
 #include "kernels/dot_products.h"
 #include "kernels/dropout.h"
+#include "kernels/piecewise_linear.h"
 #include "kernels/small_products.h"
 #include "kernels/targets.h"
 

@@ -133,7 +133,7 @@ void refuse_integer_nulls(Stack& stack) {
   }
 }
 
-Tensor places_among(const Tensor& sorted, const Tensor& x, bool right) {
+Tensor indices_among(const Tensor& sorted, const Tensor& x, bool right) {
   if (sorted.dim() == 0) fail("sorted must be a list, got an atom");
   if (sorted.is_complex() || x.is_complex()) fail("complex values have no order");
   const at::ScalarType type = holds_integers(sorted) != holds_integers(x) ? at::kDouble
@@ -227,7 +227,7 @@ const Ops& everyday_ops() {
        "torch.cov, with a variable in each row; weights are its aweights",
        {{Kernel(covariance_of), "x correction=1 weights=none"}},
        Output::no},
-      {"searchsorted", "torch.searchsorted", {{Kernel(places_among), "sorted x right=false"}}},
+      {"searchsorted", "torch.searchsorted", {{Kernel(indices_among), "sorted x right=false"}}},
       {"sdpa",
        "torch.nn.functional.scaled_dot_product_attention",
        {{Kernel(dot_product_attention),

@@ -15,12 +15,12 @@ namespace {
 // Where a chain of links ends, even if nothing is there yet.
 Path end_of_links(const Path& path) {
   constexpr int max_links = 40;
-  Path place = path;
+  Path location = path;
   for (int i = 0; i < max_links; ++i) {
     std::error_code not_a_link;
-    const Path next = std::filesystem::read_symlink(place, not_a_link);
-    if (not_a_link) return place;
-    place = place.parent_path() / next;
+    const Path next = std::filesystem::read_symlink(location, not_a_link);
+    if (not_a_link) return location;
+    location = location.parent_path() / next;
   }
   errno = ELOOP;
   fail_system("write", path);
@@ -138,8 +138,8 @@ void Replacement::commit() {
   }
   temporary_.clear();
   // The new name survives a power cut only once the folder is on disk too.
-  const Path place = target_.parent_path() / ".";
-  const Descriptor folder(open(place.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  const Path location = target_.parent_path() / ".";
+  const Descriptor folder(open(location.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (folder.is_open() && fsync(folder.number()) != 0 && errno != EINVAL) {
     fail_system("flush the folder of", path_);
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "plan/network.h"
-#include "runtime/lease.h"
+#include "runtime/scratch_vector.h"
 
 namespace kiln::plan {
 

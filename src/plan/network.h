@@ -3,9 +3,9 @@
 #pragma once
 
 #include "plan/compiled.h"
+#include "plan/error_check_mutex.h"
 #include "plan/row_encoder.h"
 #include "plan/streams.h"
-#include "plan/turn_lock.h"
 
 namespace kiln::plan {
 

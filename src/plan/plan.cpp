@@ -6,20 +6,21 @@
 namespace kiln::plan {
 namespace {
 
-std::vector<int64_t> places_among(const std::vector<std::string>& columns, const Network& network) {
+std::vector<int64_t> indices_among(const std::vector<std::string>& columns,
+                                   const Network& network) {
   std::vector<const char*> symbols;
   symbols.reserve(columns.size());
   for (const std::string& name : columns) symbols.push_back(network.intern(name.c_str()));
   const SymbolIndex index(symbols);
-  for (int32_t place = 0; const char* name : symbols) {
-    if (index.position_of(name) != place++) fail("columns lists `", name, " twice");
+  for (int32_t position = 0; const char* name : symbols) {
+    if (index.position_of(name) != position++) fail("columns lists `", name, " twice");
   }
-  std::vector<int64_t> places;
+  std::vector<int64_t> positions;
   for (const char* name : network.encoder->names()) {
-    places.push_back(index.position_of(name));
-    if (places.back() < 0) fail("the model needs column `", name, ", which is not in columns");
+    positions.push_back(index.position_of(name));
+    if (positions.back() < 0) fail("the model needs column `", name, ", which is not in columns");
   }
-  return places;
+  return positions;
 }
 
 }  // namespace
@@ -38,7 +39,7 @@ Setup::Setup(NetworkPointer given_network, Options given_options)
   }
   if (options.leap && !(options.leap->amount > 0)) fail("leap must be above 0");
   if (options.max_groups.value_or(1) < 1) fail("maxgroups must be at least 1");
-  if (options.columns) column_places = places_among(*options.columns, *network);
+  if (options.columns) column_indices = indices_among(*options.columns, *network);
   if (measures_drift) drift_sums = sums_per_number * network->encoder->observed();
 }
 
@@ -106,8 +107,8 @@ void Plan::forget(const std::vector<GroupKey>& groups, const std::vector<std::st
   const Locked locked(*this);
   const data::EncodingPointer& encoding = setup_->network->encoding;
   if (encoding->roles.by != by) return;  // a swap came in between, and kept no group
-  for (size_t place = 0; !groups.empty() && place < state_.key_types.size(); ++place) {
-    check_key_type(by[place], state_.key_types[place], types[place]);
+  for (size_t position = 0; !groups.empty() && position < state_.key_types.size(); ++position) {
+    check_key_type(by[position], state_.key_types[position], types[position]);
   }
   for (const GroupKey& key : groups) {
     if (Group* group = state_.streams.find(key)) state_.streams.forget(*group);

@@ -21,7 +21,7 @@ struct Setup {
   bool skips;
   size_t drift_sums;  // 0 unless drift is measured
   // With the option `columns`: the position in that list of each of RowEncoder::names.
-  std::vector<int64_t> column_places;
+  std::vector<int64_t> column_indices;
 };
 
 using SetupPointer = std::shared_ptr<const Setup>;

@@ -15,7 +15,7 @@ void run_kept_rows(const Network& network, Group& group) {
   network.history.each_row(group, [&](Row row, RowHistory::Part part) {
     if (encoder) {
       data::RowState state = encoder->read(row, numbers.data(), /*allows_nulls=*/true);
-      state = encoder->follow(state, numbers.data(), group.latest.data());
+      state = encoder->fill_and_difference(state, numbers.data(), group.latest.data());
       if (state != data::RowState::usable || part != RowHistory::Part::window) return;
       encoder->write(row, numbers.data(), batch.input(0), batch.indices());
     }

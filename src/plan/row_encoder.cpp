@@ -50,7 +50,7 @@ RowEncoder::RowEncoder(data::EncodingPointer encoding, const std::vector<double>
     for (const std::string& name : encoding_->roles.by) by_.push_back(column_named(name));
     if (const auto& name = encoding_->roles.time) time_ = column_named(*name);
   }
-  name_places_ = SymbolIndex(names_);
+  name_indices_ = SymbolIndex(names_);
   widths_.resize(names_.size());
   for (const Feature& feature : features_) widths_[feature.column] = feature.field->width;
 }
@@ -92,11 +92,11 @@ RowState RowEncoder::read(Row row, double* numbers, bool allows_nulls) const {
     }
     if (field.method == Method::withingroup) is_known = scale_within_group(field, row, numbers);
     if (!is_known && layout_.refuses_nulls && !allows_nulls) {
-      const int64_t place =
+      const int64_t slot =
           std::find_if(numbers, numbers + field.numbers(), [](double x) { return std::isnan(x); }) -
           numbers;
-      data::refuse_null("column `" + field.column, data::flaw_for(field, column, row.index, place),
-                        row.position);
+      data::refuse_null("column `" + field.column,
+                        data::describe_unreadable(field, column, row.index, slot), row.position);
     }
     if (!is_known && (layout_.drops_nulls || layout_.refuses_nulls)) state = RowState::null_feature;
     numbers += feature.numbers;
@@ -130,16 +130,16 @@ GroupKey RowEncoder::group_of(Row row) const {
 }
 
 void RowEncoder::check_key_types(Row row, KeyTypes& known) const {
-  for (size_t place = 0; place < by_.size(); ++place) {
-    const data::Type type = row.columns[by_[place]].type;
-    if (place == known.size()) known.push_back(type);
-    if (type != known[place]) check_key_type(encoding_->roles.by[place], known[place], type);
+  for (size_t slot = 0; slot < by_.size(); ++slot) {
+    const data::Type type = row.columns[by_[slot]].type;
+    if (slot == known.size()) known.push_back(type);
+    if (type != known[slot]) check_key_type(encoding_->roles.by[slot], known[slot], type);
   }
 }
 
 bool RowEncoder::has_null_key(Row row) const {
-  return std::ranges::any_of(by_, [&](size_t place) {
-    const data::Column& column = row.columns[place];
+  return std::ranges::any_of(by_, [&](size_t slot) {
+    const data::Column& column = row.columns[slot];
     if (column.type == data::Type::symbol) {
       return *static_cast<const char* const*>(column.items)[row.index] == 0;
     }
@@ -157,7 +157,7 @@ std::optional<Time> RowEncoder::time_of(Row row, bool allows_nulls) const {
   if (const auto ticks = data::ticks_at(column, row.index)) return Time{*ticks, column.type};
   if (allows_nulls) return std::nullopt;
   fail("column `", name, " gives the order of the rows, and has ",
-       data::flaw_at(column, row.index, 0), " at row ", row.position);
+       data::describe_missing(column, row.index, 0), " at row ", row.position);
 }
 
 void RowEncoder::check_comparable(Time earlier, Time now) const {
@@ -171,12 +171,12 @@ void RowEncoder::refuse_earlier_time(Row row) const {
        ": its group has had a later time");
 }
 
-RowState RowEncoder::follow(RowState state, double* numbers, double* latest) const {
+RowState RowEncoder::fill_and_difference(RowState state, double* numbers, double* latest) const {
   if (!layout_.remembers || state == RowState::null_feature) return state;
   for (const Feature& feature : features_) {
     const bool takes_change = feature.field->takes_change();
     for (int64_t own = 0; own < feature.numbers; ++own) {
-      data::follow_number(*numbers++, *latest++, layout_.fills_nulls, takes_change, state);
+      data::fill_and_difference(*numbers++, *latest++, layout_.fills_nulls, takes_change, state);
     }
   }
   return state;

@@ -23,7 +23,7 @@ class RowEncoder {
   // The interned names of the feature columns, then of `by` and `time` if the plan has state.
   const std::vector<const char*>& names() const { return names_; }
   // A name's index in `names`, or -1.
-  int32_t place_of(const char* name) const { return name_places_.position_of(name); }
+  int32_t index_of(const char* name) const { return name_indices_.position_of(name); }
   bool holds_vectors(size_t place) const { return widths_[place] > 0; }
   // The indices in `names` of the `by` columns.
   const std::vector<size_t>& by() const { return by_; }
@@ -51,7 +51,7 @@ class RowEncoder {
   [[noreturn]] void refuse_earlier_time(Row row) const;
 
   // Takes differences and fills nulls from a group's `latest` numbers, and updates `latest`.
-  data::RowState follow(data::RowState state, double* numbers, double* latest) const;
+  data::RowState fill_and_difference(data::RowState state, double* numbers, double* latest) const;
   // Writes the network's inputs, and appends the unseen flags (see `observed`) to `numbers`.
   // Returns whether any category was unseen.
   template <class Number>
@@ -74,7 +74,7 @@ class RowEncoder {
   std::vector<double> centres_;  // for each float, if the plan has any
   std::vector<const char*> names_;
   std::vector<int64_t> widths_;  // of the columns that those name
-  SymbolIndex name_places_;
+  SymbolIndex name_indices_;
   std::vector<Feature> features_;
   std::optional<Feature> scaled_groups_;  // for withingroup
   std::vector<size_t> by_;

@@ -204,7 +204,7 @@ void Scoring::score_rows(int64_t count, FunctionRef<Row(int64_t)> row_at, double
       group = group_for(row, [&] { batch.run(take); });
       if (!group || is_dropped) continue;
       transaction_->keep_row(network_.history, row, *group);
-      state = encoder.follow(state, numbers, group->latest.data());
+      state = encoder.fill_and_difference(state, numbers, group->latest.data());
     }
     if (state != RowState::usable) {
       ++counts_.early;

@@ -33,7 +33,7 @@ struct Binding {
   bool can_fail = false;
 };
 
-// In moves.cpp.
+// In copy_steps.cpp.
 Run bind_step(const GatherStep& step, Binding& binding);
 Run bind_step(const JoinStep& step, Binding& binding);
 Run bind_step(const LookupStep& step, Binding& binding);

@@ -2,7 +2,7 @@
 // zero inputs. libxsmm takes large batches, at the output widths where it is faster.
 #pragma once
 
-#include "runtime/engine.h"
+#include "runtime/libxsmm_product.h"
 #include "runtime/packing.h"
 
 namespace kiln::runtime {

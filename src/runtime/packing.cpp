@@ -64,7 +64,8 @@ void lay_out(std::span<const float> weights, PackedWeights& packed, WeightStore&
   const auto all =
       store.zeros<Weight>((packed.panels.out + block - 1) / block * block * padded_inputs(packed));
   const float* next = weights.data();
-  each_place(packed, [&](int64_t output, int64_t place) { all[place] = narrow(*next++, output); });
+  each_place(packed,
+             [&](int64_t output, int64_t position) { all[position] = narrow(*next++, output); });
   packed.panels.weights = all.data();
   packed.bytes = std::as_bytes(all);
 }
@@ -120,14 +121,14 @@ PackedWeights pack_weights(std::span<const float> weights, int64_t outputs, Prec
 // product, so dividing it by 127 gives the same scale again.
 void unpack_weights(const PackedWeights& packed, std::vector<float>& appended_to) {
   const Panels& panels = packed.panels;
-  each_place(packed, [&](int64_t output, int64_t place) {
+  each_place(packed, [&](int64_t output, int64_t position) {
     if (panels.precision == Precision::float32) {
-      appended_to.push_back(static_cast<const float*>(panels.weights)[place]);
+      appended_to.push_back(static_cast<const float*>(panels.weights)[position]);
     } else if (panels.precision == Precision::bfloat16) {
-      const uint32_t bits = static_cast<const uint16_t*>(panels.weights)[place];
+      const uint32_t bits = static_cast<const uint16_t*>(panels.weights)[position];
       appended_to.push_back(std::bit_cast<float>(bits << 16));
     } else {
-      const auto whole = static_cast<float>(static_cast<const int8_t*>(panels.weights)[place]);
+      const auto whole = static_cast<float>(static_cast<const int8_t*>(panels.weights)[position]);
       appended_to.push_back(whole * panels.scale[output]);
     }
   });

@@ -13,19 +13,19 @@ constexpr int64_t chain_block = 256;
 class BoundChain {
  public:
   BoundChain(const ElementwiseStep& step, Binding& binding) : to_(binding.to) {
-    std::vector<Place> places;
+    std::vector<Place> positions;
     for (const auto& [from, start, is_scalar] : step.operands) {
       Slot slot = binding.slots[from];
       if (is_scalar) slot.constants = binding.kept(std::vector(chain_block, *slot.constants));
-      places.push_back({is_scalar ? Place::scalar : Place::buffer, slot, start});
+      positions.push_back({is_scalar ? Place::scalar : Place::buffer, slot, start});
       spans_batch_ &= is_scalar || (!slot.constants && slot.count == to_.count);
     }
     for (const Instruction& instruction : step.instructions) {
       Bound& bound = instructions_.emplace_back(Bound{instruction.operation});
       for (size_t i = 0; i < instruction.arguments.size(); ++i) {
-        bound.arguments.at(i) = places[instruction.arguments[i]];
+        bound.arguments.at(i) = positions[instruction.arguments[i]];
       }
-      places.push_back({Place::scratch, {}, (std::ssize(instructions_) - 1) * chain_block});
+      positions.push_back({Place::scratch, {}, (std::ssize(instructions_) - 1) * chain_block});
     }
     binding.need_scratch(std::ssize(instructions_) * chain_block);
   }
@@ -57,10 +57,10 @@ class BoundChain {
     float* target = frame.scratch;
     for (const Bound& bound : instructions_) {
       const auto argument = [&](size_t i) -> const float* {
-        const Place& place = bound.arguments[i];
-        if (place.kind == Place::scratch) return frame.scratch + place.start;
-        return frame.of(place.slot, input) +
-               (place.kind == Place::scalar ? 0 : place.start + first);
+        const Place& position = bound.arguments[i];
+        if (position.kind == Place::scratch) return frame.scratch + position.start;
+        return frame.of(position.slot, input) +
+               (position.kind == Place::scalar ? 0 : position.start + first);
       };
       if (&bound == &instructions_.back()) target = frame.at(to_) + input * to_.count + first;
       if (const auto* binary = std::get_if<Binary>(&bound.operation)) {

@@ -185,13 +185,13 @@ Value score_several_ports(args::Objects& objects, plan::Scoring& scoring, View x
   std::vector<View> given;
   given.reserve(ports.size());
   for (const plan::Port& port : ports) {
-    size_t place = given.size();
+    size_t position = given.size();
     if (is_named) {
       const std::span names(kdb::items<const char*>(x.keys().raw()), items.size());
-      place = std::ranges::find(names, port.name) - names.begin();
-      if (place == names.size()) fail("the input `", port.name, " is missing");
+      position = std::ranges::find(names, port.name) - names.begin();
+      if (position == names.size()) fail("the input `", port.name, " is missing");
     }
-    given.push_back(items[place]);
+    given.push_back(items[position]);
   }
   if (!InputReader(objects, scoring, 0).is_many(given[0])) {
     return score_one(scoring, [&](int64_t, size_t port, float* target) {

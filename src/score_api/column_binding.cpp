@@ -53,7 +53,7 @@ void ColumnBinding::bind_row(View row) {
   row = resolved(row);
   if (setup_.options.columns) {
     check_has_all_columns(row);
-    for (size_t i = 0; i < names_.size(); ++i) bind_item(i, row, setup_.column_places[i]);
+    for (size_t i = 0; i < names_.size(); ++i) bind_item(i, row, setup_.column_indices[i]);
     return;
   }
   if (!row.is_list() || row.count() != std::ssize(names_)) {
@@ -67,19 +67,19 @@ void ColumnBinding::bind_dictionary(View row) {
   const View values = resolved(row.values());
   if (!values.is_list()) args::fail_mismatch("a row's values", "a list", values, objects_);
   const View keys = row.keys();
-  size_t place = 0;
+  size_t position = 0;
   for (size_t i = 0; i < names_.size(); ++i) {
-    place = place_among(keys, i, place);
-    bind_item(i, values, static_cast<int64_t>(place++));
+    position = place_among(keys, i, position);
+    bind_item(i, values, static_cast<int64_t>(position++));
   }
 }
 
 void ColumnBinding::bind_table(View table) {
   if (!table.is_table() || !table.values().is_general_list()) return bind_whole_table(table);
   form_ = Form::flat_columns;
-  for (size_t i = 0, place = 0; i < names_.size(); ++i) {
-    place = place_among(table.keys(), i, place);
-    const View column = table.values().child(static_cast<int64_t>(place++));
+  for (size_t i = 0, position = 0; i < names_.size(); ++i) {
+    position = place_among(table.keys(), i, position);
+    const View column = table.values().child(static_cast<int64_t>(position++));
     if (!column.is_simple_list() && column.type() != k::type::list) return bind_whole_table(table);
     take_column(i, column);
     count_ = column.count();
@@ -99,7 +99,7 @@ void ColumnBinding::bind_columns(View list) {
   form_ = Form::flat_columns;
   std::optional<size_t> counted_column;
   for (size_t i = 0; i < names_.size(); ++i) {
-    const View column = resolved(list.child(setup_.column_places[i]));
+    const View column = resolved(list.child(setup_.column_indices[i]));
     if (!column.is_list() && !is_plain_atom(column)) {
       args::fail_mismatch(text("column `", names_[i]), "a list", column, objects_);
     }
@@ -122,9 +122,9 @@ void ColumnBinding::take_column(size_t column, View items) {
 
 void ColumnBinding::check_types_of_empty_columns() {
   for (const data::Field& field : setup_.network->encoding->features) {
-    const int32_t place = setup_.network->encoder->place_of(kdb::ss(field.column.c_str()));
-    const data::Column& column = columns_.data()[place];
-    if (lists_ && View(lists_->data()[place]).is_simple_list() && !field.accepts(column)) {
+    const int32_t position = setup_.network->encoder->index_of(kdb::ss(field.column.c_str()));
+    const data::Column& column = columns_.data()[position];
+    if (lists_ && View(lists_->data()[position]).is_simple_list() && !field.accepts(column)) {
       field.refuse(column, "column `" + field.column);
     }
   }
@@ -142,7 +142,7 @@ bool ColumnBinding::is_one_row_of_columns(View list) {
   check_has_all_columns(list);
   const plan::RowEncoder& encoder = *setup_.network->encoder;
   for (size_t i = 0; i < names_.size(); ++i) {
-    const View item = list.child(setup_.column_places[i]);
+    const View item = list.child(setup_.column_indices[i]);
     if (!item.is_atom() && !(encoder.holds_vectors(i) && item.is_simple_list())) return false;
   }
   return true;
@@ -160,22 +160,22 @@ inline size_t ColumnBinding::place_among(View keys, size_t column, size_t guess)
 [[gnu::noinline]] size_t ColumnBinding::place_out_of_order(std::span<const char* const> names,
                                                            size_t column) {
   constexpr size_t most_searched = 64;
-  size_t place = names.size();
+  size_t position = names.size();
   if (names.size() <= most_searched) {
-    place = std::ranges::find(names, names_[column]) - names.begin();
+    position = std::ranges::find(names, names_[column]) - names.begin();
   } else {
-    size_t* places = (places_ ? *places_ : places_.emplace(names_.size())).data();
+    size_t* positions = (places_ ? *places_ : places_.emplace(names_.size())).data();
     if (std::exchange(searched_, names.data()) != names.data()) {
-      std::fill_n(places, names_.size(), names.size());
+      std::fill_n(positions, names_.size(), names.size());
       for (size_t i = names.size(); i-- > 0;) {
-        const int32_t own = setup_.network->encoder->place_of(names[i]);
-        if (own >= 0) places[own] = i;
+        const int32_t own = setup_.network->encoder->index_of(names[i]);
+        if (own >= 0) positions[own] = i;
       }
     }
-    place = places[column];
+    position = positions[column];
   }
-  if (place == names.size()) fail("column `", names_[column], " is missing");
-  return place;
+  if (position == names.size()) fail("column `", names_[column], " is missing");
+  return position;
 }
 
 inline View ColumnBinding::resolved(View value) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "plan/plan.h"
-#include "runtime/lease.h"
+#include "runtime/scratch_vector.h"
 #include "score_api/q_table.h"
 
 namespace kiln::api {

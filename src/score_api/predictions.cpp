@@ -4,7 +4,7 @@
 #include <unordered_set>
 
 #include "encoding/categories.h"
-#include "runtime/lease.h"
+#include "runtime/scratch_vector.h"
 
 namespace kiln::api {
 namespace {

@@ -7,7 +7,7 @@
 #include "plan/file.h"
 #include "plan/scoring.h"
 #include "plan/swapping.h"
-#include "runtime/lease.h"
+#include "runtime/scratch_vector.h"
 #include "score_library/kilnscore.h"
 
 struct kiln_plan {

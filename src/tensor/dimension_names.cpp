@@ -92,13 +92,13 @@ Tensor aligned(const Tensor& tensor, const Names& order) {
     if (!std::ranges::count(order, name)) fail("`", name, " is missing from ", names_text(order));
   }
   Tensor view = tensor;
-  std::vector<int64_t> places;
+  std::vector<int64_t> positions;
   for (const std::string& name : order) {
     const auto found = std::ranges::find(names, name);
-    places.push_back(found == names.end() ? view.dim() : found - names.begin());
+    positions.push_back(found == names.end() ? view.dim() : found - names.begin());
     if (found == names.end()) view = view.unsqueeze(-1);
   }
-  return with_names(view.permute(places), order);
+  return with_names(view.permute(positions), order);
 }
 
 }  // namespace kiln::tensor

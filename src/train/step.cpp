@@ -3,7 +3,7 @@
 #include <c10/util/ScopeExit.h>
 
 #include "nn/size_inference.h"
-#include "train/replay.h"
+#include "train/cuda_graph_step.h"
 #include "train/upload.h"
 
 namespace kiln::train {

@@ -54,7 +54,7 @@ void score_ticks(Plan& plan, int64_t count, bool advances) {
                                     {.type = data::Type::timespan});
   for (const size_t key : network.encoder->by()) columns[key].type = data::Type::symbol;
   const auto expect_column = [&](const data::Field& field) {
-    columns[network.encoder->place_of(intern(field.column.c_str()))] = {.type = field.type,
+    columns[network.encoder->index_of(intern(field.column.c_str()))] = {.type = field.type,
                                                                         .width = field.width};
   };
   std::ranges::for_each(network.encoding->features, expect_column);

@@ -37,7 +37,7 @@ std::optional<data::GivenCategories> read_category_list(View given) {
   for (int64_t i = 0; i < items.count(); ++i) {
     const bool has_no_name = categories.names.emplace_back(data::category_at(column, i)).empty();
     if (has_no_name && !data::is_text(column.type) &&
-        data::flaw_at(column, i, 0) != std::string_view("a null")) {
+        data::describe_missing(column, i, 0) != std::string_view("a null")) {
       fail("an infinity cannot be a category");
     }
   }

@@ -1,6 +1,7 @@
 // `fit` and `learn`: connect q's tables and functions, the display, the log and the checkpoint to
 // the training loop in src/train.
 #include "api/tables/catalog.h"
+#include "api/tables/collective.h"
 #include "api/tables/fit_reporter.h"
 #include "io/checkpoint/checkpoint.h"
 #include "train/learn/learn.h"
@@ -9,15 +10,11 @@ namespace kiln::api {
 namespace {
 
 Value fit_model(Call& call, View first) {
-  const train::WorldPointer world = train::World::current();  // a callback may leave it
-  Value history = k::null();
-  world->run_collectively([&] {
+  return on_all_ranks("fit", [&](train::World& world) {
     const train::ModelPointer model = call.need<train::ModelPointer>(first, "the first argument");
     const FitOptions options(call, {call, call.argument(2), fit_signatures()});
-    history = history_table(*fit_with_options(model, call.argument(1), options, *world));
-    world->barrier("the end of fit");
+    return history_table(*fit_with_options(model, call.argument(1), options, world));
   });
-  return history;
 }
 
 class LearnReporter final : public train::LearnObserver {
@@ -91,14 +88,10 @@ train::ModelPointer learn_in_world(Call& call, View data, train::World& world) {
 }
 
 Value learn_model(Call& call, View first) {
-  const train::WorldPointer world = train::World::current();
-  train::ModelPointer model;
-  world->run_collectively([&] {
-    world->barrier("learn");
-    model = learn_in_world(call, first, *world);
-    world->barrier("the end of learn");
+  return on_all_ranks("learn", [&](train::World& world) {
+    world.barrier("learn");
+    return call.handle(learn_in_world(call, first, world));
   });
-  return call.handle(model);
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/call.h"
-#include "train/fit/scores.h"
+#include "train/fit/table_metrics.h"
 
 template <>
 struct kiln::args::Codec<kiln::train::MetricList> {

@@ -3,6 +3,7 @@
 
 #include "api/inspection/workflow_options.h"
 #include "api/tables/catalog.h"
+#include "api/tables/collective.h"
 #include "api/tables/folded_data.h"
 
 namespace kiln::api {
@@ -182,13 +183,8 @@ Value tune_in_world(Call& call, View first, train::World& world) {
 }
 
 Value tune_options(Call& call, View first) {
-  const train::WorldPointer world = train::World::current();
-  Value result = k::null();
-  world->run_collectively([&] {
-    result = tune_in_world(call, first, *world);
-    world->barrier("the end of tune");
-  });
-  return result;
+  return on_all_ranks("tune",
+                      [&](train::World& world) { return tune_in_world(call, first, world); });
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // `folds` and `walk`: splitting a table into folds, and walk-forward validation.
 #include "api/inspection/workflow_options.h"
 #include "api/tables/catalog.h"
+#include "api/tables/collective.h"
 #include "api/tables/folded_data.h"
 
 namespace kiln::api {
@@ -71,13 +72,8 @@ Value walk_in_world(Call& call, View first, train::World& world) {
 }
 
 Value walk_forward(Call& call, View first) {
-  const train::WorldPointer world = train::World::current();
-  Value result = k::null();
-  world->run_collectively([&] {
-    result = walk_in_world(call, first, *world);
-    world->barrier("the end of walk");
-  });
-  return result;
+  return on_all_ranks("walk",
+                      [&](train::World& world) { return walk_in_world(call, first, world); });
 }
 
 }  // namespace

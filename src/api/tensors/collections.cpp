@@ -13,11 +13,12 @@ Tensor take_member(Call& call, View value) {
 }
 
 // One value for an index or key that is an atom, and a list of values for a list of them.
-Tensors take_members(Call& call, View places, View values) {
-  if (places.is_atom()) return {take_member(call, values)};
+Tensors take_members(Call& call, View positions, View values) {
+  if (positions.is_atom()) return {take_member(call, values)};
   Tensors members = values.is_null() ? Tensors(1) : vector_from(call, values);
-  if (std::ssize(members) != places.count()) {
-    fail("got ", counted(std::ssize(members), "value"), " for ", counted(places.count(), "place"));
+  if (std::ssize(members) != positions.count()) {
+    fail("got ", counted(std::ssize(members), "value"), " for ",
+         counted(positions.count(), "place"));
   }
   return members;
 }
@@ -35,11 +36,11 @@ Value read_members(Call& call, View collection, View selection) {
   return selection.is_atom() ? tensor::to_q(members.front()) : tensor::to_q(members);
 }
 
-void set_vector_members(Call& call, View handle, View places, View values) {
+void set_vector_members(Call& call, View handle, View positions, View values) {
   auto& vector = call.need<Tensors>(handle, "v");
-  const auto indices = places.integers();
-  if (!indices) call.mismatch("the indices", "one or more longs", places);
-  const Tensors members = take_members(call, places, values);
+  const auto indices = positions.integers();
+  if (!indices) call.mismatch("the indices", "one or more longs", positions);
+  const Tensors members = take_members(call, positions, values);
   const auto appends = [](int64_t index) { return index == -1 || index == kdb::null_long; };
   size_t count = vector.size();
   for (const int64_t index : *indices) appends(index) ? ++count : checked_index(index, count);
@@ -109,10 +110,10 @@ Value make_or_use_dictionary(Call& call, View x) {
 Value amend_in_place(Call& call, View x) {
   Reader arguments(x, call);
   Object& object = need_tensors(call, arguments.next("the target"), "the target");
-  std::optional<View> place;
-  if (!std::holds_alternative<Tensor>(object)) place = arguments.next("the index or key");
-  if (place && place->count() != 1) call.mismatch("the place", "one index or key", *place);
-  const Tensor target = *member_slots(call, object, place).front();
+  std::optional<View> position;
+  if (!std::holds_alternative<Tensor>(object)) position = arguments.next("the index or key");
+  if (position && position->count() != 1) call.mismatch("the place", "one index or key", *position);
+  const Tensor target = *member_slots(call, object, position).front();
   const Tensor values = call.tensor(arguments.next("x"), "x");
   const bool async = arguments.maybe<bool>().value_or(false);
   arguments.finish();

@@ -1,7 +1,7 @@
 // Stepping through a model's data, or through tensors, a batch at a time.
 #include "api/training/arguments.h"
 #include "api/training/catalog.h"
-#include "data/window.h"
+#include "data/batch_view.h"
 
 namespace kiln::api {
 namespace {

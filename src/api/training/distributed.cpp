@@ -15,10 +15,10 @@ struct JoinOptions {
 };
 
 Value world_place(const World& world) {
-  k::Dictionary place;
-  place.add("rank", k::integer(world.rank())).add("size", k::integer(world.size()));
-  place.add("localrank", k::integer(world.local_rank()));
-  return std::move(place).finish();
+  k::Dictionary position;
+  position.add("rank", k::integer(world.rank())).add("size", k::integer(world.size()));
+  position.add("localrank", k::integer(world.local_rank()));
+  return std::move(position).finish();
 }
 
 Value join_world(Call& call, View given) {

@@ -275,11 +275,11 @@ void Tracer::record_operator(const Scope& scope, const Tensors& results) {
       scope, results, lowered, false,
       [op = *scope.op, arguments, are_traced, writes = scope.writes](const Tensors& given) {
         std::vector<c10::IValue> all = arguments;
-        size_t place = 0, taken = 0;
+        size_t position = 0, taken = 0;
         for (c10::IValue& argument : all) {
           argument = with_tensors(argument, [&](const Tensor& tensor) {
-            if (are_traced[place++]) return given[taken++];
-            return writes && place == 1 ? tensor.clone() : tensor;
+            if (are_traced[position++]) return given[taken++];
+            return writes && position == 1 ? tensor.clone() : tensor;
           });
         }
         return run_operator(op, std::move(all));

@@ -68,15 +68,15 @@ class NetworkWriter {
     }
     std::map<Address, int64_t> fixed_places;
     std::vector<double> fixed;
-    OnnxWriter::Longs places;
+    OnnxWriter::Longs slots;
     for (const Address each : operand) {
       if (is_computed(each)) {
-        places.push_back(starts[graph::node_of(each)] + graph::index_of(each));
+        slots.push_back(starts[graph::node_of(each)] + graph::index_of(each));
         continue;
       }
       const auto [entry, is_new] = fixed_places.try_emplace(each, width + std::ssize(fixed));
       if (is_new) fixed.push_back(constant_at(each, for_absent));
-      places.push_back(entry->second);
+      slots.push_back(entry->second);
     }
     if (!fixed.empty()) {
       const Tensor row = at::tensor(fixed, at::kDouble).to(is_index ? at::kLong : at::kFloat);
@@ -84,7 +84,7 @@ class NetworkWriter {
     }
     return onnx_.op(
         "Gather",
-        {onnx_.joined(parts, 1), onnx_.constant(at::tensor(places, at::kLong).to(at::kInt))},
+        {onnx_.joined(parts, 1), onnx_.constant(at::tensor(slots, at::kLong).to(at::kInt))},
         {{"axis", int64_t{1}}});
   }
 

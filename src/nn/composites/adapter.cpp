@@ -51,8 +51,8 @@ Adapter::Recoded Adapter::recode(Tensors given) const {
   for (Tensor& x : given) {
     if (!x.defined() || x.dim() < 2 || x.is_sparse()) fail("adapter needs dense batches of rows");
     if (x.is_floating_point() && floats.defined()) {
-      const Tensor places = checked_lookup(floats, "floats").to(x.device());
-      x = x.index_select(-1, indices_in_range(places, 0, x.size(-1), "floats"));
+      const Tensor slots = checked_lookup(floats, "floats").to(x.device());
+      x = x.index_select(-1, indices_in_range(slots, 0, x.size(-1), "floats"));
     } else if (!x.is_floating_point() && codes.defined()) {
       const Tensor table = checked_lookup(codes, "codes").to(x.device());
       const Tensor indices = indices_in_range(as_indices(x, "the indices of adapter"), 0,

@@ -6,9 +6,9 @@
 namespace kiln::nn {
 namespace {
 
-void check_has_room(const Module& parent, size_t places) {
-  if (parent.children().size() < places) return;
-  fail(parent.kind().name, " is full: it holds at most ", counted(places, "module"));
+void check_has_room(const Module& parent, size_t positions) {
+  if (parent.children().size() < positions) return;
+  fail(parent.kind().name, " is full: it holds at most ", counted(positions, "module"));
 }
 
 // The child's result, or x if there is no such child.
@@ -113,11 +113,11 @@ struct Recur {
   }
 
   std::string name_child(const Module& parent, const Module& child) const {
-    const size_t place = parent.children().size();
+    const size_t position = parent.children().size();
     const std::string& type = child.kind().name;
     check_has_room(parent, core_place(parent) + 2);
-    if (place == 0 && is_sequence(child)) return "in";
-    if (place > core_place(parent)) {
+    if (position == 0 && is_sequence(child)) return "in";
+    if (position > core_place(parent)) {
       check_is_sequence(parent, child);
       return "out";
     }
@@ -128,14 +128,14 @@ struct Recur {
   }
 
   Tensors forward(Module& module, Tensors values) const {
-    const size_t place = core_place(module);
-    if (place == module.children().size()) fail("recur has no lstm, gru or rnn");
-    Module& core = module.child(place);
-    if (place == 1) values[0] = module.child(0)(values[0]);
+    const size_t position = core_place(module);
+    if (position == module.children().size()) fail("recur has no lstm, gru or rnn");
+    Module& core = module.child(position);
+    if (position == 1) values[0] = module.child(0)(values[0]);
     while (!values.back().defined()) values.pop_back();
     if (core.kind().has(Trait::has_cell_state) && values.size() == 2) values.pop_back();
     values = core.forward(values);
-    values[0] = run_if_present(module, place + 1, values[0]);
+    values[0] = run_if_present(module, position + 1, values[0]);
     for (size_t i = 1; detach && i < values.size(); ++i) values[i] = values[i].detach();
     return values;
   }

@@ -20,12 +20,12 @@ enum class Cell : int64_t { plain = 1, gru = 3, lstm = 4 };
 bool needs_packing(const Module& module) {
   const Tensor& first = module.parameters[0];
   if (!first.defined() || !first.is_cuda() || !at::cudnn_is_acceptable(first)) return false;
-  std::set<const void*> places;
+  std::set<const void*> positions;
   bool is_packed = true;
   for (const auto& [name, weight] : module.parameters) {
     if (!weight.defined() || weight.is_sparse() || weight.device() != first.device()) return false;
     // Tied weights must stay tied.
-    if (!places.insert(weight.const_data_ptr()).second) return false;
+    if (!positions.insert(weight.const_data_ptr()).second) return false;
     is_packed = is_packed && weight.is_alias_of(first);
   }
   return !is_packed && at::_use_cudnn_rnn_flatten_weight();

@@ -90,10 +90,10 @@ struct Convolution {
       const size_t pair = 2 * (N - 1 - i);
       canvas[i] = static_cast<double>(x.sizes()[x.dim() - N + i]) +
                   static_cast<double>(sides[pair] + sides[pair + 1]);
-      const double places = canvas[i] - static_cast<double>(dilate[i] * (size[i] - 1));
-      result[i] = std::ceil(places / static_cast<double>(stride[i]));
+      const double positions = canvas[i] - static_cast<double>(dilate[i] * (size[i] - 1));
+      result[i] = std::ceil(positions / static_cast<double>(stride[i]));
       // oneDNN's work grows with the stride, even where no second step is taken.
-      if (result[i] == 1) steps[i] = static_cast<int64_t>(places);
+      if (result[i] == 1) steps[i] = static_cast<int64_t>(positions);
     }
     check_convolution_result(x, out, result);
     check_convolution_result(x, in, canvas);

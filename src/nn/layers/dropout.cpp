@@ -2,8 +2,8 @@
 
 #include "nn/layers/catalog.h"
 #include "nn/layers/common.h"
+#include "nn/layers/fast_paths.h"
 #include "nn/layers/linear.h"
-#include "nn/layers/shortcuts.h"
 
 namespace kiln::nn {
 namespace {

@@ -5,7 +5,7 @@
 #include "nn/init.h"
 #include "nn/layers/catalog.h"
 #include "nn/layers/common.h"
-#include "nn/layers/shortcuts.h"
+#include "nn/layers/fast_paths.h"
 #include "tensor/dtype.h"
 
 namespace kiln::nn {

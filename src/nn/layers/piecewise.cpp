@@ -6,8 +6,8 @@
 #include "kernels/kernels.h"
 #include "nn/layers/catalog.h"
 #include "nn/layers/common.h"
+#include "nn/layers/fast_paths.h"
 #include "nn/layers/linear.h"
-#include "nn/layers/shortcuts.h"
 #include "tensor/dtype.h"
 
 namespace kiln::nn {
@@ -93,18 +93,19 @@ struct Piecewise {
   std::pair<Tensor, Tensor> curves(Module& module) const {
     const Tensor& rises = module.parameters[2];
     constexpr double reach = 3;  // the range of the encoding `robust`
-    const Tensor places =
+    const Tensor positions =
         knots.defined() ? knots.detach().to(rises.options())
                         : at::linspace(-reach, reach, bins + 1, rises.options()).repeat({in, 1});
     const std::array sizes{in, bins + 1, out};
-    const Tensor line = at::addcmul(module.parameters[1].unsqueeze(1), places.unsqueeze(2),
+    const Tensor line = at::addcmul(module.parameters[1].unsqueeze(1), positions.unsqueeze(2),
                                     module.parameters[0].unsqueeze(1));
-    const Tensor heights = (rises * places.diff().gt(0).unsqueeze(2)).cumsum(1);
+    const Tensor heights = (rises * positions.diff().gt(0).unsqueeze(2)).cumsum(1);
     const Tensor values = line + at::constant_pad_nd(heights, {0, 0, 1, 0});
-    if (values.sizes() != at::IntArrayRef(sizes) || places.sizes() != values.sizes().slice(0, 2)) {
+    if (values.sizes() != at::IntArrayRef(sizes) ||
+        positions.sizes() != values.sizes().slice(0, 2)) {
       fail("the tensors of piecewise do not have the sizes that its options give");
     }
-    return {places.contiguous(), values};
+    return {positions.contiguous(), values};
   }
 
   Tensor forward(Module& module, const Tensor& x) const {
@@ -114,12 +115,12 @@ struct Piecewise {
            tensor::shape_text(x.sizes()));
     }
     check_result_fits(element_count(x.sizes()) * static_cast<double>(out), x);
-    const auto [places, values] = curves(module);
+    const auto [positions, values] = curves(module);
     const Tensor dense = in_precision_of(values, x).contiguous();
     const bool is_quick = !dense.requires_grad() && is_plain_reals(dense) &&
-                          is_plain_reals(places) && is_plain_reals(values);
-    return is_quick ? QuickInterpolation::apply(dense, places, values)
-                    : interpolated(dense, places, values);
+                          is_plain_reals(positions) && is_plain_reals(values);
+    return is_quick ? QuickInterpolation::apply(dense, positions, values)
+                    : interpolated(dense, positions, values);
   }
 };
 

@@ -83,7 +83,7 @@ void broadcast_random_state(World& world) {
   tensor::set_random_state(root_random_state(world));
 }
 
-data::Communicator peers_in(World& world, std::string what) {
+data::Communicator communicator_for(World& world, std::string what) {
   return {world.rank(), world.size(), std::bind_front(&World::gather, &world, std::move(what))};
 }
 

@@ -1,7 +1,7 @@
 // Data parallelism: keeps one rank's copy of a model in sync with the copies of the other ranks.
 #pragma once
 
-#include "data/peers.h"
+#include "data/communicator.h"
 #include "train/distributed/buckets.h"
 #include "train/distributed/shares.h"
 #include "train/step.h"
@@ -14,7 +14,7 @@ void broadcast_model(World& world, const Model& model);
 // Gives every rank the CPU generator's state of rank 0.
 void broadcast_random_state(World& world);
 
-data::Communicator peers_in(World& world, std::string what);
+data::Communicator communicator_for(World& world, std::string what);
 
 bool normalizes_by_batch(nn::Module& module);
 

@@ -41,10 +41,10 @@ Tensors trial_inputs(const data::Encoding& encoding, std::span<const int64_t> co
   if (encoding.index_width() == 0) return inputs;
   const Tensor& indices =
       inputs.emplace_back(at::empty(sizes_for(encoding.index_width()), at::kLong));
-  for (int64_t place = 0, start = 0; const data::Field& field : encoding.features) {
+  for (int64_t slot = 0, start = 0; const data::Field& field : encoding.features) {
     if (field.method != data::Method::index) continue;
     const std::span<const int64_t> own = codes.subspan(start, field.codes());
-    const Tensor column = indices.select(-1, place++);
+    const Tensor column = indices.select(-1, slot++);
     column.fill_(start + (std::ranges::find(own, 0) - own.begin()));
     column[1].fill_(start + (std::ranges::max_element(own) - own.begin()));
     start += field.codes();

@@ -1,7 +1,7 @@
 // The passes of an epoch of `fit`: one over the training rows, and one over the validation rows.
 #pragma once
 
-#include "train/distributed/division.h"
+#include "train/distributed/sharding.h"
 #include "train/fit/pass.h"
 #include "train/fit/schedule.h"
 

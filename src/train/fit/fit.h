@@ -5,7 +5,7 @@
 #include "train/distributed/world.h"
 #include "train/fit/objective.h"
 #include "train/fit/progress.h"
-#include "train/fit/scores.h"
+#include "train/fit/table_metrics.h"
 
 namespace kiln::train {
 

@@ -1,6 +1,6 @@
 #include "train/fit/monitor.h"
 
-#include "train/fit/scores.h"
+#include "train/fit/table_metrics.h"
 
 namespace kiln::train {
 

@@ -24,14 +24,14 @@ OpenWindows::Extension::Extension(OpenWindows& windows, const data::Table& table
     const plan::Row row{columns.data(), i, i};
     data::RowState state = encoder.read(row, numbers.data(), /*allows_nulls=*/false);
     Tail& tail = tail_for(row);
-    state = encoder.follow(state, numbers.data(), tail.latest.data());
+    state = encoder.fill_and_difference(state, numbers.data(), tail.latest.data());
     if (state == data::RowState::usable) {
       ++tail.rows;
       tail.floats.resize(tail.rows * floats_);
       tail.indices.resize(tail.rows * indices_);
       encoder.write(row, numbers.data(), tail.floats.data() + (tail.rows - 1) * floats_,
                     tail.indices.data() + (tail.rows - 1) * indices_);
-      if (tail.rows < window_) state = data::RowState::first;
+      if (tail.rows < window_) state = data::RowState::too_early;
     }
     row_windows_.push_back({state, &tail, tail.rows});
   }

@@ -19,7 +19,7 @@ void Pass::add(const data::Batch& batch, const Tensor& outputs, const BatchLoss&
 
 void Pass::all_reduce(World& world) {
   if (world.is_alone()) return;
-  const data::Communicator peers = peers_in(world, "the end of a pass");
+  const data::Communicator peers = communicator_for(world, "the end of a pass");
   data::Packer own;
   own.put(std::exchange(rows, {}));
   own.put(std::exchange(fingerprint, 0));

@@ -4,7 +4,7 @@
 #include "data/source.h"
 #include "train/distributed/world.h"
 #include "train/fit/objective.h"
-#include "train/fit/scores.h"
+#include "train/fit/table_metrics.h"
 
 namespace kiln::train {
 

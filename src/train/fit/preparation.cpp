@@ -91,7 +91,7 @@ void check_loss_suits_encoding(const Model& model) {
 
 data::EncodingPointer learnt_encoding(const nn::Module* loss, data::Source& source, World& world) {
   const auto output = loss ? std::optional(output_of_loss(*loss)) : std::nullopt;
-  data::Encoding encoding = source.learn(output, peers_in(world, "learning the encoding"));
+  data::Encoding encoding = source.learn(output, communicator_for(world, "learning the encoding"));
   if (loss) encoding.quantiles = quantiles_of_loss(*loss);
   encoding.name_results();
   return std::make_shared<data::Encoding>(std::move(encoding));

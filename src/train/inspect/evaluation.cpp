@@ -41,15 +41,15 @@ Evaluation::Evaluation(const Model& model, const data::Table& table,
 
 Tensor Evaluation::predict(const data::Inputs& inputs, data::Rows rows, Scores& scores) const {
   return predict_rows(model_, inputs, rows, false, [&](data::Rows batch, const Tensor& outputs) {
-    std::vector<int32_t> known, places;
-    for (int32_t place = 0; place < std::ssize(batch); ++place) {
-      if (!targets_.is_known(batch[place])) continue;
-      known.push_back(batch[place]);
-      places.push_back(place);
+    std::vector<int32_t> known, positions;
+    for (int32_t position = 0; position < std::ssize(batch); ++position) {
+      if (!targets_.is_known(batch[position])) continue;
+      known.push_back(batch[position]);
+      positions.push_back(position);
     }
     if (known.empty()) return;
     scores.add(
-        data::picked_rows(outputs.cpu(), places),
+        data::picked_rows(outputs.cpu(), positions),
         {targets_.values(known), targets_.weights(known), data::picked_rows(period_keys_, known)});
   });
 }

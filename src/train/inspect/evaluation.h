@@ -2,7 +2,7 @@
 #pragma once
 
 #include "data/source.h"
-#include "train/fit/scores.h"
+#include "train/fit/table_metrics.h"
 #include "train/model.h"
 
 namespace kiln::train {

@@ -28,9 +28,9 @@ std::vector<std::string> output_names(const data::Encoding& encoding) {
       }
       continue;
     }
-    for (int64_t place = 0; place < std::max<int64_t>(target.width, 1); ++place) {
+    for (int64_t position = 0; position < std::max<int64_t>(target.width, 1); ++position) {
       for (size_t i = first; i < first + each; ++i) {
-        names.push_back(results[i].column + (target.width > 0 ? text('_', place) : ""));
+        names.push_back(results[i].column + (target.width > 0 ? text('_', position) : ""));
       }
     }
   }
@@ -118,7 +118,7 @@ Sensitivities sensitivities(const Model& model, const data::Table& table) {
     const Tensor outputs = outputs_for(*module, encoding, given);
     if (!outputs.requires_grad()) fail("the network's outputs cannot be differentiated");
     const Tensor slopes = activation_slopes(encoding, outputs);
-    const Tensor places = at::tensor(std::vector<int64_t>(rows.begin(), rows.end()), at::kLong);
+    const Tensor positions = at::tensor(std::vector<int64_t>(rows.begin(), rows.end()), at::kLong);
     for (int64_t i = 0; i < outputs.size(1); ++i) {
       // The rows of a batch are independent, so one backward pass serves them all.
       Tensor gradient =
@@ -126,7 +126,7 @@ Sensitivities sensitivities(const Model& model, const data::Table& table) {
                                 /*retain_graph=*/true, false, /*allow_unused=*/true)[0];
       if (!gradient.defined()) gradient = at::zeros_like(floats);
       if (encoding.roles.window) gradient = gradient.select(1, -1);
-      result.derivatives[i].index_copy_(0, places,
+      result.derivatives[i].index_copy_(0, positions,
                                         by_column(gradient.to(at::kDouble), routes, rows, width));
     }
   });

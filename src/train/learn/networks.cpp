@@ -38,9 +38,9 @@ struct Features {
 
 // The bin edges are values that occur, so a column of few values has a bin between each two.
 Tensor quantile_knots(const Tensor& floats, int64_t bins) {
-  const Tensor places =
+  const Tensor positions =
       at::linspace(0, floats.size(0) - 1, bins + 1, at::kDouble).round().to(at::kLong);
-  return std::get<0>(floats.sort(0)).index_select(0, places).t().contiguous();
+  return std::get<0>(floats.sort(0)).index_select(0, positions).t().contiguous();
 }
 
 Features unbounded_features(const Recipe& recipe, const data::Encoding& encoding,

@@ -2,7 +2,7 @@
 
 #include "data/picked_rows.h"
 #include "nn/kind.h"
-#include "train/distributed/division.h"
+#include "train/distributed/sharding.h"
 #include "train/fit/pass.h"
 #include "train/fit/preparation.h"
 #include "train/learn/columns.h"

@@ -1,4 +1,4 @@
-#include "train/distributed/division.h"
+#include "train/distributed/sharding.h"
 
 #include <c10/util/flat_hash_map.h>
 
@@ -9,9 +9,9 @@ namespace {
 
 std::vector<int32_t> shuffled(const std::vector<int32_t>& items) {
   const Tensor order = at::randperm(std::ssize(items), at::kLong);
-  const int64_t* place = order.const_data_ptr<int64_t>();
+  const int64_t* position = order.const_data_ptr<int64_t>();
   std::vector<int32_t> result(items.size());
-  for (int32_t& item : result) item = items[*place++];
+  for (int32_t& item : result) item = items[*position++];
   return result;
 }
 
@@ -30,10 +30,10 @@ data::Rows part_of(data::Rows rows, Share share) { return rows.subspan(share.fir
 
 std::vector<std::vector<int32_t>> rows_by_key(const data::Examples& examples, data::Rows rows) {
   std::vector<std::vector<int32_t>> all;
-  ska::flat_hash_map<int64_t, size_t, DataHash> places;
+  ska::flat_hash_map<int64_t, size_t, DataHash> positions;
   for (const int32_t row : rows) {
     const auto [entry, is_new] =
-        places.emplace(examples.batch_keys.const_data_ptr<int64_t>()[row], all.size());
+        positions.emplace(examples.batch_keys.const_data_ptr<int64_t>()[row], all.size());
     (is_new ? all.emplace_back() : all[entry->second]).push_back(row);
   }
   return all;
@@ -59,9 +59,9 @@ void Sharding::each_round(Replica& replica, bool shuffles,
   if (shuffles && chunks.size() > 1) chunks = shuffled(chunks);
   replica.seed_by_rank();
   for (int64_t round = 0; round < rounds(); ++round) {
-    const int64_t place = round * world_.size() + world_.rank();
-    const auto examples = place < std::ssize(chunks)
-                              ? source_.load(data::Use::training, chunks[place])
+    const int64_t position = round * world_.size() + world_.rank();
+    const auto examples = position < std::ssize(chunks)
+                              ? source_.load(data::Use::training, chunks[position])
                               : std::make_shared<const data::Examples>();
     const std::vector<int32_t> order = shuffles ? shuffled(examples->rows) : examples->rows;
     if (!visit(round, {*examples, order, true})) return;

@@ -1,4 +1,4 @@
-#include "data/window.h"
+#include "data/batch_view.h"
 
 namespace kiln::data {
 namespace {

@@ -1,4 +1,4 @@
-#include "train/fit/scores.h"
+#include "train/fit/table_metrics.h"
 
 #include "data/targets.h"
 

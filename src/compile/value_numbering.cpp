@@ -1,4 +1,4 @@
-#include "compile/numbering.h"
+#include "compile/value_numbering.h"
 
 #include <numeric>
 

@@ -1,5 +1,5 @@
 // The only file that knows libxsmm, whose interface changes in version 2.
-#include "runtime/engine.h"
+#include "runtime/libxsmm_product.h"
 
 #include <mutex>
 #include <string_view>

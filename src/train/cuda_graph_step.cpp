@@ -1,4 +1,4 @@
-#include "train/replay.h"
+#include "train/cuda_graph_step.h"
 
 #include <c10/util/ScopeExit.h>
 

@@ -1,4 +1,4 @@
-#include "nn/layers/shortcuts.h"
+#include "nn/layers/fast_paths.h"
 
 #include <ATen/EmptyTensor.h>
 #include <ATen/Parallel.h>
@@ -142,18 +142,18 @@ struct ReluDropout : torch::autograd::Function<ReluDropout> {
 // ATen's loop branches on each comparison, and so spends most of its time on mispredictions. As in
 // ATen, the first of equal values wins, and so does the last NaN.
 void find_window_maxima(const float* plane, int64_t width, at::IntArrayRef size,
-                        at::IntArrayRef stride, at::IntArrayRef pooled, int64_t* places) {
+                        at::IntArrayRef stride, at::IntArrayRef pooled, int64_t* positions) {
   for (int64_t row = 0; row < pooled[0]; ++row) {
     for (int64_t column = 0; column < pooled[1]; ++column) {
       const int64_t corner = row * stride[0] * width + column * stride[1];
       int64_t best = corner;
       for (int64_t line = corner; line < corner + size[0] * width; line += width) {
-        for (int64_t place = line; place < line + size[1]; ++place) {
-          const int wins = int{plane[place] > plane[best]} | int{std::isnan(plane[place])};
-          best += (place - best) * wins;
+        for (int64_t position = line; position < line + size[1]; ++position) {
+          const int wins = int{plane[position] > plane[best]} | int{std::isnan(plane[position])};
+          best += (position - best) * wins;
         }
       }
-      *places++ = best;
+      *positions++ = best;
     }
   }
 }
@@ -179,9 +179,9 @@ Tensor quick_max_pool2d(const Tensor& x, at::IntArrayRef size, at::IntArrayRef s
                           (x.size(3) - size[1]) / stride[1] + 1};
   const int64_t planes = x.size(0) * x.size(1);
   const int64_t area = x.size(2) * x.size(3);
-  const Tensor places = at::empty({planes, pooled[0] * pooled[1]}, at::kLong);
+  const Tensor positions = at::empty({planes, pooled[0] * pooled[1]}, at::kLong);
   const float* values = x.const_data_ptr<float>();
-  auto* found = places.mutable_data_ptr<int64_t>();
+  auto* found = positions.mutable_data_ptr<int64_t>();
   at::parallel_for(0, planes, at::internal::GRAIN_SIZE / area, [&](int64_t first, int64_t end) {
     for (int64_t plane = first; plane < end; ++plane) {
       find_window_maxima(values + plane * area, x.size(3), size, stride, pooled,
@@ -189,7 +189,7 @@ Tensor quick_max_pool2d(const Tensor& x, at::IntArrayRef size, at::IntArrayRef s
     }
   });
   // Not a view, which an in-place layer would have to copy its gradient back through.
-  return at::_unsafe_view(x.view({planes, area}).gather(1, places),
+  return at::_unsafe_view(x.view({planes, area}).gather(1, positions),
                           {x.size(0), x.size(1), pooled[0], pooled[1]});
 }
 
