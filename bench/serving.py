@@ -16,7 +16,7 @@ import numpy
 from common import HERE, duration, figures_from, run_script
 from results import table
 
-sys.path.append(str(HERE.parent / "tests/tickerplant"))
+sys.path.append(str(HERE.parent / "tests/helpers/tickerplant"))
 tickerplant = importlib.import_module("tickerplant")
 
 SYMBOLS = 5_000

@@ -10,7 +10,7 @@ from common import HERE
 from scoring_cases import Apply, convolutions, mlp, swap
 from torch import Tensor, nn
 
-sys.path.append(str(HERE.parent / "tests/kiln"))
+sys.path.append(str(HERE.parent / "tests/helpers"))
 published = importlib.import_module("networks")
 
 

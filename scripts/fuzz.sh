@@ -32,7 +32,7 @@ cmake --build "$build/fuzz" --parallel "$jobs" --target "${@/#/fuzz_}"
 PYTHONPATH=$build/peers "$KILN_PYTHON" "$root/tests/fuzz/seeds.py" "$build/bin/kiln" "$build/fuzz/runs" "$@"
 
 export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 OMP_NUM_THREADS=1
-export LSAN_OPTIONS=suppressions=\"$root/tests/leaks.txt\"
+export LSAN_OPTIONS=suppressions=\"$root/tests/helpers/leaks.txt\"
 
 fuzz() {
   local target=$1 each_input=1 longest=4096

@@ -7,7 +7,7 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 build=$(cd "$1" && pwd)
 jobs=$2
 pattern=${3:-.}
-threaded_tests=kx_threads
+threaded_tests=api/kx_threads
 status=0
 
 # sanitize SANITIZER PATTERN TARGET..
@@ -29,9 +29,9 @@ sanitize() {
   # and crashes, unless it is told not to follow __tls_get_addr.
   KILN_SANITIZER=$1 \
     ASAN_OPTIONS="$common:detect_leaks=1:handle_abort=1:intercept_tls_get_addr=0" \
-    LSAN_OPTIONS="suppressions='$root/tests/leaks.txt':print_suppressions=0" \
+    LSAN_OPTIONS="suppressions='$root/tests/helpers/leaks.txt':print_suppressions=0" \
     UBSAN_OPTIONS="$common:abort_on_error=1" \
-    TSAN_OPTIONS="$common:halt_on_error=1:suppressions='$root/tests/races.txt'" \
+    TSAN_OPTIONS="$common:halt_on_error=1:suppressions='$root/tests/helpers/races.txt'" \
     ctest --test-dir "$folder" --parallel "$jobs" --output-on-failure --no-tests=error \
     --tests-regex "$2" || status=1
 

@@ -1,45 +1,42 @@
 # Test programs are built by `make test` alone, so that `make` and `make demo` need no GoogleTest.
 add_custom_target(test_programs)
 
+set(tests ${CMAKE_CURRENT_SOURCE_DIR})
 set(timeout 600)
 if(KILN_SANITIZER)
   set(timeout 2400)
 endif()
-
-# Registers each q script in a folder as the test <folder>/<name>, or once for each further
-# argument, which the script receives. Scripts run in tests/.
-function(add_q_tests folder)
-  file(GLOB scripts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${folder}/*.q)
-  foreach(script IN LISTS scripts)
-    get_filename_component(name ${script} NAME_WE)
-    foreach(argument IN LISTS ARGN)
-      add_q_test(${folder}/${name}/${argument} ${script} ${argument})
-    endforeach()
-    if(NOT ARGN)
-      add_q_test(${folder}/${name} ${script})
-    endif()
-  endforeach()
-endfunction()
+get_property(left_out GLOBAL PROPERTY KILN_LEFT_OUT)
+list(JOIN left_out " " left_out)
 
 function(add_q_test name)
-  add_test(NAME ${name} COMMAND runner ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
+  add_test(NAME ${name} COMMAND runner ${ARGN} WORKING_DIRECTORY ${tests})
   # A script that stops early never prints its count, and so fails.
   set_tests_properties(${name} PROPERTIES TIMEOUT ${timeout}
                        PASS_REGULAR_EXPRESSION "[1-9][0-9]* passed, 0 failed\n$")
 endfunction()
 
-# add_googletest(<name> <source>...) builds and registers one GoogleTest program.
+function(add_python_test name)
+  add_test(NAME ${name} COMMAND ${KILN_PYTHON} ${ARGN} WORKING_DIRECTORY ${tests})
+  set(path ${tests}/helpers:${tests}/helpers/tickerplant:${PROJECT_BINARY_DIR}/peers)
+  # Tests run side by side, and OpenMP's waiting threads would spin on each other's cores.
+  set_tests_properties(${name} PROPERTIES TIMEOUT ${timeout} SKIP_RETURN_CODE 77
+                       ENVIRONMENT "OMP_NUM_THREADS=1;PYTHONPATH=${path};KILN_LEFT_OUT=${left_out}")
+endfunction()
+
+# add_googletest(<folder>/<name> <source>...) builds the program <folder>_<name>, and registers it.
 find_package(GTest QUIET)
 function(add_googletest name)
-  add_executable(${name} EXCLUDE_FROM_ALL ${ARGN})
-  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
+  string(REPLACE / _ program ${name})
+  add_executable(${program} EXCLUDE_FROM_ALL ${ARGN})
+  target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/src ${tests})
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  add_test(NAME ${name} COMMAND ${program} WORKING_DIRECTORY ${tests})
   if(GTest_FOUND)
-    target_link_libraries(${name} PRIVATE GTest::gtest_main)
+    target_link_libraries(${program} PRIVATE GTest::gtest_main)
     # A packaged GoogleTest may need a newer libstdc++ than the compiler's. It finds its own.
-    target_link_options(${name} PRIVATE LINKER:--allow-shlib-undefined)
-    add_dependencies(test_programs ${name})
+    target_link_options(${program} PRIVATE LINKER:--allow-shlib-undefined)
+    add_dependencies(test_programs ${program})
   endif()
 endfunction()
 if(NOT GTest_FOUND)
@@ -48,57 +45,62 @@ if(NOT GTest_FOUND)
                      COMMAND false)
 endif()
 
-add_subdirectory(tickerplant)
-add_subdirectory(runner)
-add_q_tests(library fns api)
-add_q_tests(kiln)
-
-get_property(left_out GLOBAL PROPERTY KILN_LEFT_OUT)
-list(JOIN left_out " " left_out)
-
-function(add_python_test name)
-  add_test(NAME ${name} COMMAND ${KILN_PYTHON} ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  # Tests run side by side, and OpenMP's waiting threads would spin on each other's cores.
-  set_tests_properties(${name} PROPERTIES TIMEOUT ${timeout} SKIP_RETURN_CODE 77 ENVIRONMENT
-    "OMP_NUM_THREADS=1;PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/pytorch:${PROJECT_BINARY_DIR}/peers")
-  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT "KILN_LEFT_OUT=${left_out}")
+# Runs a GoogleTest program again on each instruction set below the processor's own.
+function(repeat_on_each_set name)
+  string(REPLACE / _ program ${name})
+  foreach(capability default avx2)
+    add_test(NAME ${name}/${capability} COMMAND ${program})
+    set_tests_properties(${name}/${capability} PROPERTIES
+                         ENVIRONMENT ATEN_CPU_CAPABILITY=${capability})
+  endforeach()
 endfunction()
 
-# Each of these writes a q script with values from PyTorch. It runs through both entry points, and
-# once more with its calls mutated.
-file(GLOB comparisons CONFIGURE_DEPENDS pytorch/check_*.py)
-foreach(comparison IN LISTS comparisons)
-  get_filename_component(module ${comparison} NAME_WE)
-  string(REPLACE check_ "" name ${module})
-  add_python_test(pytorch/${name} pytorch/oracle.py $<TARGET_FILE:runner> ${module})
-  add_python_test(mutated/${name} pytorch/oracle.py $<TARGET_FILE:runner> ${module} mutate)
-endforeach()
+# A file's name says what kind of test it is. docs/testing.md has the table.
+function(add_tests_by_name folder)
+  file(GLOB files CONFIGURE_DEPENDS RELATIVE ${tests}/${folder}
+       ${tests}/${folder}/*.q ${tests}/${folder}/*.py)
+  foreach(file IN LISTS files)
+    set(path ${tests}/${folder}/${file})
+    if(file MATCHES "^(ktorch_.*)\\.q$")
+      add_q_test(${folder}/${CMAKE_MATCH_1}/fns ${path} fns)
+      add_q_test(${folder}/${CMAKE_MATCH_1}/api ${path} api)
+    elseif(file MATCHES "^(.*)\\.q$")
+      add_q_test(${folder}/${CMAKE_MATCH_1} ${path})
+    elseif(file MATCHES "^test_(.*)\\.py$")
+      add_python_test(${folder}/python/${CMAKE_MATCH_1} ${path} $<TARGET_FILE:runner>)
+    elseif(file MATCHES "^check_(.*)\\.py$")
+      set(oracle helpers/oracle.py $<TARGET_FILE:runner> ${path})
+      add_python_test(${folder}/pytorch/${CMAKE_MATCH_1} ${oracle})
+      add_python_test(${folder}/mutated/${CMAKE_MATCH_1} ${oracle} mutate)
+    endif()
+  endforeach()
+endfunction()
 
-file(GLOB programs CONFIGURE_DEPENDS kiln/test_*.py)
-foreach(program IN LISTS programs)
-  get_filename_component(module ${program} NAME_WE)
-  string(REPLACE test_ "" name ${module})
-  add_python_test(kiln/python/${name} ${program} $<TARGET_FILE:runner>)
-endforeach()
+add_subdirectory(helpers/tickerplant tickerplant)
 
-add_python_test(coverage pytorch/coverage.py $<TARGET_FILE:runner>)
-add_python_test(examples examples.py $<TARGET_FILE:runner>)
-add_python_test(install install.py ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR})
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${tests} *)
+# `arm` is a project of its own, and `fuzz` holds programs that scripts run.
+list(REMOVE_ITEM folders helpers arm fuzz)
+foreach(folder IN LISTS folders)
+  add_tests_by_name(${folder})
+  # For what must be compiled, or takes other arguments.
+  if(EXISTS ${tests}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+add_subdirectory(fuzz)
+
 add_python_test(arm arm/run.py ${CMAKE_COMMAND} ${KILN_HIGHWAY_HEADERS} ${PROJECT_BINARY_DIR}/arm
                 $<TARGET_FILE:runner>)
-add_python_test(probes probes.py ${CMAKE_COMMAND})
-add_python_test(structure structure.py $<TARGET_FILE:kiln>)
+add_python_test(examples/all examples/examples.py $<TARGET_FILE:runner>)
+add_python_test(packaging/install packaging/install.py ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR})
+add_python_test(packaging/probes packaging/probes.py ${CMAKE_COMMAND})
+add_python_test(rules/coverage rules/coverage.py $<TARGET_FILE:runner>)
+add_python_test(rules/structure rules/structure.py $<TARGET_FILE:kiln>)
+
+set_property(TEST runner/extension APPEND PROPERTY
+             ENVIRONMENT KILN_TEST_EXTENSION=${PROJECT_BINARY_DIR}/tests/runner_extension)
 
 # These start first, so that no core waits for one of them at the end.
-set_tests_properties(kiln/python/flat_memory kiln/python/imported_plans kiln/python/import_onnx examples arm
-                     PROPERTIES COST 100)
-
-add_test(NAME reference
-         COMMAND sh -c "\"$0\" scripts/reference.q | diff docs/reference.md -" $<TARGET_FILE:runner>
-         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-
-add_test(NAME chart COMMAND sh -c "\"$0\" bench/chart.py | diff docs/speed.svg -" ${KILN_PYTHON}
-         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-
-add_subdirectory(native)
-add_subdirectory(fuzz)
+set_tests_properties(api/python/flat_memory compile/python/imported_plans io/python/import_onnx
+                     examples/all arm PROPERTIES COST 100)

@@ -8,7 +8,7 @@
 namespace kiln::plan {
 namespace {
 
-// Raise it when an older Kiln would misread a new file, and add that file to tests/kiln/formats.
+// Raise it when an older Kiln would misread a new file, and add that file to tests/io/formats.
 constexpr uint64_t format_version = 1;
 constexpr size_t header_bytes = plan_file_mark.size() + sizeof format_version;
 // The checksum is a Hasher's, which is given the file in blocks of this size.

@@ -10,7 +10,7 @@ OPTIONAL_PART = "libpng"
 
 def cases(script):
     script.do('folder:first system"mktemp -d"; file:`$":",folder,"/new/image.png"')
-    script.do(f"decoder:{quoted(sys.executable + ' pytorch/read_png.py ')}")
+    script.do(f"decoder:{quoted(sys.executable + ' helpers/read_png.py ')}")
     script.do("pixels:{value each system decoder,1_string x}")
     script.do('clean:{system"rm -r ",folder}')
     script.fails("png(file;32 32 3#0)", "png: x must be channels x height x width*")

@@ -1,5 +1,5 @@
 / The life of a handle, through each entry point.
-\l library.q
+\l helpers/library.q
 
 / A freed handle stays stale, whatever is made afterwards.
 a:tensor 1 2; free a; b:tensor 7 8

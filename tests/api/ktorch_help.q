@@ -1,5 +1,5 @@
 / help and options, which come from the declarations.
-\l library.q
+\l helpers/library.q
 
 .check.true["all`backward`device`dtype`ktype`loss`module`optimizer`tensor in key help[]"]
 .check.match["help[`ktype]\"efbxcjih\"";`float`double`bool`byte`char`long`int`short]

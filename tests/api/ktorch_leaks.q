@@ -1,5 +1,5 @@
 / Calls, failed ones too, leave behind neither K objects nor handles.
-\l library.q
+\l helpers/library.q
 
 inUse:{[] (.runner.objects[];count obj[])}
 growth:{[work] work[]; before:inUse[]; before:inUse[]; do[20;work[]]; inUse[]-before}

@@ -1,7 +1,7 @@
 / Calls every function with odd values. It must survive, say something a user can read, and leak
 / neither K objects nor handles.
-\l library.q
-\l odd_values.q
+\l helpers/library.q
+\l helpers/odd_values.q
 .odd.enterScratch[]
 
 / Makes each call in turn, and gives the complaints about them.

@@ -8,7 +8,7 @@
 #include <thread>
 #include <vector>
 
-#include "kx_api.h"
+#include "helpers/kx_api.h"
 
 using namespace kdb;
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <thread>
 
-#include "kx_api.h"
+#include "helpers/kx_api.h"
 
 using namespace kdb;
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <thread>
 
-#include "kx_api.h"
+#include "helpers/kx_api.h"
 
 using namespace kdb;
 

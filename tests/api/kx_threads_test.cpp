@@ -5,7 +5,7 @@
 #include <string>
 #include <thread>
 
-#include "kx_api.h"
+#include "helpers/kx_api.h"
 
 using namespace kdb;
 

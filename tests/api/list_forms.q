@@ -1,5 +1,5 @@
 / A function of several arguments takes them in brackets, in a list, or one at a time.
-\l check.q
+\l helpers/check.q
 \l kiln.q
 is:.check.match;fails:.check.fails
 

@@ -1,5 +1,5 @@
 / A nested list that get has read has type 77h, and serves wherever a general list does.
-\l check.q
+\l helpers/check.q
 \l kiln.q
 is:.check.match;fails:.check.fails
 

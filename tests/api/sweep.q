@@ -1,8 +1,8 @@
-/ Calls Kiln's own functions with odd values, as library/sweep.q does ktorch's.
-\l check.q
+/ Calls Kiln's own functions with odd values, as ktorch_sweep.q does ktorch's.
+\l helpers/check.q
 \l kiln.q
 {x set .kiln x}each key(`ktorch 2:(`fns;1))[];
-\l odd_values.q
+\l helpers/odd_values.q
 .odd.enterScratch[]
 
 table:([]sym:12#`a`b;time:2024.01.01D+til 12;px:12?1f;ret:12?1f)

@@ -16,7 +16,7 @@ target_include_directories(googletest SYSTEM PUBLIC ${GOOGLETEST} ${GOOGLETEST}/
 
 file(GLOB sources CONFIGURE_DEPENDS ${root}/src/runtime/*.cpp)
 add_library(kiln_runtime OBJECT ${sources} ${root}/src/base/error.cpp)
-add_executable(runtime ../native/runtime_test.cpp ../native/kernels_test.cpp)
+add_executable(runtime ../runtime/runtime_test.cpp ../kernels/kernels_test.cpp)
 foreach(target kiln_runtime runtime)
   target_include_directories(${target} PRIVATE ${root}/src)
   target_link_libraries(${target} PRIVATE warnings)

@@ -1,6 +1,6 @@
 / Saves plans that are half way through a table in the folder given, with what they go on to score.
 \l kiln.q
-\l kiln/tables/streams.q
+\l helpers/tables/streams.q
 file:{[name] hsym`$.z.x[0],"/",name}
 m:fitted[`lstm;trade;()!()]
 {[arithmetic]

@@ -1,5 +1,5 @@
 / Goes on with the plans that save_plans.q left in the folder given.
-\l check.q
+\l helpers/check.q
 \l kilnscore.q
 file:{[name] hsym`$.z.x[0],"/",name}
 error:{[name]

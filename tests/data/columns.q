@@ -1,5 +1,5 @@
 / How fit encodes columns. Expected values are worked out in q.
-\l check.q
+\l helpers/check.q
 \l kiln.q
 
 modelOf:{[layers;loss] net:.kiln.module .kiln.seq`sequential,layers; .kiln.model(net;.kiln.loss loss;.kiln.opt(`sgd;net;.01))}

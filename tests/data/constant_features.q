@@ -1,7 +1,7 @@
 / A feature that did not vary in training changes no prediction.
-\l check.q
+\l helpers/check.q
 \l kiln.q
-\l kiln/tables/models.q
+\l helpers/tables/models.q
 
 n:1000
 learnt:{[x;encoding] fitted[regression`adamw,.01;([]x;y:.5+.4*sin til count x);option[`encode;enlist[`x]!enlist encoding]]}

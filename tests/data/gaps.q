@@ -1,7 +1,7 @@
 / Which training rows the option gap leaves out.
-\l check.q
+\l helpers/check.q
 \l kiln.q
-\l kiln/tables/models.q
+\l helpers/tables/models.q
 
 / The target is the row's number, so the loss can note each row that it is trained on.
 noteRows:{[output;target] if[.kiln.gradflag output;trained,:"j"$raze .kiln.tensor target]; .kiln.mse(output;target)}

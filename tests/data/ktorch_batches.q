@@ -1,5 +1,5 @@
 / A model's data, and stepping through it or through tensors a batch at a time.
-\l library.q
+\l helpers/library.q
 
 manual:0h=type tensor 0
 m:model(module`identity;loss`mse;opt`sgd)

@@ -3,11 +3,10 @@
 import itertools
 import resource
 import subprocess
-from pathlib import Path
 
 import harness
 
-MODELS = Path(__file__).resolve().parent / "tables" / "models.q"
+MODELS = harness.load("helpers/tables/models.q")
 MEMORY_CAP = 1500 << 20
 # 2,000 x 30 x 2 groups of two rows each, of which the second fills a window.
 TABLE = """t:([]sym:240000#`$string til 2000;id:240000#til 2000;date:2024.01.01+raze 8000#'til 30;
@@ -21,7 +20,7 @@ def cap_memory():
 
 class GroupKeys(harness.Case):
     def test_every_order_of_the_keys(self):
-        lines = [rf"\l {MODELS}", TABLE]
+        lines = [MODELS, TABLE]
         orders = [*itertools.permutations(["sym", "date", "side"]), ("id", "side", "date")]
         for keys in orders:
             options = f"`x`y`by`window`epochs!(`a;`y;`{'`'.join(keys)};2;0)"

@@ -1,7 +1,5 @@
 """Metrics, encodings and folds, against SciPy and scikit-learn."""
 
-from pathlib import Path
-
 import harness
 import numpy
 import torch
@@ -11,7 +9,7 @@ metrics = harness.peer("sklearn.metrics")
 preprocessing = harness.peer("sklearn.preprocessing")
 selection = harness.peer("sklearn.model_selection")
 
-MODELS = Path(__file__).resolve().parent / "tables" / "models.q"
+MODELS = harness.load("helpers/tables/models.q")
 ROWS = 240
 
 
@@ -24,7 +22,7 @@ class Statistics(harness.Case):
         self.size = numpy.exp(random.normal(size=ROWS) * 2)
         self.group = random.integers(4, size=ROWS)
         self.w = random.integers(1, 4, size=ROWS)
-        self.script.lines.append(rf"\l {MODELS}")
+        self.script.lines.append(MODELS)
         self.script.do(".kiln.dtype`double")
         columns = {name: getattr(self, name) for name in ("x", "y", "size", "group", "w")}
         self.script.let(t={name: torch.tensor(column) for name, column in columns.items()})

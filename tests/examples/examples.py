@@ -17,7 +17,7 @@ from pathlib import Path
 
 import numpy
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 WEATHER = ROOT / "examples/data/weather.csv"
 LEFT_OUT = os.environ.get("KILN_LEFT_OUT", "").split()
 

@@ -14,10 +14,9 @@ from pathlib import Path
 
 import harness
 import numpy
+import tickerplant
 
 ROOT = Path(__file__).resolve().parents[2]
-sys.path.append(str(ROOT / "tests/tickerplant"))
-import tickerplant  # noqa: E402
 
 RUNNER = Path(harness.RUNNER).resolve()
 PROGRAM = tickerplant.program_beside(RUNNER)

@@ -43,7 +43,7 @@ def checked_code():
 def odd_values():
     """The sweeps' values, and a few of kinds that they lack, as -8! gives them with no header."""
     others = "(`s#`a`b!1 2;`u#1 2;`p#1 1 2;`g#`a`b;{x+y}[;1];'[neg;sum];(+\\);(,/:);(-':))"
-    script = f"\\l odd_values.q\n-1{{raze string 8_-8!x}}each .odd.data,{others};\n"
+    script = f"\\l helpers/odd_values.q\n-1{{raze string 8_-8!x}}each .odd.data,{others};\n"
     result = subprocess.run(
         [RUNNER, "-q"], input=script, cwd=TESTS, capture_output=True, text=True, check=True
     )
@@ -104,7 +104,7 @@ def binder():
 
 
 def safetensors():
-    files = [path.read_bytes() for path in sorted(TESTS.glob("kiln/formats/*.safetensors"))]
+    files = [path.read_bytes() for path in sorted(TESTS.glob("io/formats/*.safetensors"))]
     ends = [8 + struct.unpack_from("<Q", file)[0] for file in files]
     split = [file[8:end] + b"\0" + file[end:] for file, end in zip(files, ends, strict=True)]
     foreign = b'{"a":{"dtype":"BOOL","shape":[2,1],"data_offsets":[0,2]}}\0\1\0'

@@ -1,7 +1,7 @@
 / Follows every call that a test makes with the same call, once for each array or tensor among its
 / arguments, with a linked tensor of the same values in its place. The extra calls may change
 / objects, so the test's own results mean nothing here. It prints what refused to read one.
-\l odd_values.q
+\l helpers/odd_values.q
 .odd.enterScratch[]
 .linked.api:(`kiln 2:(`api;1))[]
 .linked.held:()

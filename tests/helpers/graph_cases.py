@@ -1,7 +1,6 @@
 """A graph gives what eager training does. test_graphs.py and test_gpu.py choose the device."""
 
 import subprocess
-from pathlib import Path
 
 import harness
 from oracle import Raw
@@ -40,8 +39,12 @@ class Graphs(harness.Case):
 
     def warnings(self):
         """Runs the checks, and returns the warnings."""
-        assertions = Path(__file__).resolve().parent.parent / "check.q"
-        lines = [rf"\l {assertions}", f"device:`{self.device}", PRELUDE, *self.script.lines]
+        lines = [
+            harness.load("helpers/check.q"),
+            f"device:`{self.device}",
+            PRELUDE,
+            *self.script.lines,
+        ]
         result = subprocess.run(
             [harness.RUNNER, self.write_script([*lines, ".check.done[]"])],
             stdin=subprocess.DEVNULL,

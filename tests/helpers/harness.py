@@ -1,4 +1,4 @@
-"""What the Python tests in this folder share. Each is run as: test_NAME.py RUNNER, from tests/."""
+"""What the Python tests share. Each is run as: FOLDER/test_NAME.py RUNNER, from tests/."""
 
 import importlib
 import os
@@ -11,6 +11,7 @@ from pathlib import Path
 import oracle
 
 RUNNER = sys.argv[1]
+TESTS = Path(__file__).resolve().parent.parent
 SKIPPED = 77
 # The optional parts that the build lacks, as cmake/optional.cmake records them.
 LEFT_OUT = os.environ.get("KILN_LEFT_OUT", "").split()
@@ -22,6 +23,11 @@ RESIDENT = (
 )
 
 measures_memory = unittest.skipIf(SANITIZER, "a sanitizer holds on to freed memory")
+
+
+def load(path):
+    """The line of q that loads a script in tests/, whatever folder q is in."""
+    return rf"\l {TESTS / path}"
 
 
 def peer(name):
@@ -67,8 +73,7 @@ class Case(unittest.TestCase):
 
     def check(self):
         """Runs the checks gathered in `script`, and starts a new one."""
-        assertions = Path(__file__).resolve().parent.parent / "check.q"
-        output = self.run_q(rf"\l {assertions}", *self.script.lines, ".check.done[]")
+        output = self.run_q(load("helpers/check.q"), *self.script.lines, ".check.done[]")
         self.assertRegex(output, r"[1-9]\d* passed, 0 failed\n$")
         self.script = oracle.Script()
 

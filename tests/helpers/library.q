@@ -1,6 +1,6 @@
 / Loads the assertions, and puts ktorch's functions in the root namespace.
 / A script's argument picks the entry point: fns (the default) or api.
-\l check.q
+\l helpers/check.q
 
 .test.entry:`$first .z.x,enlist"fns"
 .test.manual:.test.entry=`fns

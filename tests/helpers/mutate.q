@@ -1,7 +1,7 @@
 / Follows every call that a test makes with the same call, one argument replaced by an odd value.
 / That reaches further into a function than random arguments do. Only survival is checked: the
 / extra calls may change objects, so the test's own results mean nothing here.
-\l odd_values.q
+\l helpers/odd_values.q
 .odd.enterScratch[]
 
 .mutate.calls:0

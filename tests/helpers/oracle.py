@@ -10,6 +10,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 
 import torch
 
@@ -112,16 +113,21 @@ class Script:
         self.do(f".check.fails[{quoted(code)};{quoted(pattern)}]")
 
 
-def statements(name):
+def comparison(path):
+    sys.path.insert(0, str(Path(path).parent))
+    return importlib.import_module(Path(path).stem)
+
+
+def statements(path):
     torch.manual_seed(0)
     script = Script()
-    importlib.import_module(name).cases(script)
+    comparison(path).cases(script)
     return script.lines
 
 
 def run(runner, entry, lines):
     with tempfile.NamedTemporaryFile("w", suffix=".q") as file:
-        file.write("\n".join([r"\l library.q", *lines, ""]))
+        file.write("\n".join([r"\l helpers/library.q", *lines, ""]))
         file.flush()
         result = subprocess.run(
             [runner, file.name, entry],
@@ -136,7 +142,7 @@ def run(runner, entry, lines):
 
 
 def main(runner, name, mode="check"):
-    part = getattr(importlib.import_module(name), "OPTIONAL_PART", None)
+    part = getattr(comparison(name), "OPTIONAL_PART", None)
     if part in os.environ.get("KILN_LEFT_OUT", "").split():
         print(f"skipped: built without {part}")
         sys.exit(77)
@@ -144,10 +150,10 @@ def main(runner, name, mode="check"):
     if mode != "mutate" and os.environ.get("KILN_DEVICE"):
         # TF32, which cuDNN uses by default, has too few digits for these checks.
         os.environ["NVIDIA_TF32_OVERRIDE"] = "0"
-        lines.insert(0, r"\l device.q")
+        lines.insert(0, r"\l helpers/device.q")
     if mode == "mutate":
         trapped = [f".check.attempt {quoted(line)};" for line in lines]
-        run(runner, "api", [r"\l mutate.q", *trapped, ".mutate.done[]"])
+        run(runner, "api", [r"\l helpers/mutate.q", *trapped, ".mutate.done[]"])
     else:
         for entry in ("fns", "api"):
             run(runner, entry, [*lines, ".check.done[]"])

@@ -4,12 +4,10 @@ import os
 import socket
 import subprocess
 import sys
-from pathlib import Path
 
 import harness
 
 harness.needs("gloo")
-CHECKS = Path(__file__).resolve().parent.parent / "check.q"
 VARIABLES = ("RANK", "WORLD_SIZE", "LOCAL_RANK", "MASTER_", "TORCHELASTIC_")
 PATIENCE = 120
 
@@ -29,7 +27,7 @@ class Case(harness.Case):
     """In each script, `me` is the rank that the process will have once it has joined."""
 
     def write_checks(self, code):
-        lines = [rf"\l {CHECKS}", 'me:"J"$getenv`RANK', code, ".check.done[]"]
+        lines = [harness.load("helpers/check.q"), 'me:"J"$getenv`RANK', code, ".check.done[]"]
         return self.write_script(lines)
 
     def start(self, code, size=2, ranks=None, port=None):

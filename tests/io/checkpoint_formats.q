@@ -1,8 +1,8 @@
 / Files that earlier releases wrote must load for ever. Never write these again: add new ones.
-\l check.q
+\l helpers/check.q
 \l kiln.q
 
-kept:{.kiln.load`$":kiln/formats/",x,".safetensors"}
+kept:{.kiln.load`$":io/formats/",x,".safetensors"}
 
 .check.match[".kiln.dict kept\"1-dictionary\"";`z`a`flags!(1.5 0n -0w;(1 2;3 0N);101b)]
 
@@ -37,17 +37,17 @@ t:flip(`px`lot`venue,`$"gr\366\337e")!(3 1f;100 900;`N`Q;3 7f)
 / So large an encoding has its lists in tensors. The file is kept compressed. Its two categories are
 / each 600,000 bytes long, and their weights are 1 and 2.
 unpacked:first system"mktemp"
-system"gzip -dc kiln/formats/2-categories.safetensors.gz >",unpacked;
+system"gzip -dc io/formats/2-categories.safetensors.gz >",unpacked;
 .check.close[".kiln.predict[.kiln.load`$\":\",unpacked;([]name:(`$600000#'\"ab\"),`new)]";1 2 0f]
 hdel`$":",unpacked;
 
 / A plan that had scored 91 rows, and the model that it was compiled from. One group is not prepared.
-\l kiln/formats/plan_cases.q
-plan:.kiln.load`:kiln/formats/1.plan
+\l io/formats/plan_cases.q
+plan:.kiln.load`:io/formats/1.plan
 expected:91_.kiln.predict[kept"2-model-of-plan";ticks[0;120]]
 .check.match["`scored`short`groups`waiting#.kiln.health plan";`scored`short`groups`waiting!79 12 3 1]
 .check.true"all 1e-4>abs expected-.kiln.score[plan;value flip ticks[91;29]]"
-plan:.kiln.load`:kiln/formats/1.plan
+plan:.kiln.load`:io/formats/1.plan
 .kiln.swap[plan;.kiln.compile[kept"2-model-of-plan";::]];
 .check.true"all 1e-4>abs expected-.kiln.score[plan;ticks[91;29]]"
 .check.true"not any null expected"

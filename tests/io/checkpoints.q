@@ -1,5 +1,5 @@
 / What save writes, load gives back. test_checkpoint_files.py has the checks that need Python.
-\l check.q
+\l helpers/check.q
 \l kiln.q
 
 folder:first system"mktemp -d"

@@ -1,7 +1,6 @@
 """ONNX Runtime, given an exported model and a table's columns, gives what `predict` gives."""
 
 import json
-from pathlib import Path
 
 import harness
 import numpy
@@ -10,7 +9,7 @@ harness.needs("libprotobuf")
 runtime = harness.peer("onnxruntime")
 onnx = harness.peer("onnx")
 
-MODELS = Path(__file__).resolve().parent / "tables" / "models.q"
+MODELS = harness.load("helpers/tables/models.q")
 SET_UP = r"""
 \P 17
 n:120
@@ -35,7 +34,7 @@ class Export(harness.Case):
     def exported(self, layers, options, loss="`mse", data="later", model=None):
         """Compares every prediction, and gives ONNX Runtime's outputs and Kiln's further lines."""
         lines = self.run_q(
-            rf"\l {MODELS}",
+            MODELS,
             SET_UP,
             f"m:{model or f'modelOf[{layers};{loss};`adam,.01]'}",
             f"fit[m;t;(`x`y!(`px`size`sym`book;`y)),{options}];" if options else "",
@@ -140,7 +139,7 @@ class Export(harness.Case):
             self.exported(f"({layers};(`linear;0N;1))", "option[`window;6]")
 
     def test_what_cannot_be_expressed_is_refused_by_name(self):
-        self.script.lines += [rf"\l {MODELS}", SET_UP]
+        self.script.lines += [MODELS, SET_UP]
         resampled = "(`interpolate;`resample;`size`mode!(4;`linear))"
         for layers, options, reason in (
             ("`flatten", "option[`nulls;`fill]", "nulls of `fill looks back*"),

@@ -1,5 +1,5 @@
 / Modules whose forward calculation is a q function.
-\l library.q
+\l helpers/library.q
 
 .check.match["callbacks[]";flip`fn`in`out!(
   ("{[m;x]}";"{[m;x;y]}";"{[m;x;y;z]}");(`tensor;2#`tensor;3#`tensor);3#`tensor)]

@@ -1,5 +1,5 @@
 / The ways to write a module, a loss or an optimizer, and what is said when one is wrong.
-\l library.q
+\l helpers/library.q
 
 wanted:`in`out`bias!(4;2;0b)
 same:{[definition] .check.match["options module enlist",definition;wanted]}

@@ -1,5 +1,5 @@
 / What layers and losses report, and the inputs that they refuse.
-\l library.q
+\l helpers/library.q
 
 shown:{module[(module enlist x;0b)]`options}
 .check.match["shown`transpose";`dim0`dim1!-2 -1]

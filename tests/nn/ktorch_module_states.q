@@ -1,5 +1,5 @@
 / Rebuilding a module from its state, and cloning it.
-\l library.q
+\l helpers/library.q
 
 e:(`symbol$())!()
 states:{flip`depth`module`name`options`parms`buffers!flip x,\:enlist e}

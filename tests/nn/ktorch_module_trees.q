@@ -1,5 +1,5 @@
 / Writing, extending, inspecting and running trees of modules.
-\l library.q
+\l helpers/library.q
 
 nested:(`sequential;1#`relu;enlist(`linear;1;2);(`seqnest`a;1#`tanh))
 pairs:((0;`sequential);(1;`relu);(1;(`linear;1;2));(1;`seqnest`a);(2;`tanh))

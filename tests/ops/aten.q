@@ -1,5 +1,5 @@
 / .kiln.aten: binding, outputs, errors and help. test_aten.py compares values with Python.
-\l check.q
+\l helpers/check.q
 \l kiln.q
 aten:.kiln.aten
 tensor:.kiln.tensor

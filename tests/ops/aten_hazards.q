@@ -1,5 +1,5 @@
 / .kiln.aten: arguments on which libtorch would crash, hang, or read beyond a tensor.
-\l check.q
+\l helpers/check.q
 \l kiln.q
 aten:.kiln.aten
 tensor:.kiln.tensor

@@ -1,5 +1,5 @@
 / Where integers meet floating-point arithmetic, their nulls and infinities keep their meaning.
-\l check.q
+\l helpers/check.q
 \l kiln.q
 is:.check.match;true:.check.true
 

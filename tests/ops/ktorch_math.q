@@ -1,5 +1,5 @@
 / Math functions on input that libtorch mishandles, and on arguments that fit no form.
-\l library.q
+\l helpers/library.q
 
 / The least integer divided by -1 traps in the processor. Its remainder is zero.
 {[name]

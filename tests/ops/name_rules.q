@@ -1,5 +1,5 @@
-/ What PyTorch 2.11.0 did with these names. Written by names/record.py.
-\l kiln/names/checks.q
+/ What PyTorch 2.11.0 did with these names. Written by helpers/names/record.py.
+\l helpers/names/checks.q
 refuses".kiln.add(t[2 2;`b`];t[2 2;`c`b])"
 refuses".kiln.add(t[2 2;`a`b];t[2 2;`c`])"
 gives[".kiln.add(t[2 2 2;``a`];t[2;`c])";``a`c]

@@ -1,5 +1,5 @@
 // The step that a CUDA graph records, on the CPU. It must match the ordinary step bit for bit,
-// which tests/pytorch compares with PyTorch.
+// which check_optimizers.py compares with PyTorch.
 #include "optim/capturable.h"
 
 #include <gtest/gtest.h>

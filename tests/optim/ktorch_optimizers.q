@@ -1,5 +1,5 @@
 / Defining optimizers, naming their parameters, and reloading their state.
-\l library.q
+\l helpers/library.q
 
 rules:`adagrad`adam`adamw`lamb`lbfgs`rmsprop`sgd
 defaults:{first opt[opt x]`options}

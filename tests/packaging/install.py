@@ -14,7 +14,7 @@ import unittest
 from pathlib import Path
 
 CMAKE, BUILD = sys.argv[1:3]
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 CONFIGURED = re.search(
     r"^CMAKE_INSTALL_PREFIX:PATH=(.*)", Path(BUILD, "CMakeCache.txt").read_text(), re.MULTILINE
 )[1]
@@ -94,7 +94,7 @@ class Installed(unittest.TestCase):
         for step in ("-S", example, "-B", build), ("--build", build):
             result = run(CMAKE, *step, CMAKE_PREFIX_PATH=str(self.prefix))
             self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
-        rows = self.kiln(ROOT / "tests/feed_plan.q", build / "trade.plan").splitlines()
+        rows = self.kiln(ROOT / "tests/helpers/feed_plan.q", build / "trade.plan").splitlines()
         trades = "".join(row.rsplit(" ", 1)[0] + "\r\n" for row in rows)
         result = run(build / "feed", build / "trade.plan", script=trades + "\n1 A\n")
         self.assertEqual(result.stderr, "feed: line 42 is not: time symbol price size\n")

@@ -1,7 +1,7 @@
 / health: counts, the limit on groups, and drift.
-\l check.q
+\l helpers/check.q
 \l kiln.q
-\l kiln/tables/streams.q
+\l helpers/tables/streams.q
 
 m:fitted[`lstm;trade;()!()]
 plan:.kiln.compile[m;::]

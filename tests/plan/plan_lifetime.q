@@ -1,8 +1,8 @@
 / A plan that runs all day: whatever mix of peek, prepare, failure, save, load and swap comes between
 / its ticks, each row scores what the model of that moment predicts on the whole table.
-\l check.q
+\l helpers/check.q
 \l kiln.q
-\l kiln/tables/streams.q
+\l helpers/tables/streams.q
 file:scratchFile[]
 
 / Long runs of nulls, which reach back past any window, and prices with no logarithm.

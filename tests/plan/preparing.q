@@ -1,5 +1,5 @@
 / prepare: any interleaving of groups, failures and forgetting gives what predict gives.
-\l check.q
+\l helpers/check.q
 \l kiln.q
 seed:1^"J"$getenv`KILN_SEED
 .kiln.seed seed; system"S ",string seed;

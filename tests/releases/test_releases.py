@@ -1,4 +1,4 @@
-"""Holds Kiln to what earlier releases offered, saved and computed, as releases/ records it.
+"""Holds Kiln to what earlier releases offered, saved and computed, as this folder records it.
 
 Never record a release again to make this pass: a failure here is a user's program that breaks.
 """
@@ -9,9 +9,9 @@ import unittest
 
 import harness
 import torch
-from releases.record import ENCODING, HERE, facts_from
+from releases.record import ENCODING, RECORDS, facts_from
 
-RELEASES = [path.parent for path in sorted(HERE.glob("*/interface.txt"))]
+RELEASES = [path.parent for path in sorted(RECORDS.glob("*/interface.txt"))]
 
 
 def parsed(text):

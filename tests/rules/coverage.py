@@ -34,16 +34,14 @@ def kinds_with_kilns_own(runner, topic):
 
 def unchecked_extensions(runner):
     """Kiln's own functions, which the tests in kiln/ call by their full names."""
-    tests = " ".join(
-        path.read_text() for path in Path("kiln").rglob("*") if path.suffix in (".q", ".py")
-    )
+    tests = " ".join(path.read_text() for path in Path().rglob("*") if path.suffix in (".q", ".py"))
     names = names_from(runner, "exec function from .kiln.help[`function] where not ktorch")
     return [name for name in names if not re.search(rf"\.kiln\.{name}\b", tests)]
 
 
 def main(runner):
-    generated = [line for f in Path("pytorch").glob("check_*.py") for line in statements(f.stem)]
-    written = [line for f in Path("library").glob("*.q") for line in f.read_text().splitlines()]
+    generated = [line for f in Path().glob("*/check_*.py") for line in statements(f)]
+    written = [line for f in Path().glob("*/ktorch_*.q") for line in f.read_text().splitlines()]
     checked = " ".join(code for line in generated + written for code in VALUE_CHECK.findall(line))
     called = set(re.findall(r"(?<![`\w.])[A-Za-z]\w*", checked))
     compared = [line for line in generated if CREATION.match(line) or VALUE_CHECK.match(line)]

@@ -10,7 +10,7 @@ import sys
 import unittest
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 KILN = Path(sys.argv[1])
 FOR_Q, FOR_C = KILN.with_name("kilnscore.so"), KILN.with_name("libkilnscore.so")
 WITHOUT_Q = ["base", "os", "kernels", "runtime", "encoding", "plan"]

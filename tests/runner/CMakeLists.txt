@@ -1,31 +1,22 @@
-add_q_tests(runner)
-
-add_library(runner_extension MODULE EXCLUDE_FROM_ALL extension.cpp)
+add_library(runner_extension MODULE EXCLUDE_FROM_ALL ../helpers/extension.cpp)
 target_include_directories(runner_extension PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(runner_extension PRIVATE warnings)
 set_target_properties(runner_extension PROPERTIES PREFIX ""
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 add_dependencies(test_programs runner_extension)
-set_property(TEST runner/extension APPEND PROPERTY
-             ENVIRONMENT KILN_TEST_EXTENSION=${PROJECT_BINARY_DIR}/tests/runner_extension)
 
-add_googletest(runner_capi capi_test.cpp sealed_test.cpp)
+add_googletest(runner/capi capi_test.cpp sealed_test.cpp)
 target_link_libraries(runner_capi PRIVATE interpreter warnings)
 
-add_googletest(runner_serialise serialise_test.cpp)
+add_googletest(runner/serialise serialise_test.cpp)
 target_link_libraries(runner_serialise PRIVATE interpreter warnings)
 target_compile_definitions(runner_serialise PRIVATE KX_LIBRARY="${PROJECT_BINARY_DIR}/kx/libe.so")
-set_tests_properties(runner_serialise PROPERTIES SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
+set_tests_properties(runner/serialise PROPERTIES SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
 
-add_googletest(runner_command command_test.cpp)
+add_googletest(runner/command command_test.cpp)
 target_link_libraries(runner_command PRIVATE util warnings)
 target_compile_definitions(runner_command PRIVATE RUNNER="$<TARGET_FILE:runner>"
                            EXTENSION="$<TARGET_FILE:runner_extension>"
                            CAPI_HEADER="${PROJECT_SOURCE_DIR}/src/k/capi.h"
                            KILN_VERSION="${PROJECT_VERSION}")
 add_dependencies(runner_command runner runner_extension)
-
-add_test(NAME runner/client WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests
-         COMMAND ${KILN_PYTHON} runner/test_client.py $<TARGET_FILE:runner>)
-set_tests_properties(runner/client PROPERTIES TIMEOUT ${timeout} SKIP_RETURN_CODE 77
-                     ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/tickerplant)

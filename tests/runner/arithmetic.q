@@ -1,5 +1,5 @@
 / Atomic operators and functions, casts and aggregates.
-\l check.q
+\l helpers/check.q
 is:.check.match;near:.check.close;true:.check.true;fails:.check.fails
 
 / Promotion

@@ -2,7 +2,7 @@
 #include <thread>
 
 #include "core/workspace.h"
-#include "interpreter_fixture.h"
+#include "helpers/interpreter_fixture.h"
 
 namespace {
 

@@ -1,5 +1,5 @@
 / Calling an extension. KILN_TEST_EXTENSION names the library built from extension.cpp.
-\l check.q
+\l helpers/check.q
 is:.check.match;near:.check.close;true:.check.true;fails:.check.fails
 
 library:`$getenv`KILN_TEST_EXTENSION

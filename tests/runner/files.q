@@ -1,5 +1,5 @@
 / Files, CSV, serialisation and system commands.
-\l check.q
+\l helpers/check.q
 is:.check.match;near:.check.close;true:.check.true;fails:.check.fails
 
 folder:first system"mktemp -d"

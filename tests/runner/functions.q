@@ -1,5 +1,5 @@
 / Lambdas, projections, compositions, control and assignment.
-\l check.q
+\l helpers/check.q
 is:.check.match;near:.check.close;true:.check.true;fails:.check.fails
 
 / Evaluation runs from right to left, through list items and arguments too.

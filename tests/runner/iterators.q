@@ -1,5 +1,5 @@
 / The six iterators and their keywords.
-\l check.q
+\l helpers/check.q
 is:.check.match;near:.check.close;true:.check.true;fails:.check.fails
 
 / Each

@@ -1,5 +1,5 @@
 / What the runner lacks signals nyi, and absurd input signals rather than crashes.
-\l check.q
+\l helpers/check.q
 is:.check.match;near:.check.close;true:.check.true;fails:.check.fails
 
 fails[;"nyi"]each(

@@ -1,5 +1,5 @@
 / Building, indexing, searching and amending lists and dictionaries.
-\l check.q
+\l helpers/check.q
 is:.check.match;near:.check.close;true:.check.true;fails:.check.fails
 
 / Join

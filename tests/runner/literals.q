@@ -1,5 +1,5 @@
 / Literals and the lexical rules. Where it can, a check pins a literal by its type and number.
-\l check.q
+\l helpers/check.q
 is:.check.match;near:.check.close;true:.check.true;fails:.check.fails
 
 / Numbers

@@ -1,5 +1,5 @@
 / File handles, -11!, and the parts of the client that need no peer.
-\l check.q
+\l helpers/check.q
 is:.check.match;true:.check.true;fails:.check.fails
 
 folder:first system"mktemp -d"

@@ -1,5 +1,5 @@
 // A sealed interpreter, as the fuzzers use, reaches no socket, file or timer.
-#include "interpreter_fixture.h"
+#include "helpers/interpreter_fixture.h"
 
 namespace {
 

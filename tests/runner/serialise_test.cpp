@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "core/order.h"
-#include "interpreter_fixture.h"
+#include "helpers/interpreter_fixture.h"
 
 namespace {
 

@@ -1,5 +1,5 @@
 / Tables, keyed tables, joins and queries.
-\l check.q
+\l helpers/check.q
 is:.check.match;near:.check.close;true:.check.true;fails:.check.fails
 
 trades:([]time:09:00 09:01 09:07 09:08;sym:`b`a`b`a;price:10 20 12 18f;size:1 2 3 4)

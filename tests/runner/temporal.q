@@ -1,5 +1,5 @@
 / Temporal arithmetic, comparison, casts and parsing.
-\l check.q
+\l helpers/check.q
 is:.check.match;near:.check.close;true:.check.true;fails:.check.fails
 
 stamp:2024.02.29D13:45:30.123456789

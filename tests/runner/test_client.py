@@ -1,4 +1,4 @@
-"""The runner as a client, on loopback, against the tickerplant in tests/tickerplant.
+"""The runner as a client, on loopback, against the tickerplant in tests/helpers/tickerplant.
 
 Usage: test_client.py RUNNER. The scripts in client/ make most checks; those here need a process.
 """
@@ -85,7 +85,7 @@ class Scripts(Case):
 
     def test_compression(self):
         library = PROGRAM.parents[2] / "kx/libe.so"
-        command = [sys.executable, "runner/kx_compressor.py", str(library), str(self.folder)]
+        command = [sys.executable, "helpers/kx_compressor.py", str(library), str(self.folder)]
         self.check("compression", shlex.join(command))
 
     def test_subscription(self):

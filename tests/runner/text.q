@@ -1,5 +1,5 @@
 / Strings, and the console display.
-\l check.q
+\l helpers/check.q
 is:.check.match;near:.check.close;true:.check.true;fails:.check.fails
 
 is["string(12;-1.5;2f;1b;`ab;\"c\";0N;0x0a;1e10;1 2)";("12";"-1.5";enlist"2";enlist"1";"ab";enlist"c";"";"0a";"1e+10";enlist each"12")]

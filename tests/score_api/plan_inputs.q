@@ -1,7 +1,7 @@
 / What a tickerplant hands to upd: tables, rows and columns, with bad rows among them.
-\l check.q
+\l helpers/check.q
 \l kiln.q
-\l kiln/tables/streams.q
+\l helpers/tables/streams.q
 
 m:fitted[`lstm;trade;()!()]
 expected:.kiln.predict[m;trade]

@@ -1,5 +1,5 @@
 / score's arguments, and streams: ticks fed one by one give what predict gives on the whole table.
-\l check.q
+\l helpers/check.q
 \l kiln.q
 .kiln.seed 1; system"S 1";
 

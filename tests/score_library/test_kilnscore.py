@@ -9,12 +9,11 @@ from pathlib import Path
 import harness
 from plan_case import PlanCase
 
-TESTS = Path(__file__).resolve().parent.parent
 LIBRARIES = Path(harness.RUNNER).resolve().parent.parent / "lib"
 FUNCTIONS = "`load`save`score`peek`prepare`explain`forget`swap`columns`health"
 # Leaves two plans, the first with 300 rows behind it, and what their models predict for the rest.
 PREPARE = [
-    rf"\l {TESTS}/kiln/tables/streams.q",
+    harness.load("helpers/tables/streams.q"),
     "models:(fitted[`lstm;trade;()!()];fitted[`convolution;update px*2 from trade;()!()]);",
     "plans:.kiln.compile[;`columns`bad!(trade;`skip)]each models;",
     ".kiln.score[plans 0;300#trade];",
@@ -24,7 +23,7 @@ PREPARE = [
     "`:exact set .kiln.score[plans 0;300_trade];",
 ]
 LOAD = [
-    rf"\l {TESTS}/check.q",
+    harness.load("helpers/check.q"),
     r"\l kilnscore.q",
     "near:{[x;y] all 1e-4>abs[x-y]%1+abs y}",
     "rest:get`:rest; expected:get`:expected; plan:.kiln.load`:first.plan",

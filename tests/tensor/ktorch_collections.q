@@ -1,5 +1,5 @@
 / Vectors and dictionaries of tensors.
-\l library.q
+\l helpers/library.q
 kept:not .test.manual
 
 .check.match["vector each(vector();vector[];vector 1 2;vector 2 2#til 4)";(();();1 2;(0 1;2 3))]

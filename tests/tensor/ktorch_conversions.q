@@ -1,5 +1,5 @@
 / Arrays that PyTorch has no opinion on: nulls, infinities, empty, ragged and enormous ones.
-\l library.q
+\l helpers/library.q
 
 .check.match["tensor tensor(1 0N 0W -0W;`float)";1 0N 0W -0We]
 .check.match["tensor tensor(1 0N 0W -0Wh;`long)";1 0N 0W -0W]

@@ -1,5 +1,5 @@
 / Properties of objects, settings, and the limits on tensors.
-\l library.q
+\l helpers/library.q
 
 t:tensor 2 3#til 6; u:tensor[]; s:sparse 0 1 0 2.
 .check.match["(defined;dtype;ktype;layout;gradient;memory;itemsize;bytes;stride)@\\:u";(0b;`;" ";`;`;`;0;0;())]

@@ -1,8 +1,8 @@
 / link: what it shares, when it lets go, and that nothing writes through it.
-\l check.q
+\l helpers/check.q
 \l kiln.q
 {x set .kiln x}each key(`ktorch 2:(`fns;1))[];
-\l odd_values.q
+\l helpers/odd_values.q
 .odd.enterScratch[]
 link:.kiln.link
 readOnly:.check.fails[;"*: a linked tensor is read-only; clone it first"]

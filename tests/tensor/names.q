@@ -1,5 +1,5 @@
-/ Named dimensions, beyond the rules that name_rules.q has from PyTorch.
-\l kiln/names/checks.q
+/ Named dimensions, beyond the rules that ops/name_rules.q has from PyTorch.
+\l helpers/names/checks.q
 
 values:2 2 3#"e"$til 12
 x:.kiln.named(values;`sym`time`level)

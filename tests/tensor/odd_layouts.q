@@ -1,8 +1,8 @@
-/ sweep.q seldom draws a format, so here each argument of a good call takes each odd value in turn.
-\l check.q
+/ api/sweep.q seldom draws a format, so here each argument of a good call takes each odd value in turn.
+\l helpers/check.q
 \l kiln.q
 {x set .kiln x}each key(`ktorch 2:(`fns;1))[];
-\l odd_values.q
+\l helpers/odd_values.q
 
 packed:.kiln.pack(2 3#1e;`KC2k)
 awkward:(packed;.kiln.quantize(packed;`int8;1);tensor(`zeros;0 4611686018427387904);

@@ -1,7 +1,6 @@
 """The calls of every PyTorch comparison, repeated with linked tensors. See follow_linked.q."""
 
 import subprocess
-from pathlib import Path
 
 import harness
 import oracle
@@ -10,13 +9,16 @@ import oracle
 class LinkSweep(harness.Case):
     def test_calls_read_a_vector_and_never_write_it(self):
         linked = 0
-        for path in sorted(Path(oracle.__file__).parent.glob("check_*.py")):
+        for path in sorted(harness.TESTS.glob("*/check_*.py")):
             with self.subTest(path.stem):
-                lines = [
-                    f".check.attempt {oracle.quoted(x)};" for x in oracle.statements(path.stem)
-                ]
+                lines = [f".check.attempt {oracle.quoted(x)};" for x in oracle.statements(path)]
                 script = self.write_script(
-                    [r"\l library.q", r"\l follow_linked.q", *lines, ".linked.done[]"]
+                    [
+                        r"\l helpers/library.q",
+                        r"\l helpers/follow_linked.q",
+                        *lines,
+                        ".linked.done[]",
+                    ]
                 )
                 output = subprocess.check_output(
                     [harness.RUNNER, script, "api"], stdin=subprocess.DEVNULL, text=True

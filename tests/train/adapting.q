@@ -1,7 +1,7 @@
 / adapt: its steps are those of fit on the same rows, though the rows come a few at a time.
-\l check.q
+\l helpers/check.q
 \l kiln.q
-\l kiln/tables/streams.q
+\l helpers/tables/streams.q
 
 weights:{[m] raze over value .kiln.dict .kiln.parms .kiln.module m}
 gappy:update px:0n from trade where 0=n?9

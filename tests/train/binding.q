@@ -1,5 +1,5 @@
 / What bind gives, what it leaves alone, and what it refuses. test_bind.py checks its values.
-\l check.q
+\l helpers/check.q
 \l kiln.q
 
 network:{[layers] .kiln.module .kiln.seq enlist[`sequential],layers}

@@ -1,8 +1,8 @@
 / The options of fit that steer the training: seed, lr, members, validate, split, batchby, unseen, budget,
 / and metrics written in q.
-\l check.q
+\l helpers/check.q
 \l kiln.q
-\l kiln/tables/models.q
+\l helpers/tables/models.q
 .kiln.dtype`double;
 .kiln.setting(`threads;1);
 

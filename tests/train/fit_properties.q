@@ -1,10 +1,10 @@
 / Properties of fit that hold whatever its options, tried on seeded combinations of them.
-/ Each property takes a case (see properties/cases.q), and signals an error if it does not hold.
+/ Each property takes a case (see helpers/properties/cases.q), and signals an error if it does not hold.
 / KILN_SEED picks another seed, and KILN_CASES another number of cases for each property.
-\l check.q
+\l helpers/check.q
 \l kiln.q
-\l kiln/properties/cases.q
-\l kiln/properties/fitting.q
+\l helpers/properties/cases.q
+\l helpers/properties/fitting.q
 \c 25 2000
 
 properties:()!()

@@ -1,7 +1,7 @@
 / What fit measures, counts, names and refuses.
-\l check.q
+\l helpers/check.q
 \l kiln.q
-\l kiln/tables/models.q
+\l helpers/tables/models.q
 
 / Each yes has a larger logit than each no, even where both probabilities round to 1 or to 0.
 auc:{[loss;slopes;offset]

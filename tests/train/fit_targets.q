@@ -1,7 +1,7 @@
 / Targets beyond one estimate each: quantiles, a mean with its deviation, nulls in some, and free outputs.
-\l check.q
+\l helpers/check.q
 \l kiln.q
-\l kiln/tables/models.q
+\l helpers/tables/models.q
 .kiln.dtype`double;
 .kiln.setting(`threads;1);
 

@@ -1,7 +1,7 @@
 / summary, importance, sensitivity, clonemodel, and the options that help lists.
-\l check.q
+\l helpers/check.q
 \l kiln.q
-\l kiln/tables/models.q
+\l helpers/tables/models.q
 .kiln.dtype`double;
 .kiln.setting(`threads;1);
 

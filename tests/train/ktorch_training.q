@@ -1,5 +1,5 @@
 / Training's options, and the mistakes that must not pass in silence.
-\l library.q
+\l helpers/library.q
 
 regression:{[] seed 1i; net:module enlist(`linear;2;1); model(net;loss`mse;opt(`sgd;net;.1))}
 x:10 2#.05*til 20

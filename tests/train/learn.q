@@ -1,7 +1,7 @@
 / learn: what it chooses, and that the result is an ordinary model.
-\l check.q
+\l helpers/check.q
 \l kiln.q
-\l kiln/tables/models.q
+\l helpers/tables/models.q
 .kiln.setting(`threads;1);
 
 learn:{[data;opts] .kiln.learn[data;(`quiet`seed!(1b;1)),opts]}

@@ -1,5 +1,5 @@
 / What fit learns comes back from predict in the target's own units and type.
-\l check.q
+\l helpers/check.q
 \l kiln.q
 .kiln.seed 1; system"S 1";
 

@@ -1,7 +1,7 @@
 / What a later fit keeps of an earlier one, and of the user's changes in between.
-\l check.q
+\l helpers/check.q
 \l kiln.q
-\l kiln/tables/models.q
+\l helpers/tables/models.q
 
 folder:first system"mktemp -d"
 file:{[name] `$":",folder,"/",name}

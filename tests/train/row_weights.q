@@ -1,7 +1,7 @@
 / Weights of rows and of classes, and the batches that they leave with little in them.
-\l check.q
+\l helpers/check.q
 \l kiln.q
-\l kiln/tables/models.q
+\l helpers/tables/models.q
 
 / With weights of 0, each row's loss is log 2, and so is any weighted mean of them.
 classes:([]x:1 2 3 4f;w:1f;y:`a`a`a`b)

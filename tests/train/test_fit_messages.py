@@ -1,17 +1,16 @@
 """What `fit` says of things that are allowed but surprising. Warnings go to stderr."""
 
 import subprocess
-from pathlib import Path
 
 import harness
 
-MODELS = Path(__file__).resolve().parent / "tables" / "models.q"
+MODELS = harness.load("helpers/tables/models.q")
 PROFIT = "profit:{[output;target] .kiln.Neg .kiln.mean .kiln.mul(output;target)}"
 
 
 class Messages(harness.Case):
     def streams(self, *lines):
-        command = [harness.RUNNER, self.write_script([rf"\l {MODELS}", *lines])]
+        command = [harness.RUNNER, self.write_script([MODELS, *lines])]
         result = subprocess.run(
             command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=True
         )

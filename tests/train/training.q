@@ -1,5 +1,5 @@
 / fit's callbacks, chunks and failures.
-\l check.q
+\l helpers/check.q
 \l kiln.q
 system"S 1";
 

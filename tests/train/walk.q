@@ -1,7 +1,7 @@
 / folds, walk and tune.
-\l check.q
+\l helpers/check.q
 \l kiln.q
-\l kiln/tables/models.q
+\l helpers/tables/models.q
 .kiln.setting(`threads;1);
 
 / Three symbols, every two hours from 08:00 to 16:00, on the weekdays of four weeks.

@@ -17,7 +17,7 @@
 namespace kiln::io {
 namespace {
 
-// Raise it when an older Kiln would misread a new file, and add that file to tests/kiln/formats.
+// Raise it when an older Kiln would misread a new file, and add that file to tests/io/formats.
 // A file is given the lowest version that can hold it: see TensorRecorder::need_version.
 constexpr int checkpoint_version = 2;
 

@@ -1,5 +1,5 @@
 / What the tests of named dimensions share.
-\l check.q
+\l helpers/check.q
 \l kiln.q
 
 / Ones of this size, with these names.

@@ -1,6 +1,6 @@
-"""Records what PyTorch's named tensors did, as the q checks in ../name_rules.q.
+"""Records what PyTorch's named tensors did, as the q checks in ops/name_rules.q.
 
-PyTorch removed them in 2.13, so this needs an older one: python record.py >../name_rules.q
+PyTorch removed them in 2.13, so this needs an older one: python record.py >../../ops/name_rules.q
 """
 
 import random
@@ -157,8 +157,8 @@ def main():
     warnings.simplefilter("ignore")
     random.seed(0)
     version = torch.__version__.split("+")[0]
-    print(f"/ What PyTorch {version} did with these names. Written by names/record.py.")
-    print(r"\l kiln/names/checks.q")
+    print(f"/ What PyTorch {version} did with these names. Written by helpers/names/record.py.")
+    print(r"\l helpers/names/checks.q")
     lines = {}
     for make in MAKERS:
         for _ in range(CASES_OF_EACH):

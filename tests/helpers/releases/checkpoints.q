@@ -1,6 +1,6 @@
 / Writes a small fitted model of each sort to the folder given. predictions.q reads them.
-\l kiln/releases/facts.q
-\l kiln/releases/checkpoint_rows.q
+\l helpers/releases/facts.q
+\l helpers/releases/checkpoint_rows.q
 
 fileFor:{[name] hsym`$.z.x[0],"/",string[name],".safetensors"}
 write:{[name;net;loss;t;options]

@@ -1,5 +1,5 @@
 / Prints the names, ranks and options that programs rely on.
-\l kiln/releases/facts.q
+\l helpers/releases/facts.q
 
 fns:(`ktorch 2:(`fns;1))[]
 functions:.kiln.help`function

@@ -1,5 +1,5 @@
 / Prints each operator that `aten` calls, with its overloads.
-\l kiln/releases/facts.q
+\l helpers/releases/facts.q
 
 overloadIn:{[signature] $["."in name:first"("vs signature;last"."vs name;"default"]}
 {fact[string x`operator;overloadIn each x`signatures]}each .kiln.help`operator;

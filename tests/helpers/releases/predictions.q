@@ -1,6 +1,6 @@
 / Prints what each checkpoint in the folder given holds and predicts.
-\l kiln/releases/facts.q
-\l kiln/releases/checkpoint_rows.q
+\l helpers/releases/facts.q
+\l helpers/releases/checkpoint_rows.q
 
 folder:.z.x 0
 copy:(scratch:first system"mktemp -d"),"/copy"

@@ -1,6 +1,6 @@
 / Prints what seeded programs learn, and the random numbers that come next.
 / They compute in doubles, so that processors and versions of PyTorch agree to many digits.
-\l kiln/releases/facts.q
+\l helpers/releases/facts.q
 .kiln.dtype`double;
 
 t:ticks[0;150]

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+RECORDS = HERE.parents[1] / "releases"
 # Categories need not be UTF-8, and Latin-1 passes any byte through.
 ENCODING = "latin-1"
 
@@ -36,4 +37,4 @@ def record(runner, release):
 
 
 if __name__ == "__main__":
-    record(sys.argv[1], HERE / sys.argv[2])
+    record(sys.argv[1], RECORDS / sys.argv[2])

@@ -1,5 +1,5 @@
 / Prints the columns and keys, with their types, of each table and dictionary that Kiln gives.
-\l kiln/releases/facts.q
+\l helpers/releases/facts.q
 
 t:ticks[0;40]
 x:.kiln.tensor(2 3#1 2 0 4 5 6e;`grad)

@@ -1,5 +1,5 @@
 / What each script in this folder starts with. test_client.py gives it a tickerplant and a folder.
-\l check.q
+\l helpers/check.q
 is:.check.match;true:.check.true;fails:.check.fails
 
 port:"J"$.z.x 0

@@ -1,0 +1,5 @@
+add_googletest(optim/capturable capturable_test.cpp)
+foreach(layer base os json kernels k args tensor cuda ops nn optim)
+  target_link_libraries(optim_capturable PRIVATE kiln_${layer})
+endforeach()
+target_link_libraries(optim_capturable PRIVATE interpreter libtorch warnings)
