@@ -22,6 +22,8 @@ function(add_python_test name)
   # Tests run side by side, and OpenMP's waiting threads would spin on each other's cores.
   set_tests_properties(${name} PROPERTIES TIMEOUT ${timeout} SKIP_RETURN_CODE 77
                        ENVIRONMENT "OMP_NUM_THREADS=1;PYTHONPATH=${path};KILN_LEFT_OUT=${left_out}")
+  set_property(TEST ${name} APPEND PROPERTY
+               ENVIRONMENT KILN_COMPARISONS=${PROJECT_BINARY_DIR}/tests/comparisons)
 endfunction()
 
 # add_googletest(<folder>/<name> <source>...) builds the program <folder>_<name>, and registers it.
@@ -70,8 +72,13 @@ function(add_tests_by_name folder)
       add_python_test(${folder}/python/${CMAKE_MATCH_1} ${path} $<TARGET_FILE:runner>)
     elseif(file MATCHES "^check_(.*)\\.py$")
       set(oracle helpers/oracle.py $<TARGET_FILE:runner> ${path})
-      add_python_test(${folder}/pytorch/${CMAKE_MATCH_1} ${oracle})
-      add_python_test(${folder}/mutated/${CMAKE_MATCH_1} ${oracle} mutate)
+      set(plain ${folder}/pytorch/${CMAKE_MATCH_1})
+      set(mutated ${folder}/mutated/${CMAKE_MATCH_1})
+      add_python_test(${plain} ${oracle})
+      add_python_test(${mutated} ${oracle} mutate)
+      # The first leaves its statements for the second, and for those that need every comparison's.
+      set_tests_properties(${plain} PROPERTIES FIXTURES_SETUP "${plain};comparisons")
+      set_tests_properties(${mutated} PROPERTIES FIXTURES_REQUIRED ${plain})
     endif()
   endforeach()
 endfunction()
@@ -98,6 +105,7 @@ add_python_test(packaging/probes packaging/probes.py ${CMAKE_COMMAND})
 add_python_test(rules/coverage rules/coverage.py $<TARGET_FILE:runner>)
 add_python_test(rules/structure rules/structure.py $<TARGET_FILE:kiln>)
 
+set_tests_properties(rules/coverage tensor/python/link_sweep PROPERTIES FIXTURES_REQUIRED comparisons)
 set_property(TEST runner/extension APPEND PROPERTY
              ENVIRONMENT KILN_TEST_EXTENSION=${PROJECT_BINARY_DIR}/tests/runner_extension)
 

@@ -97,7 +97,7 @@ def handle(tensor):
 
 def is_plain_array(tensor):
     """Whether a q array says all there is to say about it."""
-    plain = tensor.dtype in oracle.SUFFIXES or tensor.dtype == torch.bool
+    plain = str(tensor.dtype) in oracle.SUFFIXES or tensor.dtype == torch.bool
     return plain and tensor.dim() > 0 and tensor.numel() > 0
 
 

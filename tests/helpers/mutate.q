@@ -1,6 +1,6 @@
 / Follows every call that a test makes with the same call, one argument replaced by an odd value.
-/ That reaches further into a function than random arguments do. Only survival is checked: the
-/ extra calls may change objects, so the test's own results mean nothing here.
+/ That reaches further into a function than random arguments do. The extra calls may change objects,
+/ so the test's own results mean nothing here. Each refusal is a check that the error is readable.
 \l helpers/odd_values.q
 .odd.enterScratch[]
 
@@ -15,10 +15,14 @@
   item:$[(type[item]in 0 7h)&rand 2;.mutate.changed item;.mutate.odd[]];
   (position#argument),enlist[item],(position+1)_argument}
 
+.mutate.refused:{[name;argument;message]
+  .check.record[string name;.odd.isReadable[name;message];
+    {[a;m;ignored]"given ",.Q.s1[a],", its error is not fit for a user: ",m}[argument;message]]}
+
 .mutate.follow:{[name;function;argument]
   result:function argument;
   .odd.trace[name;changed:.mutate.changed argument];
-  @[function;changed;::];
+  @[function;changed;.mutate.refused[name;changed]];
   .mutate.calls+:1;
   result}
 
@@ -28,4 +32,4 @@
 .check.compare:{[same;code;expected] .check.attempt code;}
 .check.match:.check.close:.check.compare[::]
 .check.fails:{[code;pattern] .check.attempt code;}
-.mutate.done:{[] .odd.leaveScratch[]; -1 string[.mutate.calls]," passed, 0 failed"; exit 0}
+.mutate.done:{[] .odd.leaveScratch[]; -1 string[.mutate.calls]," mutated calls returned"; .check.done[]}

@@ -1,26 +1,30 @@
 """Writes q scripts whose expected values are computed by PyTorch, and runs them.
 
-Each other file in this folder has a function `cases(script)`.
-Usage: oracle.py RUNNER NAME [mutate], from the tests folder. See mutate.q for the last.
+Each check_*.py has a function `cases(script)`. From the tests folder, `oracle.py RUNNER FILE` runs
+one, and `oracle.py RUNNER FILE mutate` runs it as mutate.q says.
+
+PyTorch takes seconds to import, and many tests need only `Script`, so it is imported where needed.
 """
 
 import importlib
+import json
 import math
 import os
+import re
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-import torch
-
 SUFFIXES = {
-    torch.int16: "h",
-    torch.int32: "i",
-    torch.int64: "j",
-    torch.float32: "e",
-    torch.float64: "f",
+    "torch.int16": "h",
+    "torch.int32": "i",
+    "torch.int64": "j",
+    "torch.float32": "e",
+    "torch.float64": "f",
 }
+# Where CTest has each comparison leave its statements, for the tests that run them in other ways.
+KEPT = os.environ.get("KILN_COMPARISONS")
 
 
 class Raw(str):
@@ -36,17 +40,18 @@ def number(value):
 
 
 def flat_list(tensor):
-    items = tensor.flatten().tolist()
-    if tensor.dtype in SUFFIXES:
-        suffix = SUFFIXES[tensor.dtype]
+    items, dtype = tensor.flatten().tolist(), str(tensor.dtype)
+    if suffix := SUFFIXES.get(dtype):
         return " ".join(map(number, items or [0])) + suffix
-    if tensor.dtype == torch.bool:
+    if dtype == "torch.bool":
         return "".join(str(int(item)) for item in items or [0]) + "b"
     octets = "0x" + "".join(f"{item & 255:02x}" for item in items or [0])
-    return octets if tensor.dtype == torch.uint8 else f'"c"${octets}'
+    return octets if dtype == "torch.uint8" else f'"c"${octets}'
 
 
 def array(tensor):
+    import torch
+
     tensor = tensor.detach().to_dense().resolve_conj()
     if tensor.is_complex():
         tensor = torch.stack([tensor.real, tensor.imag])
@@ -63,16 +68,18 @@ def q(value):
     """The q literal for a Python value. Lists and tuples become general lists, as q allows."""
     if isinstance(value, Raw):
         return value
-    if isinstance(value, torch.Tensor):
+    if "torch" in sys.modules and isinstance(value, sys.modules["torch"].Tensor):
         return array(value)
     if value is None:
         return "(::)"
     if isinstance(value, str):
         return f'(`$"{value}")'
-    if isinstance(value, bool | int):
-        return array(torch.tensor(value))
+    if isinstance(value, bool):
+        return f"({value:d}b)"
+    if isinstance(value, int):
+        return f"({value:d}j)"
     if isinstance(value, float):
-        return array(torch.tensor(value, dtype=torch.float64))
+        return f"({number(float(value))}f)"
     if isinstance(value, dict):
         keys = q(list(value)) if value else "(`symbol$())"
         return f"({keys}!{q(list(value.values()))})"
@@ -99,6 +106,8 @@ class Script:
 
     def seed(self, seed):
         """Seeds both sides."""
+        import torch
+
         torch.manual_seed(seed)
         self.do(f"seed {seed}")
 
@@ -113,19 +122,41 @@ class Script:
         self.do(f".check.fails[{quoted(code)};{quoted(pattern)}]")
 
 
-def comparison(path):
-    sys.path.insert(0, str(Path(path).parent))
-    return importlib.import_module(Path(path).stem)
+def comparisons():
+    return sorted(Path(__file__).resolve().parent.parent.glob("*/check_*.py"))
 
 
-def statements(path):
+def kept_file(path):
+    return Path(KEPT, f"{path.parent.name}_{path.stem}.json")
+
+
+def generate(path):
+    """The optional part that a comparison needs, or None, and its statements."""
+    import torch
+
+    sys.path.insert(0, str(path.parent))
+    comparison = importlib.import_module(path.stem)
     torch.manual_seed(0)
     script = Script()
-    comparison(path).cases(script)
-    return script.lines
+    comparison.cases(script)
+    generated = getattr(comparison, "OPTIONAL_PART", None), script.lines
+    if KEPT:
+        Path(KEPT).mkdir(exist_ok=True)
+        kept_file(path).write_text(json.dumps(generated))
+    return generated
 
 
-def run(runner, entry, lines):
+def recall(path):
+    """What `generate` gave. CTest has run it first; outside CTest it runs now."""
+    return json.loads(kept_file(path).read_text()) if KEPT else generate(path)
+
+
+def trapped(lines):
+    return [f".check.attempt {quoted(line)};" for line in lines]
+
+
+def output_of(runner, entry, lines):
+    """The runner's status and output, for statements that call ktorch's names."""
     with tempfile.NamedTemporaryFile("w", suffix=".q") as file:
         file.write("\n".join([r"\l helpers/library.q", *lines, ""]))
         file.flush()
@@ -136,27 +167,34 @@ def run(runner, entry, lines):
             text=True,
             check=False,
         )
-    print(entry, result.stdout, sep=": ", end="")
-    if result.returncode != 0 or not result.stdout.endswith(" passed, 0 failed\n"):
-        sys.exit(f"the runner ended with status {result.returncode}")
+    return result.returncode, result.stdout
 
 
-def main(runner, name, mode="check"):
-    part = getattr(comparison(name), "OPTIONAL_PART", None)
+def run(runner, entry, lines):
+    status, output = output_of(runner, entry, lines)
+    print(entry, output, sep=": ", end="")
+    counted = re.search(r"^(\d+) passed, 0 failed\n\Z", output, re.MULTILINE)
+    if status != 0 or not counted:
+        sys.exit(f"the runner ended with status {status}")
+    written = sum(bool(re.match(r"\.check\.(close|match|true|fails)\b", line)) for line in lines)
+    if int(counted[1]) < max(written, 1):
+        sys.exit(f"{counted[1]} checks ran, and there should be at least {max(written, 1)}")
+
+
+def main(runner, file, mode="check"):
+    part, lines = (recall if mode == "mutate" else generate)(Path(file).resolve())
     if part in os.environ.get("KILN_LEFT_OUT", "").split():
         print(f"skipped: built without {part}")
         sys.exit(77)
-    lines = statements(name)
-    if mode != "mutate" and os.environ.get("KILN_DEVICE"):
+    if mode == "mutate":
+        run(runner, "api", [r"\l helpers/mutate.q", *trapped(lines), ".mutate.done[]"])
+        return
+    if os.environ.get("KILN_DEVICE"):
         # TF32, which cuDNN uses by default, has too few digits for these checks.
         os.environ["NVIDIA_TF32_OVERRIDE"] = "0"
         lines.insert(0, r"\l helpers/device.q")
-    if mode == "mutate":
-        trapped = [f".check.attempt {quoted(line)};" for line in lines]
-        run(runner, "api", [r"\l helpers/mutate.q", *trapped, ".mutate.done[]"])
-    else:
-        for entry in ("fns", "api"):
-            run(runner, entry, [*lines, ".check.done[]"])
+    for entry in ("fns", "api"):
+        run(runner, entry, [*lines, ".check.done[]"])
 
 
 if __name__ == "__main__":

@@ -3,9 +3,9 @@
 import itertools
 import math
 import re
-from pathlib import Path
 
 import harness
+import oracle
 import torch
 
 CASES = [
@@ -142,8 +142,18 @@ class Layouts(harness.Case):
         self.check()
 
     def test_the_manual(self):
-        page = (Path(__file__).resolve().parents[2] / "docs/layouts.md").read_text()
-        self.run_q(*re.findall(r"```q\n(.*?)```", page, re.DOTALL))
+        """A comment on a line of q starts with that line's value, which prose may follow."""
+        page = (harness.TESTS.parent / "docs/layouts.md").read_text()
+        lines = "".join(re.findall(r"```q\n(.*?)```", page, re.DOTALL)).splitlines()
+        shown = [re.fullmatch(r'(.*?) +/ (".*"|[^:,]*).*', line) for line in lines]
+        self.assertGreaterEqual(sum(map(bool, shown)), 6)
+        self.script = oracle.Script()
+        for line, parts in zip(lines, shown, strict=True):
+            if parts:
+                self.script.match(parts[1], oracle.Raw(parts[2]))
+            else:
+                self.script.lines.append(line)
+        self.check()
 
     def test_errors(self):
         errors = {
