@@ -185,7 +185,7 @@ void bind_any(ValueMaker maker) {
 
 }  // namespace
 
-void fuzz(std::string_view input) {
+void fuzz_binder(std::string_view input) {
   accepts<q::Error>(
       [&] { accepts<c10::Error>([&] { accepts<Error>([&] { bind_any(ValueMaker(input)); }); }); });
 }

@@ -19,7 +19,7 @@ q::Value format_of(uint8_t form, char delimiter, std::string_view letters) {
 
 }  // namespace
 
-void fuzz(std::string_view input) {
+void fuzz_csv(std::string_view input) {
   start_sealed_interpreter();
   const size_t line_end = input.find('\n', 2);
   if (line_end == std::string_view::npos) return;

@@ -13,7 +13,7 @@ std::string with_size(size_t value_bytes, std::string_view stream) {
 
 }  // namespace
 
-void fuzz(std::string_view input) {
+void fuzz_decompress(std::string_view input) {
   start_sealed_interpreter();
   q::Value bytes;
   if (!accepts<q::Error>([&] { bytes = q::decompress(input); })) return;

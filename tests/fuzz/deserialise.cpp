@@ -2,7 +2,7 @@
 #include "sealed.h"
 #include "text/text.h"
 
-void fuzz(std::string_view input) {
+void fuzz_deserialise(std::string_view input) {
   start_sealed_interpreter();
   accepts<q::Error>([&] { q::deserialise(q::string(input, q::type::byte)); });
 

@@ -1,18 +1,11 @@
-// What every target shares. A target defines `fuzz`, and lets an exception out only for a fault.
+// What every target shares. NAME.cpp defines `fuzz_NAME`, and lets an exception out only for a
+// fault. The targets are also compiled as one batch, so their local names must differ.
 #pragma once
 
 #include <cstdint>
 #include <cstdlib>
 #include <iostream>
 #include <string_view>
-
-void fuzz(std::string_view input);
-
-// NOLINTNEXTLINE(misc-definitions-in-headers): each program is one source file
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size) {
-  fuzz({reinterpret_cast<const char*>(bytes), size});
-  return 0;
-}
 
 inline void expect(bool holds, std::string_view claim) {
   if (holds) return;

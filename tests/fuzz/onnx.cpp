@@ -4,6 +4,6 @@
 #include "imported.h"
 
 // It is given no file, so it reads no external data.
-void fuzz(std::string_view input) {
+void fuzz_onnx(std::string_view input) {
   fuzz_network([&] { return kiln::io::parse_onnx(input); });
 }

@@ -95,7 +95,7 @@ void exercise(std::string_view input) {
 
 // A thread keeps its buffers from call to call. A new one has none, so that they are no larger than
 // this plan asks for, and the sanitizer sees any step that leaves them.
-void fuzz(std::string_view input) {
+void fuzz_plan(std::string_view input) {
   std::thread(exercise, input).join();
   symbols.clear();
 }

@@ -31,7 +31,7 @@ std::string zip_of(std::string_view records) {
 }  // namespace
 
 // A whole file in either format, or records to be zipped with the right lengths and checksums.
-void fuzz(std::string_view input) {
+void fuzz_pytorch(std::string_view input) {
   std::istringstream file(kiln::io::starts_as_pytorch(input.substr(0, 64)) ? std::string(input)
                                                                            : zip_of(input));
   kiln::io::PickledTensors saved;

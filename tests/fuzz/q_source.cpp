@@ -40,7 +40,7 @@ void restore_namespaces() {
 
 }  // namespace
 
-void fuzz(std::string_view input) {
+void fuzz_q_source(std::string_view input) {
   [[maybe_unused]] static const bool watching = (std::thread(interrupt_when_late).detach(), true);
   start_sealed_interpreter();
   restore_namespaces();

@@ -28,7 +28,7 @@ void mend_checksum(std::string& file) {
 }  // namespace
 
 // A whole file or, if it starts with a brace, a header, a zero byte and the data.
-void fuzz(std::string_view input) {
+void fuzz_safetensors(std::string_view input) {
   const uint64_t length = input.find('\0');
   if (!input.starts_with('{') || length == std::string_view::npos) return read_archive(input);
   std::string file(reinterpret_cast<const char*>(&length), sizeof length);

@@ -186,6 +186,7 @@ def torch_export():
         unread = "metadata", "module_call_graph", "device", "sym_int_values", "kind"
         return {key: item for key, item in value.items() if key not in unread}
 
+    torch.manual_seed(0)
     x = torch.ones(2, 3, 4)
     layers = nn.Conv1d(3, 2, 2), nn.GRU(4, 2), nn.LSTM(4, 2), nn.BatchNorm1d(3), nn.LayerNorm(4)
     layers += nn.MaxPool1d(2), nn.Upsample(5), nn.ReflectionPad1d(1), nn.Flatten(), nn.ReLU(True)

@@ -34,7 +34,7 @@ std::string package_of(std::string_view records) {
 
 }  // namespace
 
-void fuzz(std::string_view input) {
+void fuzz_torch_export(std::string_view input) {
   std::istringstream file(package_of(input));
   fuzz_network([&] { return kiln::io::read_torch_export(file); });
 }
