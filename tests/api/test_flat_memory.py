@@ -5,21 +5,13 @@ import harness
 # A third of what 100,000 calls would take if each leaked malloc's smallest block, of 32 bytes.
 ALLOWANCE = 2**20
 MEASURE = [
+    harness.load("helpers/resident.q"),
+    harness.load("api/flat_memory/measure.q"),
     r"\d .kiln",
-    harness.RESIDENT,
-    "inUse:{[] (resident[];.runner.objects[];count obj[])}",
-    # The first reading makes objects of its own.
-    "growth:{[n;work] do[n div 20;work[]]; b:inUse[]; b:inUse[]; do[n;work[]]; inUse[]-b}",
-    "newModel:{[net] model(net;loss`mse;opt(`adamw;net))}",
 ]
 NETWORK = "net:module seq(`sequential;(`linear;2;4);`relu;(`linear;4;1));"
 BATCH = 'x:4 2#"e"$til 8; y:4 1#0 1 0 1e;'
-STREAM = [
-    "trade:([]sym:200#`A`B`C`D;px:100+sin til 200;size:til 200;ret:cos til 200);",
-    "m:newModel module seq(`sequential;`flatten;(`linear;0N;8);`relu;(`linear;8;1));",
-    "fit[m;trade;`by`window`epochs`quiet!(`sym;4;1;1b)];",
-    "plan:compile[m;::]; rows:{x}each 4#trade;",
-]
+STREAM = harness.load("api/flat_memory/stream.q")
 
 
 class FlatMemory(harness.Case):
@@ -51,21 +43,19 @@ class FlatMemory(harness.Case):
         self.check_flat(1_000_000, "score[plan;1 2e]", NETWORK, "plan:compile[net;`size,2];")
 
     def test_scoring_rows_in_groups(self):
-        self.check_flat(250_000, "score[plan]each rows", *STREAM)
+        self.check_flat(250_000, "score[plan]each rows", STREAM)
 
     def test_ten_million_ticks_and_a_thousand_swaps(self):
         """New symbols keep coming, and each swap is of a plan that has just been loaded."""
         setup = [
-            *STREAM,
-            ".kiln.save[`:plan;compile[m;`columns`bad`maxgroups`drift!(trade;`skip;500;1b)]];",
-            'plan:.kiln.load`:plan; syms:`$"s",/:string til 1000;',
-            "batches:{value flip update sym:100?syms,px:px%til 100 from 100#trade}each til 100;",
+            STREAM,
+            harness.load("api/flat_memory/swaps.q"),
         ]
         work = "score[plan]each batches; swap[plan;.kiln.load`:plan]; prepare(plan;0D00:00:00.0001)"
         self.check_flat(1000, work, *setup)
 
     def test_adapting(self):
-        self.check_flat(20_000, "adapt[m;4#trade]", *STREAM)
+        self.check_flat(20_000, "adapt[m;4#trade]", STREAM)
 
     def test_training_by_run(self):
         self.check_flat(100_000, "run(m;x;y)", NETWORK, BATCH, "m:newModel net;")

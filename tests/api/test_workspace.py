@@ -5,10 +5,7 @@ import subprocess
 import harness
 
 REFUSED = r"^\w+: .*q's -w"
-FITTED = [
-    "new:{[net;loss] .kiln.model(net;.kiln.loss loss;.kiln.opt(`sgd;net;.01))}",
-    "options:`epochs`quiet!(1;1b)",
-]
+FITTED = harness.load("api/workspace/fitting.q")
 
 
 class Workspace(harness.Case):
@@ -20,8 +17,7 @@ class Workspace(harness.Case):
 
     def test_the_runner_counts_blocks_and_slabs(self):
         script = [
-            'report:{-1" "sv string(2#system"w")div 1048576;}',
-            "report[]; small:til 1100000; report[]; large:til 5000000; report[]",
+            harness.load("api/workspace/slabs.q"),
         ]
         self.assertEqual(
             self.outcomes(200, script, "til 5000000", "til 9000000"),
@@ -47,9 +43,7 @@ class Workspace(harness.Case):
 
     def test_many_small_vectors_from_a_module(self):
         prepare = [
-            "net:.kiln.module enlist(`linear;1;300); x:50000 1#1e",
-            "plan:.kiln.compile[net;enlist[`size]!enlist 1]",
-            "wide:.kiln.module .kiln.seq`sequential,40#enlist(`linear;600;600)",
+            harness.load("api/workspace/modules.q"),
         ]
         *refused, small = self.outcomes(
             100,
@@ -70,12 +64,8 @@ class Workspace(harness.Case):
 
     def test_vector_targets_and_probabilities(self):
         prepare = [
-            *FITTED,
-            "vectors:new[.kiln.module enlist(`linear;1;300);`mse]",
-            ".kiln.fit[vectors;([]a:9?1f;y:9 300#2700?1f);options];",
-            "classes:new[.kiln.module enlist(`linear;1;300);`ce]",
-            ".kiln.fit[classes;([]a:300?1f;y:`$string til 300);options];",
-            "rows:([]a:40000?1f)",
+            FITTED,
+            harness.load("api/workspace/wide_targets.q"),
         ]
         *refused, small = self.outcomes(
             100,
@@ -93,10 +83,8 @@ class Workspace(harness.Case):
 
     def test_a_refused_result_leaves_a_plan_as_it_was(self):
         prepare = [
-            *FITTED,
-            "m:new[.kiln.module .kiln.seq(`sequential;`flatten;(`linear;2;300));`mse]",
-            ".kiln.fit[m;([]a:9?1f;y:9 300#2700?1f);options,enlist[`window]!enlist 2];",
-            "plan:.kiln.compile[m;::]; rows:([]a:40000?1f)",
+            FITTED,
+            harness.load("api/workspace/window.q"),
         ]
         refused, nulls = self.outcomes(
             100, prepare, ".kiln.score[plan;rows]", "where null .kiln.score[plan;rows 0]"

@@ -8,22 +8,14 @@ from importing import flattened, program_of, save_onnx, save_pt2, save_traced_on
 from networks import NETWORKS
 from plan_case import PlanCase
 
-HELPERS = r"""
-planOf:{[file] .kiln.compile[.kiln.load file;()!()]}
-/ The operations that the plan leaves to libtorch.
-leftOver:{[plan] exec operation from .kiln.explain plan where engine=`aten}
-arrays:{[file] named:.kiln.dict .kiln.load file; named asc key named}
-outputs:{[result] $[98h=type result;value flip result;99h=type result;value result;enlist result]}
-scored:{[plan;inputs] outputs .kiln.score[plan;$[1=count inputs;first inputs;inputs]]}
-near:{[results;expected] all 1e-4>abs flat[results]-flat expected}
-""".strip().splitlines()
+HELPERS = harness.load("compile/imported_plans/scoring.q")
 
 
 class ImportedPlans(PlanCase):
     def setUp(self):
         super().setUp()
         torch.manual_seed(0)
-        self.script.lines += HELPERS
+        self.script.lines.append(HELPERS)
 
     def add_file(self, file, network, inputs, is_lowered=True):
         for part, tensors in (("inputs", inputs), ("results", flattened(network(*inputs)))):

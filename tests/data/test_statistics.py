@@ -27,11 +27,7 @@ class Statistics(harness.Case):
         columns = {name: getattr(self, name) for name in ("x", "y", "size", "group", "w")}
         self.script.let(t={name: torch.tensor(column) for name, column in columns.items()})
         self.script.do("t:`x`y`size`grp`w xcol flip t")
-        # A model whose outputs are its one input times these.
-        self.script.do(
-            "times:{[factors;loss] m:zeroed[1;count factors;loss;0f];"
-            ".kiln.parm(m;`0.weight;enlist each factors);m}"
-        )
+        self.script.lines.append(harness.load("data/statistics/times.q"))
 
     def figures(self, factors, loss, options, expected):
         """The metrics of the training rows, of the validation rows, and of `walk`'s test rows."""
@@ -106,13 +102,6 @@ class Statistics(harness.Case):
         self.encoded("withingroup", within, options="option[`by;`grp]")
         self.script.do("t:update size:0n from t where x>1; t:update size:0w from t where x< -1")
         self.encoded("isnull", (abs(self.x) > 1).astype(float))
-        self.check()
-
-    def test_quantiles_of_more_rows_than_are_kept(self):
-        self.script.do("t:([]x:til 400000;y:400000?1f)")
-        self.script.do("o:`epochs`encode!(0;enlist[`x]!enlist`robust)")
-        self.script.do("e:first .kiln.encoding fitted[regression`sgd,0f;inChunks[90000;t];o]")
-        self.script.match("all 2000>abs 200000-raze e`mean`deviation", True)
         self.check()
 
     def test_folds(self):

@@ -25,61 +25,14 @@ PATIENCE = 120
 TICKS = 3000
 DAYS = ["2024.01.02", "2024.01.03", "2024.01.04"]
 
-FIXTURES = rf"""\l kiln.q
-\S 7
-n:{TICKS}
-trade:([]time:0D09:30+0D00:00:01*til n;sym:n?`A`B`C`D`E;price:100+sums -.5+n?1f;size:1+n?100)
-history:update ret:100*-1+next[price]%price by sym from update other:n?1f from trade
-fitted:{{[y]
-  net:.kiln.module .kiln.seq(`sequential;(`lstm;0N;8;enlist[`batchfirst]!enlist 1b);`laststep;
-    (`linear;8;count y));
-  m:.kiln.model(net;.kiln.loss`mse;.kiln.opt(`adamw;net));
-  .kiln.fit[m;history;`x`y`by`time`window`epochs`quiet!(`price`size;y;`sym;`time;4;1;1b)];
-  m}}
-old:fitted`ret
-new:fitted`ret
-write:{{[file;m;columns] .kiln.save[file;.kiln.compile[m;enlist[`columns]!enlist columns]];}}
-write[`:old.plan;old;0#trade]
-write[`:new.plan;new;0#trade]
-write[`:reordered.plan;old;`time`sym`size`price]
-write[`:wider.plan;old;cols[trade],`venue]
-write[`:two.plan;fitted`ret`other;0#trade]
-.kiln.save[`:plain.plan;.kiln.compile[old;::]];
-.kiln.save[`:skipping.plan;.kiln.compile[old;`columns`bad!(0#trade;`skip)]];
-bad:update time:0D01 from(update price:0n from trade where i in 50 51 200)where i=120
-good:(til n)except 50 51 120 200
-`:trade set trade;
-`:bad set bad;
-`:old set .kiln.predict[old;trade];
-`:new set .kiln.predict[new;trade];
-long:update time:0D09:30+1000000*i from(20*n)#trade
-`:long set long;
-`:longScores set .kiln.predict[old;long];
-`:skipped set @[n#0n;good;:;.kiln.predict[old;trade good]];
-signal:([]time:0#0Nn;sym:0#`;day:0#0Nd;row:0#0;score:0#0f)
-quote:([]time:0#0Nn;sym:0#`;bid:0#0f)
-`:schema set`trade`quote`signal!(0#trade;quote;signal);
-`:unscored.schema set`trade`quote!(0#trade;quote);
-`:narrow.schema set`trade`signal!(0#trade;delete row from signal);
-`:symbolic.schema set`trade`signal!(update price:`symbol$() from 0#trade;signal);
-"""
+FIXTURES = harness.load("examples/subscriber/fixtures.q")
 
-# Ticks go singly as atoms and in batches as columns, with another table's rows between them.
-FEED = """
-send:{[rows]
-  neg[h](`.u.upd;`trade;$[1=count rows;value first rows;value flip rows]);
-  neg[h](`.u.upd;`quote;(0D09:30;`A;1f))}
-feed:{[longest;rows] send each(where 3>til[count rows]mod longest+2)_rows;h".u.i";}
-"""
-PUBLISHED = """
-signal:([]time:0#0Nn;sym:0#`;day:0#0Nd;row:0#0;score:0#0f)
-upd:{[table;x] if[table=`signal;table insert x]}
-{-11!(first -11!(-2;x);x)}each` sv'`:logs,'asc key`:logs;
-"""
+FEED = harness.load("examples/subscriber/feed.q")
+PUBLISHED = harness.load("examples/subscriber/published.q")
 
 
-def run_q(folder, source):
-    (folder / "script.q").write_text(source + "\nexit 0\n")
+def run_q(folder, *lines):
+    (folder / "script.q").write_text("\n".join([*lines, "exit 0", ""]))
     result = subprocess.run(
         [RUNNER, "script.q"], stdin=subprocess.DEVNULL, cwd=folder, capture_output=True, text=True
     )
@@ -91,7 +44,7 @@ def run_q(folder, source):
 def setUpModule():
     global fixtures
     fixtures = Path(unittest.enterModuleContext(tempfile.TemporaryDirectory()))
-    run_q(fixtures, FIXTURES)
+    run_q(fixtures, f"n:{TICKS}", FIXTURES)
 
 
 class Case(unittest.TestCase):
@@ -104,8 +57,8 @@ class Case(unittest.TestCase):
         self.port = 0
         self.subscriber = None
 
-    def q(self, source):
-        return run_q(self.folder, source)
+    def q(self, *lines):
+        return run_q(self.folder, *lines)
 
     def start_plant(self, *flags, schema="schema", logs=True):
         """After the first time, it has the same port and goes on with its last log."""
@@ -160,32 +113,28 @@ class Case(unittest.TestCase):
     def await_text(self, name, text, times=1):
         self.wait_until(lambda: self.text(name).count(text) >= times)
 
-    def ask(self, source):
-        return self.q(f"h:hopen`:127.0.0.1:{self.port}\n{source}")
+    def ask(self, *lines):
+        return self.q(f"h:hopen`:127.0.0.1:{self.port}", *lines)
 
     def feed(self, start, end, table="trade"):
-        self.ask(f"{FEED}feed[{self.longest_batch}]{start}_{end}#get`:{table}")
+        self.ask(FEED, f"feed[{self.longest_batch}]{start}_{end}#get`:{table}")
 
     def end_day(self):
         self.ask('h".u.endofday[]";')
 
     def await_scores(self, count):
-        self.wait_until(lambda: int(self.q(f"{PUBLISHED}count signal")) >= count)
+        self.wait_until(lambda: int(self.q(PUBLISHED, "count signal")) >= count)
 
     def expect(self, *days, table="trade"):
         """Each day is q for its scores. Every tick must have its own, once and in order."""
         lists = "(" + ";".join(days) + ";::)"
         total = int(self.q(f"sum count each -1_{lists}"))
         self.await_scores(total)
-        verdict = self.q(f"""{PUBLISHED}scores:-1_{lists}
-ticksOf:{{[d;n] select time,sym,day:d,row:i from n#get`:{table}}}
-(delete score from signal)~raze ticksOf'[{DAYS[0]}+til count scores;count each scores]
-null[signal`score]~null raze scores
-1e-4>max abs signal[`score]-raze scores""")
-        self.assertEqual(verdict.split(), ["1b"] * 3)
+        verdict = self.q(PUBLISHED, f"verdict[`:{table};{DAYS[0]};-1_{lists}]")
+        self.assertEqual(verdict, "111b\n")
 
     def published_scores(self):
-        serialised = bytes.fromhex(self.q(f"{PUBLISHED}-1 raze string -8!signal`score;"))
+        serialised = bytes.fromhex(self.q(PUBLISHED, "-1 raze string -8!signal`score;"))
         return numpy.frombuffer(serialised[14:], numpy.float64)
 
 
@@ -276,13 +225,13 @@ class Recovery(Case):
         """After each kill, the feed goes on from the last tick that was logged."""
         self.start_both()
         log = self.folder / f"logs/sym{DAYS[0]}"
-        resume = f"""h:hopen`:127.0.0.1:{self.port}{FEED}logged:0
-upd:{{[table;x] if[table=`trade;logged+:count first x]}}
--11!h".u `i`L";
-"""
-        (self.folder / "feed.q").write_text(
-            f"{resume}feed[8]each 100 cut 9000#logged _get`:long;\n"
-        )
+        resume = [
+            f"h:hopen`:127.0.0.1:{self.port}",
+            FEED,
+            harness.load("examples/subscriber/logged.q"),
+        ]
+        rest = "feed[8]each 100 cut 9000#logged _get`:long;"
+        (self.folder / "feed.q").write_text("\n".join([*resume, rest, ""]))
         for victims in 2 * (["subscriber"], ["plant"], ["subscriber", "plant"]):
             size = log.stat().st_size
             feed = subprocess.Popen([RUNNER, "feed.q"], cwd=self.folder, stdin=subprocess.DEVNULL)
@@ -298,7 +247,7 @@ upd:{{[table;x] if[table=`trade;logged+:count first x]}}
                 self.start_subscriber()
             else:
                 self.await_text("out", "subscribed", 2)
-        self.q(f"{resume}feed[8]logged _get`:long")
+        self.q(*resume, "feed[8]logged _get`:long")
         self.expect("get`:longScores", table="long")
 
     def test_an_empty_message_in_the_log_is_passed_over(self):
@@ -315,9 +264,7 @@ upd:{{[table;x] if[table=`trade;logged+:count first x]}}
     def test_a_batch_that_was_scored_in_part(self):
         """A batching tickerplant logs ticks in other batches than it publishes."""
         self.start_plant()
-        self.ask(f"""h(`.u.upd;`trade;value flip 100#get`:trade);
-t:30#get`:trade
-h(`.u.upd;`signal;(t`time;t`sym;30#{DAYS[0]};til 30;"f"$30#get`:old));""")
+        self.ask(f"day:{DAYS[0]}", harness.load("examples/subscriber/scored_in_part.q"))
         self.start_subscriber()
         self.expect("100#get`:old")
 
@@ -412,7 +359,7 @@ class Plans(Case):
 class Days(Case):
     def scored_in(self, day):
         counts = f"sum .kiln.health[.kiln.load`:trade.plan.{day}]`scored`short"
-        return int(self.q(f"\\l kilnscore.q\n{counts}"))
+        return int(self.q(r"\l kilnscore.q", counts))
 
     def test_the_day_ends_before_its_last_scores_are_logged(self):
         self.start_both()
@@ -457,25 +404,20 @@ class Days(Case):
 
 class FromTheStart(Case):
     def expect_what_the_plan_gives(self):
-        self.q("\\l kilnscore.q\n`:own set .kiln.score[.kiln.load`:trade.plan;500#get`:trade];")
+        self.q(r"\l kilnscore.q", "`:own set .kiln.score[.kiln.load`:trade.plan;500#get`:trade];")
         self.assertGreater(int(self.q("sum not null get`:own").strip("i\n")), 400)
         self.feed(0, 500)
         self.expect("get`:own")
 
     def test_remote_fit_saves_a_plan_for_the_subscriber(self):
         """Prices zigzag, so the next return can be learnt. Rows lie as a partitioned table's do."""
-        self.q(f"""t:update price:100f+(til count i)mod 2 by sym from`sym xasc get`:trade
-`:stored set raze{{[d] `date`sym xcols update date:d from t}}each {DAYS[0]}+til 4;""")
+        self.q(f"day:{DAYS[0]}", harness.load("examples/subscriber/zigzag.q"))
         self.start_plant("--table", self.folder / "stored")
         (self.folder / "trade.plan").unlink()
         self.launch([RUNNER, ROOT / "examples/remote_fit.q", "-database", f"127.0.0.1:{self.port}"])
         self.assertEqual(self.subscriber.wait(PATIENCE), 0, self.text("errors"))
         self.assertIn("from 4 days", self.text("out"))
-        correlation = self.q(f"""\\l kilnscore.q
-t:delete date from select from get[`:stored]where date={DAYS[0]}
-t:update score:.kiln.score[.kiln.load`:trade.plan;t]from t
-t:update ret:-1+next[price]%price by sym from t
-exec score cor ret from t where not null score+ret""")
+        correlation = self.q(f"day:{DAYS[0]}", harness.load("examples/subscriber/correlation.q"))
         self.assertGreater(float(correlation.strip("f\n")), 0.9)
         self.start_subscriber()
         self.expect_what_the_plan_gives()

@@ -7,13 +7,7 @@ import random
 import harness
 from plan_case import PlanCase
 
-HELPERS = [
-    "op:.kiln.aten",
-    "randn:{[size] .kiln.tensor(`randn;size)}",
-    "traced:{[] .kiln.module enlist(`callback;`forward;`forward)}",
-    "tracing:enlist[`trace]!enlist 1b",
-    "stepsOf:{[size;opts] .kiln.explain .kiln.compile[net;(enlist[`size]!enlist size),opts]}",
-]
+HELPERS = harness.load("helpers/tracing.q")
 
 # Each is a function of x, which is batch x 4 x 6.
 EXPRESSIONS = [
@@ -143,7 +137,7 @@ class RandomGraph:
 class Tracing(PlanCase):
     def setUp(self):
         super().setUp()
-        self.script.lines += HELPERS
+        self.script.lines.append(HELPERS)
 
     def add_function(self, code, size):
         self.script.do(f"forward:{code}")
@@ -169,35 +163,6 @@ class Tracing(PlanCase):
             ticks = "raze .kiln.score[.kiln.compile[net;opts]]each 0 1 2 11_rows"
             self.script.match(f"close[1e-4;{steps - 1}_{ticks};expected] / {graph.code}", True)
         self.check_on(*self.capabilities())
-
-    def test_a_traced_plan_calls_no_q(self):
-        self.script.do("calls:0; forward:{[m;x] calls+:1; op(`mul;x;op(`sigmoid;op(`add;x;1)))}")
-        self.script.do("net:traced[]; plan:.kiln.compile[net;tracing,enlist[`size]!enlist 2]")
-        self.script.do("calls:0")
-        self.script.match("close[1e-6;.kiln.score[plan;-1 0e];-.5 0]", True)
-        self.script.match("calls", 0)
-        self.script.match(".kiln.explain[plan]`operation", ["add+sigmoid+mul"])
-        self.script.match("stepsOf[2;()!()]`engine", ["aten"])
-        self.check_on(self.capabilities()[-1])
-
-    def test_an_operator_with_no_rule_alone_runs_in_libtorch(self):
-        self.script.do("forward:{[m;x] op(`tanh;op(`atan2;op(`exp;x);row))}; row:randn 3")
-        self.script.do("net:traced[]")
-        self.script.match("agrees[net;inputs[3;23];3;tracing;1e-5]", True)
-        self.script.match("`aten=stepsOf[3;tracing]`engine", [False, True, False])
-        self.check_on(self.capabilities()[-1])
-
-    def test_what_cannot_be_recorded_is_refused_by_name(self):
-        self.script.do("total:.kiln.tensor 0e")
-        for code, reason in (
-            ("$[0<sum raze .kiln.tensor x;x;op(`neg;x)]", "`forward*reads values back"),
-            (".kiln.add(x;op(`item;op(`sum;op(`mul;x;0))))", "`forward*reads values back"),
-            ("op(`add_;total;0); x", "`forward*writes to a tensor that outlasts the call"),
-            ("op(`add;x;op(`mul;op(`rand_like;x);1e-9))", "*draws random numbers"),
-        ):
-            self.script.do(f"forward:{{[m;x] {code}}}; net:traced[]")
-            self.script.fails("stepsOf[2;tracing]", f"compile: *{reason}")
-        self.check_on(self.capabilities()[-1])
 
 
 if __name__ == "__main__":

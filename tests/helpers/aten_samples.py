@@ -37,13 +37,6 @@ SYMBOLS = {
     torch.channels_last_3d: "channel3d",
 }
 
-# A handle on a tensor of any type and shape, from a flat list.
-PRELUDE = [
-    "shaped:{[items;shape] .kiln.aten(`view_copy;items;shape)}",
-    "T:{[items;dtype;shape] shaped[.kiln.tensor(items;dtype);shape]}",
-    "C:{[parts;dtype;shape]shaped[.kiln.aten(`complex;T[parts 0;dtype;-1];parts 1);shape]}",
-]
-
 
 @dataclass
 class Sample:

@@ -18,9 +18,6 @@ LEFT_OUT = os.environ.get("KILN_LEFT_OUT", "").split()
 WRITES_LOGS = "libcrc32c" not in LEFT_OUT
 # Set by scripts/sanitize.sh.
 SANITIZER = os.environ.get("KILN_SANITIZER")
-RESIDENT = (
-    """resident:{1024*"J"$first system"awk '/^VmRSS/ {print $2}' /proc/",string[.z.i],"/status"}"""
-)
 
 measures_memory = unittest.skipIf(SANITIZER, "a sanitizer holds on to freed memory")
 

@@ -11,11 +11,7 @@ safetensors = harness.peer("safetensors.torch")
 # The exporters have much to say about networks that they export well.
 logging.disable(logging.WARNING)
 
-RUN_CASE = """run:{[name]
-  network:.kiln.load hsym`$name,".network";
-  results:.kiln.eforward(network;.kiln.load hsym`$name,".inputs");
-  .kiln.save[hsym`$name,".results";results]}
-attempt:{[name] @[run;name;{[name;error](hsym`$name,".error")0:enlist error}name]}"""
+RUN_CASE = harness.load("helpers/importing.q")
 
 
 def flattened(results):

@@ -27,8 +27,10 @@ class Case(harness.Case):
     """In each script, `me` is the rank that the process will have once it has joined."""
 
     def write_checks(self, code):
-        lines = [harness.load("helpers/check.q"), 'me:"J"$getenv`RANK', code, ".check.done[]"]
-        return self.write_script(lines)
+        """`code` is a line of q, or a list of them."""
+        lines = [code] if isinstance(code, str) else code
+        start = [harness.load("helpers/check.q"), 'me:"J"$getenv`RANK']
+        return self.write_script([*start, *lines, ".check.done[]"])
 
     def start(self, code, size=2, ranks=None, port=None):
         script, port = self.write_checks(code), port or free_port()

@@ -16,11 +16,7 @@ import zlib
 import harness
 
 KILLS = int(os.environ.get("KILN_KILLS", "8"))
-MODEL = [
-    "n:.kiln.module .kiln.seq(`sequential;(`linear;2;2);(`batchnorm1d;2));",
-    "m:.kiln.model(n;.kiln.loss(`ce;1 2e);.kiln.opt(`adam;n));",
-    ".kiln.run(m;(1 2e;3 5e);0 1); .kiln.save[`:good;m];",
-]
+MODEL = harness.load("io/checkpoint_files/model.q")
 STRUCTURE = ["kiln.object", "kiln.modules", "kiln.tensors"]
 
 
@@ -90,12 +86,12 @@ class Loading(harness.Case):
             self.assertRegex(line, re.escape(reason))
 
     def test_truncation(self):
-        good = self.saved(*MODEL)
+        good = self.saved(MODEL)
         lengths = [*range(40), *range(40, len(good), 97), *range(len(good) - 40, len(good))]
         self.refused([(good[:length], "truncated") for length in lengths])
 
     def test_flipped_bits(self):
-        good = self.saved(*MODEL)
+        good = self.saved(MODEL)
         data_start = len(good) - len(Saved(good).data)
         chance = random.Random(0)
         # Every bit around the checksum and the padding, and others anywhere.
@@ -140,7 +136,7 @@ class Loading(harness.Case):
         )
 
     def test_structures_with_good_checksums(self):
-        saved = Saved(self.saved(*MODEL))
+        saved = Saved(self.saved(MODEL))
         modules = ("kiln.modules",)
 
         def module(kind, *children, **options):
@@ -195,7 +191,7 @@ class Loading(harness.Case):
         self.refused([(saved.changed(details + at, value), why) for at, value, why in changes])
 
     def test_odd_values_anywhere_in_the_structure(self):
-        saved = Saved(self.saved(*MODEL))
+        saved = Saved(self.saved(MODEL))
         odd = [None, True, -1, 0, 2**62, 0.5, "", "0.weight", [], [[0]], {}, {"$type": 11}]
         chance = random.Random(0)
         files = [saved.changed(p, v) for p in places(saved.parts) for v in chance.sample(odd, 4)]

@@ -10,21 +10,7 @@ runtime = harness.peer("onnxruntime")
 onnx = harness.peer("onnx")
 
 MODELS = harness.load("helpers/tables/models.q")
-SET_UP = r"""
-\P 17
-n:120
-t:([]time:2024.01.01D+0D05:07*til n;sym:n?`a`b`c;venue:n?3;px:100+sums -.5+n?1f;size:n?1000i;
-  lot:100;flag:n?0b;tier:n?.5 1.5;book:(n,3)#(3*n)?1e)
-t:update y:px+n?1f,up:n?0b,kind:n?`p`q`r,due:time+n?1D,day:"d"$time,stamp:"z"$time from t
-later:update sym:`new,venue:7,lot:5 from t where i in 30 31
-/ JSON, with nulls as NaN and temporal values as their ticks.
-json:{[x] $[0h<=type x;"[",(","sv json each x),"]";
-  -11h=type x;"\"",string[x],"\"";
-  type[x]in -8 -9 -15h;$[null x;"NaN";string"f"$x];
-  null x;"-9223372036854775808";
-  string"j"$x]}
-columns:{[t] "{",(","sv{json[x],":",json y}'[cols t;value flip t]),"}"}
-"""
+SET_UP = harness.load("io/onnx_export/table.q")
 FIRST = "enlist[`batchfirst]!enlist 1b"
 DENSE = "(`flatten;(`linear;0N;8);`gelu;(`linear;8;{}))"
 TYPES = {"string": object, "float": "f4", "double": "f8", "int64": "i8"}
@@ -38,13 +24,7 @@ class Export(harness.Case):
             SET_UP,
             f"m:{model or f'modelOf[{layers};{loss};`adam,.01]'}",
             f"fit[m;t;(`x`y!(`px`size`sym`book;`y)),{options}];" if options else "",
-            ".kiln.exportonnx[`:model.onnx;m];",
-            f"-1 columns data:{data};",
-            "p:.kiln.predict[m;data]",
-            "targets:exec column from .kiln.encoding m where role=`y",
-            f"targets:{'enlist`output' if 'outputs' in str(options) else 'targets'}",
-            "-1 columns$[98h=type p;p;flip targets!enlist p];",
-            '-1 @[{json flip value flip .kiln.probabilities[m;x]};data;{"null"}];',
+            f"report[m;{data};{'enlist`output' if 'outputs' in str(options) else 'targetsOf m'}]",
         )
         table, expected, probabilities = map(json.loads, lines.splitlines())
         onnx.checker.check_model(self.folder / "model.onnx", full_check=True)

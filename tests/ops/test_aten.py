@@ -15,11 +15,6 @@ SKIPPED = dict.fromkeys(
     UNSPECIFIED,
 )
 
-PRELUDE = [
-    *samples.PRELUDE,
-    "contents:{$[112h<>type x;x;`vector=.kiln.class x;.kiln.vector x;.kiln.tensor x]}",
-]
-
 
 def tensors_in(value):
     return [leaf for leaf in tree_leaves(value) if isinstance(leaf, torch.Tensor)]
@@ -45,8 +40,7 @@ class Operators(harness.Case):
         cls.recorded = samples.recorded([torch.float64, torch.int64], 3)
 
     def callable_samples(self, count):
-        for line in PRELUDE:
-            self.script.do(line)
+        self.script.lines.append(harness.load("helpers/aten_samples.q"))
         for name in samples.callable_names(self):
             if name not in SKIPPED:
                 yield from samples.by_overload(self.recorded.get(name, []), count)

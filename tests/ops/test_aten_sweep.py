@@ -168,11 +168,8 @@ class Sweep(harness.Case):
         """Gives the outcome of each call that ended: + for a result, and ~ for an error."""
         script = self.write_script(
             [
-                *samples.PRELUDE,
-                "learnt:{@[.kiln.aten;(`requires_grad_;x);::]; x}",
-                "joined:{$[`vector=.kiln.class x;.kiln.aten(`flatten_dense_tensors;x);x]}",
-                "descend:{@[{.kiln.backward .kiln.aten(`sum;joined x)};x;::]}",
-                'try:{1 @[{value x;"+"};x;{"~"}];}',
+                harness.load("helpers/aten_samples.q"),
+                harness.load("ops/aten_sweep/attempts.q"),
                 *(f"try{oracle.quoted(code)}" for code in calls),
             ]
         )

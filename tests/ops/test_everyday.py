@@ -147,26 +147,6 @@ class Functions(Case):
             self.script.fails(code, "*memory*")
         self.check()
 
-    def test_fns_lists_only_what_ktorch_has(self):
-        self.script.do("fns:(`ktorch 2:(`fns;1))[]")
-        self.script.match("count each fns[`help]each`function`module`loss", [429, 128, 21])
-        self.script.match("{count[x]-count distinct x}.kiln.help[`function]`function", 0)
-        self.check()
-
-    def test_fit_finds_a_quantile(self):
-        self.script.do("seed 1; t:update y:100+(10*x)+20*4000?1f from([]x:4000?1f)")
-        self.script.do(
-            "new:{net:module enlist(`linear;1;count x);"
-            " model(net;loss(`quantileloss;x);opt(`adam;net;.02))}"
-        )
-        self.script.do(".kiln.fit[m:new .9;t;`epochs`batchsize`quiet!(30;200;1b)]")
-        self.script.match(".02>abs .9-avg t[`y]<.kiln.predict[m;t]", True)
-        self.script.do(".kiln.fit[m:new .1 .9;t;`epochs`batchsize`quiet!(30;200;1b)]")
-        self.script.match(
-            ".02>abs .1 .9-avg each t[`y]</:value flip .kiln.predict[m;t]", [True, True]
-        )
-        self.check()
-
 
 class Gradients(Case):
     def test_black_scholes(self):
@@ -204,23 +184,6 @@ class Gradients(Case):
                 script.do(f"g:.kiln.gradients(mean pow(forward(m;x);2);v {chosen};`create)")
                 script.close("tensor g", first)
                 script.close("tensor each .kiln.gradients(Sum pow(g;2);v)", second)
-        self.check()
-
-    def test_forms_and_errors(self):
-        script = self.script
-        script.do("a:tensor(1 2f;`grad); b:tensor(3 4f;`grad); c:tensor(1f;`grad); y:mul(a;b)")
-        script.fails(".kiln.gradients(y;(a;c);1)", "*input 1 was not used to compute the output")
-        script.fails(".kiln.gradients(y;tensor 1f;1)", "*the input records no gradient*")
-        script.fails(".kiln.gradients(detach y;a;1)", "*the output records no gradient*")
-        script.fails(".kiln.gradients(y;a)", "*needs weights*")
-        script.fails(".kiln.gradients(y;a;1 2 3)", "*must expand to 2, got 3")
-        # None of those has freed the graph.
-        script.close("tensor .kiln.gradients(y;a;1 10;`retain)", [3.0, 40.0])
-        script.close("tensor .kiln.gradients((y;Sum a);a;(1 10;2);`retain)", [5.0, 42.0])
-        script.close("tensor .kiln.gradients(Sum mul(y;y);y;::;`retain)", [6.0, 16.0])
-        script.close("vector .kiln.gradients(y;vector(a;b);1)", [[3.0, 4.0], [1.0, 2.0]])
-        script.fails(".kiln.gradients(y;a;1)", "*second time*")
-        script.close("tensor .kiln.gradients(.kiln.gradients(Abs a;a;1;`create);a;1)", [0.0, 0.0])
         self.check()
 
 

@@ -25,10 +25,7 @@ class Fused(harness.Case):
     def setUp(self):
         super().setUp()
         torch.manual_seed(0)
-        self.script.do(r"{key[x]set'x}(`kiln 2:`fns,1)[]")
-        self.script.do("leaf:{gradflag(x;1b); x}")
-        self.script.do("pull:{[w;x] backward Sum mul(mul(w;w);x)}")
-        self.script.do("buffers:{state[x][`parms]`buffers}")
+        self.script.lines.append(harness.load("helpers/fused.q"))
 
     def test_a_parameter_of_any_layout(self):
         start, x = torch.randn(9, 9), torch.rand(9, 9)
@@ -85,24 +82,6 @@ class Fused(harness.Case):
     def test_halves_are_updated(self):
         self.script.do("w:leaf tensor(100#1e;`half); o:opt(`sgd;w;.125;.5)")
         self.script.match("pull[w;1e]; step o; step o; tensor w", torch.full([100], 0.375))
-        self.check()
-
-    def test_the_count_goes_on_past_what_a_real_can_hold(self):
-        self.script.do("w:leaf tensor 1 2e; o:opt(`adam;w); pull[w;1e]; step o; s:state o")
-        self.script.do("s[`parms]:update buffers:{@[x;`step;:;16777216]}each buffers from s`parms")
-        self.script.match("o:opt(s;w); do[3;step o]; first[buffers o]`step", 2**24 + 3)
-        self.check()
-
-    def test_the_state_of_a_dead_unit_ends_at_zero_and_not_among_the_subnormals(self):
-        for rule, slots in (
-            ("`adam;w;.001;.9;.9", "`exp_avg`exp_avg_sq"),
-            ("`sgd;w;.001;.9", "`momentum_buffer"),
-        ):
-            self.script.do(f"w:leaf tensor 40#1e; o:opt({rule}); pull[w;1e]; step o")
-            self.script.do("zerograd o; pull[w;0e]; do[1100;step o]")
-            self.script.match(f"all 0=raze first[buffers o]{slots}", True)
-        # The host's own arithmetic still has subnormals.
-        self.script.match("0<1e-300%1e10", True)
         self.check()
 
 

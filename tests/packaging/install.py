@@ -56,10 +56,7 @@ class Installed(unittest.TestCase):
         os.environ.get("KILN_SANITIZER"), "a sanitized runner links the checkout's C++ library"
     )
     def test_nothing_is_loaded_from_the_checkout(self):
-        script = """\\l kiln.q
-            .kiln.Exp .kiln.mm(64 64#1f;64 64#1e-3);
-            -1 system"cat /proc/",string[.z.i],"/maps";"""
-        maps = self.kiln(script=script.replace("\n            ", "\n"))
+        maps = self.kiln(script=(ROOT / "tests/packaging/install/maps.q").read_text())
         self.assertIn("libtorch_cpu.so", maps)
         self.assertNotIn(str(ROOT), maps + "".join(self.search_path))
 

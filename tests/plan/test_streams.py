@@ -11,19 +11,7 @@ from plan_case import PlanCase
 from sequence_networks import Piece, Pieces
 from torch import nn
 
-HELPERS = r"""
-/ Scores the rows in these pieces, and prepares after those that are flagged.
-fed:{[plan;pieces;flags]
-  .kiln.forget plan;
-  feed:{[plan;rows;flag] scores:.kiln.score[plan;rows]; if[flag;.kiln.prepare plan]; scores};
-  raze feed[plan]'[pieces;flags]}
-/ Scores row by row, and half way goes on with the plan that `change` gives.
-resumed:{[plan;change]
-  halves:(0,window+3)_rows;
-  scores:fed[plan;enlist each halves 0;count[halves 0]?0b];
-  scores,.kiln.score[change plan]each halves 1}
-right:{[scores] close[1e-4;(window-1)_scores;expected]and all null flat(window-1)#scores}
-""".strip().splitlines()
+HELPERS = harness.load("plan/streams/feeding.q")
 
 
 class Streams(PlanCase):
@@ -31,7 +19,7 @@ class Streams(PlanCase):
         super().setUp()
         self.seed = int(os.environ.get("KILN_SEED", 1))
         torch.manual_seed(self.seed)
-        self.script.lines += HELPERS
+        self.script.lines.append(HELPERS)
 
     def add(self, name, network, window, features):
         rows = torch.randn(2 * window + 9, features)

@@ -45,6 +45,10 @@ class Case(unittest.TestCase):
     def plant(self, *flags):
         return self.enterContext(tickerplant.running(PROGRAM, *flags))
 
+    def events(self, name):
+        """Source that opens `h` to a tickerplant, and then loads a script in client/events."""
+        return f"h:hopen {self.plant().port}\n\\l runner/client/events/{name}.q"
+
     def start(self, source, *arguments, stdin=subprocess.DEVNULL, **streams):
         self.scripts += 1
         script = self.folder / f"{self.scripts}.q"
@@ -115,50 +119,29 @@ class Opening(Case):
 class EventLoop(Case):
     def test_serves_until_the_peer_closes(self):
         self.expect(
-            f"""h:hopen {self.plant().port}
-.z.pc:{{0N!(x=h;.z.w;.z.H)}}
-.z.exit:{{0N!x}}
-neg[h]each((`push;"0N!1");(`push;"1+`a");(`push;"0N!.z.w=h");`close);""",
+            self.events("peer_closes"),
             "1\n1b\n(1b;0i;`s#`int$())\n0i\n",
             "'type\n",
         )
 
     def test_answers_a_request(self):
-        source = f"""h:hopen {self.plant().port}
-neg[h]each((`ask;"6*7");(`push;"0N!first h`answers;hclose h"));"""
-        self.expect(source, "42\n")
+        self.expect(self.events("request"), "42\n")
 
     def test_serves_what_arrived_behind_a_response(self):
-        source = f"""h:hopen {self.plant().port}
-neg[h](`raw;@[-8!1;1;:;0x02],-8!"0N!2;hclose h";1000);0N!h[];"""
-        self.expect(source, "1\n2\n")
+        self.expect(self.events("behind_response"), "1\n2\n")
 
     def test_closes_on_a_message_over_the_limit(self):
-        source = f"""h:hopen {self.plant().port}
-.z.pc:{{-1"closed";}}
-neg[h](`raw;0x01000000ffffff7f;8)"""
-        self.expect(source, "closed\n", "'limit\n")
+        self.expect(self.events("over_limit"), "closed\n", "'limit\n")
 
     def test_sends_a_long_queue_while_the_peer_floods(self):
-        source = f"""h:hopen {self.plant().port}
-n:0;add:{{n+:count x}}
-neg[h](`flood;30;(`add;1000000#0x01));do[30;neg[h](`push;(`add;1000000#0x01))]
-neg[h](`push;"0N!n;exit 0")"""
-        self.expect(source, "60000000\n")
+        self.expect(self.events("flood"), "60000000\n")
 
     def test_timer_goes_on_after_an_error_until_it_is_stopped(self):
-        source = """n:0;start:.z.p
-.z.ts:{if[3>n+:1;'"early"];system"t 0";0N!(type x;x>=start+0D00:00:00.06)}
-\\t 20"""
+        source = r"\l runner/client/events/timer_errors.q"
         self.expect(source, "(-12h;1b)\n", "'early\n'early\n")
 
     def test_timer_ticks_during_a_stream_of_messages(self):
-        source = f"""h:hopen {self.plant().port}
-again:{{neg[h](`push;(`again;0))}}
-do[500;again 0]
-.z.ts:{{exit 3}}
-\\t 50"""
-        self.assertEqual(self.finish(self.start(source)), (3, "", ""))
+        self.assertEqual(self.finish(self.start(self.events("timer_in_stream"))), (3, "", ""))
 
     def test_serves_while_a_line_of_input_is_incomplete(self):
         source = f"h:hopen {self.plant().port}"
@@ -173,14 +156,7 @@ do[500;again 0]
         first = self.plant(*flags)
         feed = f"h:hopen {first.port};{DEFINE}h(`.u.upd;`t;enlist 1000#%d);exit 0"
         self.expect(feed % 1, "")
-        subscriber = self.start(
-            f"""total:0;upd:{{[t;x] total+:sum$[98h=type x;x`n;x 0];0N!total}}
-join:{{total::0;-11!last h"(.u.sub[`t;`];`.u `i`L)";system"t 0"}}
-.z.ts:{{if[not null h::@[hopen;(`::{first.port};1000);0Ni];join[]]}}
-.z.pc:{{-1"lost";system"t 10"}}
-.u.end:{{exit 4}}
-.z.ts[]"""
-        )
+        subscriber = self.start(r"\l runner/client/events/subscriber.q", first.port)
         self.await_line(subscriber, "1000")
         self.expect(feed % 2, "")
         self.await_line(subscriber, "3000")
@@ -208,10 +184,7 @@ join:{{total::0;-11!last h"(.u.sub[`t;`];`.u `i`L)";system"t 0"}}
 
 class Termination(Case):
     def test_exits_from_the_event_loop(self):
-        source = f"""h:hopen {self.plant().port}
-.z.exit:{{0N!h(`echo;x)}}
-neg[h](`push;"-1\\"ready\\"")"""
-        process = self.start(source)
+        process = self.start(self.events("exit_handler"))
         self.await_line(process, "ready")
         process.terminate()
         self.assertEqual(self.finish(process), (0, "0i\n", ""))

@@ -10,25 +10,11 @@ import harness
 from plan_case import PlanCase
 
 LIBRARIES = Path(harness.RUNNER).resolve().parent.parent / "lib"
-FUNCTIONS = "`load`save`score`peek`prepare`explain`forget`swap`columns`health"
-# Leaves two plans, the first with 300 rows behind it, and what their models predict for the rest.
 PREPARE = [
     harness.load("helpers/tables/streams.q"),
-    "models:(fitted[`lstm;trade;()!()];fitted[`convolution;update px*2 from trade;()!()]);",
-    "plans:.kiln.compile[;`columns`bad!(trade;`skip)]each models;",
-    ".kiln.score[plans 0;300#trade];",
-    ".kiln.save'[`:first.plan`:second.plan;plans];",
-    ".kiln.save[`:model.safetensors;models 0];",
-    "`:rest set 300_trade; `:expected set 300_/:.kiln.predict[;trade]each models;",
-    "`:exact set .kiln.score[plans 0;300_trade];",
+    harness.load("score_library/kilnscore/prepare.q"),
 ]
-LOAD = [
-    harness.load("helpers/check.q"),
-    r"\l kilnscore.q",
-    "near:{[x;y] all 1e-4>abs[x-y]%1+abs y}",
-    "rest:get`:rest; expected:get`:expected; plan:.kiln.load`:first.plan",
-    'proc:{[name] system"cat /proc/",string[.z.i],"/",name}',
-]
+LOAD = [harness.load("helpers/check.q"), harness.load("score_library/kilnscore/load.q")]
 
 
 class InQ(PlanCase):
@@ -51,29 +37,12 @@ class InQ(PlanCase):
 
     def test_each_function(self):
         self.check_without_kiln(
-            f'.check.match["asc key[`.kiln]except`";asc{FUNCTIONS}]',
-            '.check.match[".kiln.prepare plan";0]',
-            '.check.true"near[.kiln.peek[plan;rest];expected 0]"',
-            '.check.match[".kiln.save(`:copy.plan;plan)";`:copy.plan]',
-            '.check.true"near[.kiln.score[plan]each value each 100#rest;100#expected 0]"',
-            '.check.match[".kiln.swap[plan].kiln.load\\"second.plan\\"";`kept`lost`notes!(4;0;())]',
-            '.check.true"near[.kiln.score[plan;value flip 100_rest];100_expected 1]"',
-            '.check.true"near[.kiln.score[.kiln.load`:copy.plan;rest];expected 0]"',
-            '.check.match["(-8!.kiln.score[.kiln.load`:first.plan;rest])";-8!get`:exact]',
-            '.check.match["first .kiln.explain[plan]`operation";`encode]',
-            ".kiln.forget(plan;`a);",
-            '.check.match["`scored`groups`swaps#.kiln.health plan";`scored`groups`swaps!584 3 1]',
+            harness.load("score_library/kilnscore/functions.q"),
         )
 
     def test_errors(self):
         self.check_without_kiln(
-            '.check.fails[".kiln.load`:model.safetensors";"load: *it is not a plan: compile*"]',
-            '.check.fails[".kiln.load`:absent";"load: cannot read absent: No such file*"]',
-            '.check.fails[".kiln.load(`:first.plan;1)";"load: argument 2 *; the forms are file"]',
-            '.check.fails[".kiln.score[1;rest]";"score: the first argument must be a plan *"]',
-            '.check.fails[".kiln.health .kiln.health";"health: the argument must be a plan *"]',
-            '.check.fails[".kiln.score[plan;1 2]";"score: a list must have the values or *"]',
-            '.check.fails[".kiln.save[`:absent/plan;plan]";"save: cannot write absent/plan: *"]',
+            harness.load("score_library/kilnscore/errors.q"),
         )
 
     def test_a_plan_goes_on_with_any_instruction_set(self):
@@ -91,22 +60,14 @@ class InQ(PlanCase):
         scored = '.check.true"near[.kiln.score[plan;rest];expected 0]"'
         self.check_without_kiln(
             scored,
-            'loaded:{[name] any proc["maps"]like"*",name,"*"}',
-            r'.check.match["loaded each(\"kilnscore\";\"torch\";\"stdc++\";\"gcc_s\")";1000b]',
-            r'.check.true"\"Threads:\\t1\"in proc\"status\""',
+            harness.load("score_library/kilnscore/alone.q"),
         )
         # Its own errors are thrown and caught apart from a C++ library that the host has.
         failed = '.check.fails[".kiln.load`:rest";"load: *not a plan*"]'
         self.check_without_kiln(scored, failed, LD_PRELOAD="libstdc++.so.6")
 
     def test_as_a_module_and_beside_kiln(self):
-        self.script.lines.append(r"\l kilnscore.q")
-        self.script.do("module:(`kilnscore 2:(`kexport;1))[]; rest:get`:rest")
-        self.script.match(f"key[module]~{FUNCTIONS}", True)
-        self.script.do("plan:.kiln.compile[.kiln.load`:model.safetensors;::]")
-        self.script.match("count .kiln.score[plan;rest]", 300)
-        self.script.match("(get`:exact)~module[`score][module[`load]`:first.plan;rest]", True)
-        self.script.do('.check.fails["module[`health]plan";"*a plan that kilnscore has loaded*"]')
+        self.script.lines.append(harness.load("score_library/kilnscore/beside.q"))
         self.check()
 
 
@@ -135,7 +96,6 @@ def array(kind, items):
 
 class InC(harness.Case):
     SYMBOLS, TIMES = [b"a", b"b"] * 6, [10**18 + 10**9 * i for i in range(12)]
-    TABLE = 't:([]time:"p"$1000000000000000000+1000000000*til 12;sym:12#`a`b;px:"f"$til 12);'
 
     def setUp(self):
         if harness.SANITIZER:
@@ -153,16 +113,8 @@ class InC(harness.Case):
 
     def fit(self, name, target, loss, outputs):
         """Saves a plan, and gives its model's predictions as q prints them."""
-        return self.run_q(
-            self.TABLE,
-            f"t:update y:{target} from t;",
-            f"net:.kiln.module .kiln.seq(`sequential;`flatten;(`linear;0N;{outputs}));",
-            f"m:.kiln.model(net;.kiln.loss`{loss};.kiln.opt(`sgd;net;.1));",
-            ".kiln.fit[m;t;`x`y`by`time`window`quiet!(`px`sym;`y;`sym;`time;2;1b)];",
-            f".kiln.save[`:{name};.kiln.compile[m;::]];",
-            r"\P 12",
-            "-1 string .kiln.predict[m;t];",
-        ).splitlines()
+        line = f"fitted[`:{name};update y:{target} from t;`{loss};{outputs}]"
+        return self.run_q(harness.load("score_library/kilnscore/for_c.q"), line).splitlines()
 
     def score(self, plan, rows, function="kiln_score", width=1):
         given = columns(
@@ -211,8 +163,7 @@ class InC(harness.Case):
 
     def test_arrays(self):
         self.run_q(
-            "net:.kiln.module(`linear;2;1); .kiln.parm(net;`weight;enlist 2 3e);",
-            ".kiln.parm(net;`bias;1#1e); .kiln.save[`:line.plan;.kiln.compile[net;`size,2]];",
+            harness.load("score_library/kilnscore/line.q"),
         )
         plan, results = self.load("line.plan"), array(ctypes.c_float, [0, 0])
         inputs = columns(("", 8, 2, array(ctypes.c_float, [1, 1, 10, 0])))

@@ -8,10 +8,7 @@ import unittest.mock
 import harness
 
 CPUS = sorted(os.sched_getaffinity(0))
-WORK = [
-    "x:.kiln.tensor(`randn;600 600); .kiln.mm(x;x); .kiln.Exp x;",
-    "net:.kiln.module enlist(`conv2d;4;8;3); .kiln.forward(net;.kiln.tensor(`randn;8 4 64 64));",
-]
+WORK = harness.load("tensor/resources/work.q")
 COUNTS = '-1" "sv string .kiln.setting each`threads`interopthreads;'
 MASKS = '-1 system"grep -h Cpus_allowed_list /proc/",string[.z.i],"/task/*/status";'
 FAULTS = """faults:{"J"$first system"awk '{print $10}' /proc/",string[.z.i],"/stat"}"""
@@ -21,7 +18,7 @@ class Threads(harness.Case):
     def on_cpus(self, cpus, *lines, **variables):
         """The two settings after some work, and the mask of each thread that there then is."""
         others = {name: x for name, x in os.environ.items() if not name.endswith("_NUM_THREADS")}
-        script = self.write_script([*lines, *WORK, COUNTS, MASKS])
+        script = self.write_script([*lines, WORK, COUNTS, MASKS])
         counts, *masks = subprocess.check_output(
             ["taskset", "-c", ",".join(map(str, cpus)), harness.RUNNER, script],
             env=others | variables,
@@ -78,25 +75,23 @@ class Memory(harness.Case):
     @harness.measures_memory
     def test_at_most_128_mb_is_kept(self):
         grow = "held:{.kiln.tensor(`ones;x)}each 7500000-100000*til 30; .kiln.free each held;"
-        start = ".kiln.tensor(`ones;10); before:resident[]"
-        kept = int(self.run_q(harness.RESIDENT, start, grow, "-1 string resident[]-before;"))
+        start = ".kiln.tensor(`ones;10); before:.test.resident[]"
+        kept = int(
+            self.run_q(
+                harness.load("helpers/resident.q"),
+                start,
+                grow,
+                "-1 string .test.resident[]-before;",
+            )
+        )
         self.assertLess(kept, (128 + 8) * 2**20)
-
-    def test_blocks_of_every_size_do_not_overlap(self):
-        self.script.do("sizes:distinct 1+raze -1 0 1+/:16*1+(til 70),100 1000 10000 65535")
-        self.script.do("filled:{.kiln.tensor(`full;x;x;`int)}")
-        self.script.do('whole:{all{(x#"i"$x)~.kiln.tensor y}\'[x;filled each x]}')
-        self.script.match("whole each(sizes;reverse sizes;sizes)", [True] * 3)
-        self.check()
 
 
 class Host(harness.Case):
     def test_the_affinity_and_the_environment_are_left_as_they_were(self):
         report = '-1 system"grep Cpus_allowed: /proc/",string[.z.i],"/status; env | grep ^OMP_";'
         work = [
-            r"\l kiln.q",
-            "x:.kiln.tensor(`randn;512 512); .kiln.mm(x;x);",
-            ".kiln.score[.kiln.compile[.kiln.module(`linear;8;64);`size,8];4 8#1e];",
+            harness.load("tensor/resources/load_and_score.q"),
         ]
         for own in ({}, {"OMP_PROC_BIND": "false"}, {"OMP_PROC_BIND": ""}):
             before, after = (

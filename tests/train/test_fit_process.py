@@ -9,14 +9,8 @@ import unittest
 
 import harness
 
-SET_UP = [
-    'system"S 1"; .kiln.seed 1;',
-    "t:update y:a+(s=`u)+200?1f from([]time:2024.01.01D0+0D01*til 200;a:200?1f;s:200?`u`v)",
-    "layers:(`flatten;(`linear;0N;8);(`batchnorm1d;8);`relu;(`drop;.2);(`linear;8;1))",
-    "net:.kiln.module .kiln.seq`sequential,layers",
-    "m:.kiln.model(net;.kiln.loss`mse;.kiln.opt(`adamw;net;.1))",
-    "options:`by`time`window`validate`gap`metrics`x!(`s;`time;3;.2;0D02;`mae;`a`s)",
-]
+TABLE = harness.load("train/fit_process/table.q")
+SET_UP = [TABLE, harness.load("train/fit_process/model.q")]
 STATE = (
     "(delete seconds from .kiln.history m;.kiln.predict[m;t];.kiln.state[m]`module;"
     ".kiln.state[m][`optimizer;`parms]`buffers)"
@@ -39,8 +33,8 @@ class FitProcess(harness.Case):
             for epoch in (3, 6):
                 kill = f'more[`callback]:{{if[{epoch}=x`epoch;system"kill -9 ",string .z.i]}}'
                 self.assertEqual(self.start(resumed, kill, fit).wait(), -signal.SIGKILL)
+            self.script.lines += SET_UP
             for line in (
-                *SET_UP,
                 resumed,
                 "more[`callback]:{earliest::earliest&x`epoch}; earliest:0W",
                 fit,
@@ -57,16 +51,14 @@ class FitProcess(harness.Case):
         self.run_q(*SET_UP, "stop:{}", f".kiln.fit[m;t;{extra}];", f"`:unbroken set -8!{STATE}")
         stop = "stop:{if[2=x`epoch;:`stop]}"
         self.run_q(*SET_UP, stop, f".kiln.fit[m;t;{extra}];", ".kiln.save[`:half;m]")
-        for line in (*SET_UP[:2], "m:.kiln.load`:half", ".kiln.fit[m;t;`resume`quiet!11b]"):
-            self.script.do(line)
+        self.script.lines.append(TABLE)
+        self.script.do("m:.kiln.load`:half; .kiln.fit[m;t;`resume`quiet!11b]")
         self.script.match(f"(-8!{STATE})~get`:unbroken", True)
         self.check()
 
     def test_ctrl_c_leaves_the_model_usable_and_the_handler_as_it_was(self):
         process = self.start(
-            "-1 .[.kiln.fit;(m;t;options,`epochs`quiet!(1000000;0b));::];",
-            '-1"usable: ",string all not null -100#.kiln.predict[m;t];',
-            "while[1b]",
+            harness.load("train/fit_process/interrupted.q"),
             stdout=subprocess.PIPE,
             text=True,
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
