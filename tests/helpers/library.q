@@ -9,3 +9,5 @@
 
 / The q value of a result, whether it is a handle or q data already.
 .test.read:{[result] $[mapped result;return result;result]}
+
+if[count getenv`KILN_COVERAGE;system"l helpers/covered.q"]

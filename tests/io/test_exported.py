@@ -85,6 +85,7 @@ class Exported(harness.Case):
             x, shift = torch.randn(rows, 3), torch.arange(rows)
             script.let(x=x, s=shift)
             script.close(".kiln.evaluate(e;x;s)", net(x, shift))
+        script.close(".kiln.evaluate(.kiln.exported`:net.pt2;x;s)", net(x, shift))
         for inputs in ('"f"$x;"i"$s', ".kiln.transpose(.kiln.tensor flip x;0;1);s"):
             script.close(f".kiln.vector .kiln.forward(e;{inputs})", net(x, shift))
         for inputs, message in {

@@ -118,6 +118,15 @@ class Export(harness.Case):
         ):
             self.exported(f"({layers};(`linear;0N;1))", "option[`window;6]")
 
+    def test_kiln_reads_what_it_exported(self):
+        self.script.lines.append(MODELS)
+        self.script.do("m:fitted[regression`sgd,.1;ticks;features]")
+        outputs = ".kiln.evaluate(.kiln.load`:m.onnx;ticks`a;ticks`b)"
+        self.script.match(
+            f".kiln.exportonnx[`:m.onnx;m]; 1e-5>max abs .kiln.predict[m;ticks]-{outputs}", True
+        )
+        self.check()
+
     def test_what_cannot_be_expressed_is_refused_by_name(self):
         self.script.lines += [MODELS, SET_UP]
         resampled = "(`interpolate;`resample;`size`mode!(4;`linear))"

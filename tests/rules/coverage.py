@@ -1,20 +1,26 @@
-"""Fails if a function, module, loss or optimizer appears in no check of a value.
+"""Fails if a function, module, loss or optimizer has no check of a value.
 
 Usage: coverage.py RUNNER, from the tests folder.
+
+The tests of ktorch's functions are run again, with helpers/covered.q noting what each passing check
+calls. Those of Kiln's own take too long for that, so their source is read: the function must be in
+the code that a check of a value evaluates. A comment, a string or an expected error does not count.
 """
 
+import ast
+import os
 import re
 import subprocess
 import sys
 from pathlib import Path
 
-from oracle import statements
+import oracle
 
 # The size of ktorch's interface.
 EXPECTED = {"function": 429, "module": 128, "loss": 21, "optimizer": 7}
-VALUE_CHECK = re.compile(r'\.check\.(?:close|match|true)\["((?:[^"\\]|\\.)*)"')
-# A statement that makes a module, loss or optimizer, for the checks that follow it.
-CREATION = re.compile(r"^\w+:.*\b(?:module|loss|opt)\b.*")
+STRING = r'"((?:[^"\\]|\\.)*)"'
+COMMENT = r"(?:^|(?<=\s))/.*"
+VALUE_CHECK = re.compile(rf"\.check\.(?:close|match|true)\[? *{STRING}|{STRING}|{COMMENT}", re.M)
 
 
 def names_from(runner, query):
@@ -28,34 +34,58 @@ def declared(runner, topic):
     return names_from(runner, f"first value flip((`ktorch 2:(`fns;1))[]`help)`{topic}")
 
 
-def kinds_with_kilns_own(runner, topic):
+def with_kilns_own(runner, topic):
     return names_from(runner, f"first value flip .kiln.help`{topic}")
 
 
-def unchecked_extensions(runner):
-    """Kiln's own functions, which the tests in kiln/ call by their full names."""
-    tests = " ".join(path.read_text() for path in Path().rglob("*") if path.suffix in (".q", ".py"))
-    names = names_from(runner, "exec function from .kiln.help[`function] where not ktorch")
-    return [name for name in names if not re.search(rf"\.kiln\.{name}\b", tests)]
+def run_by_checks(runner):
+    """Pairs of a topic and a name. The sweep checks no values."""
+    os.environ["KILN_COVERAGE"] = "1"
+    scripts = [oracle.trapped(oracle.recall(path)[1]) for path in oracle.comparisons()]
+    outputs = [oracle.output_of(runner, "api", [*lines, ".check.done[]"])[1] for lines in scripts]
+    for path in Path().glob("*/ktorch_*.q"):
+        if path.stem != "ktorch_sweep":
+            outputs.append(
+                subprocess.check_output([runner, path, "api"], stdin=subprocess.DEVNULL, text=True)
+            )
+    return set(re.findall(r"^covered (\w+) (\w+)$", "".join(outputs), re.M))
+
+
+def checked_in_q(source):
+    return [re.sub(r"\\(.)", r"\1", found[1]) for found in VALUE_CHECK.finditer(source) if found[1]]
+
+
+def checked_in_python(source):
+    """The code given to a script's `match` or `close`, less what is formatted into it."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Call) and re.search(r"\.(match|close)$", ast.unparse(node.func)):
+            for code in node.args[:1]:
+                parts = code.values if isinstance(code, ast.JoinedStr) else [code]
+                yield "".join(str(p.value) if isinstance(p, ast.Constant) else " " for p in parts)
+
+
+def written_in_checks():
+    tests = [path for path in Path().glob("*/**/*") if path.parts[0] != "helpers"]
+    readers = {".q": checked_in_q, ".py": checked_in_python}
+    return {
+        ("function", name)
+        for path in tests
+        if path.suffix in readers
+        for code in readers[path.suffix](path.read_text())
+        for name in re.findall(r"\.kiln\.(\w+)", re.sub(f"{STRING}|{COMMENT}", "", code))
+    }
 
 
 def main(runner):
-    generated = [line for f in Path().glob("*/check_*.py") for line in statements(f)]
-    written = [line for f in Path().glob("*/ktorch_*.q") for line in f.read_text().splitlines()]
-    checked = " ".join(code for line in generated + written for code in VALUE_CHECK.findall(line))
-    called = set(re.findall(r"(?<![`\w.])[A-Za-z]\w*", checked))
-    compared = [line for line in generated if CREATION.match(line) or VALUE_CHECK.match(line)]
-    made = set(re.findall(r"`(\w+)", " ".join(compared)))
-
-    problems = [f"function {name} has no check" for name in unchecked_extensions(runner)]
+    run, written = run_by_checks(runner), written_in_checks()
+    problems = []
     for topic, count in EXPECTED.items():
-        names = declared(runner, topic)
-        if len(set(names)) != count or len(names) != count:
-            problems.append(f"there are {len(names)} of `{topic}, and there should be {count}")
-        if topic != "function":
-            names = sorted({*names, *kinds_with_kilns_own(runner, topic)})
-        known = called if topic == "function" else made
-        problems += [f"{topic} {name} has no check" for name in names if name not in known]
+        ktorchs = declared(runner, topic)
+        if len(set(ktorchs)) != count or len(ktorchs) != count:
+            problems.append(f"there are {len(ktorchs)} of `{topic}, and there should be {count}")
+        for name in sorted({*ktorchs, *with_kilns_own(runner, topic)}):
+            if (topic, name) not in (run if name in ktorchs else run | written):
+                problems.append(f"{topic} {name} has no check")
     return "\n".join(problems) or 0
 
 

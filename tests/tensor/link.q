@@ -7,7 +7,7 @@
 link:.kiln.link
 readOnly:.check.fails[;"*: a linked tensor is read-only; clone it first"]
 
-{sample::x; .check.match["tensor link sample";x]}each(101b;0x01ff;"ab";1 0Nh;1 0Ni;1 0N;1 0Ne;1 0n;0#0f);
+{sample::x; .check.match["tensor .kiln.link sample";x]}each(101b;0x01ff;"ab";1 0Nh;1 0Ni;1 0N;1 0Ne;1 0n;0#0f);
 {.check.fails["link ",x;"link: x must be a vector of *"]}each("1f";"`a`b";"2 2#1f";"2#.z.d";"()";"tensor 1 2";"(::)");
 
 / Two links of one vector have one address, and two copies do not.

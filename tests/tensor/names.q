@@ -113,6 +113,7 @@ leaf:.kiln.tensor(1 2e;`grad)
 .kiln.backward .kiln.Sum .kiln.mul(.kiln.align(.kiln.named(leaf;`a);`a`b);t[2 3;`a`b])
 .check.match[".kiln.grad leaf";3 3e]
 
+.check.match[".kiln.dimnames x";`sym`time`level]
 .check.match[".kiln.info[x]`dimnames";`sym`time`level]
 .check.true"not`dimnames in key .kiln.info .kiln.tensor 1 2e"
 .check.true".kiln.str[x]like\"*dimnames: `sym`time`level*\""

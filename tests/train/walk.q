@@ -97,8 +97,7 @@ chunked:.kiln.walk[plain;(day;days);spans]
 
 tried:{[rows;options] fitted[regression`sgd,.1;rows;(`x`y!`x`y),options]}
 grid:`lr`batchsize!(0 .1;16 1000)
-g:.kiln.tune[tried;t;spans,option[`grid;grid]]
-.check.match["cols g";`trial`lr`batchsize`rmse`ic`rankic`deviation]
+.check.match["cols g:.kiln.tune[tried;t;spans,option[`grid;grid]]";`trial`lr`batchsize`rmse`ic`rankic`deviation]
 .check.match["`lr`batchsize#`trial xasc g";([]lr:0 0 .1 .1;batchsize:16 1000 16 1000)]
 .check.match["first[g]`lr`batchsize";(.1;16)]
 .check.close["first[g]`rmse`deviation";(avg;dev)@\:.kiln.walk[tried[;`lr`batchsize!(.1;16)];t;spans][`folds]`rmse]

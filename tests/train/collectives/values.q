@@ -30,7 +30,10 @@ t:.kiln.tensor 1 2e*me
 .check.match[".kiln.allreduce[1;`sum]";3]
 .check.match["handlers[]";before]
 
-.kiln.leave[]
-.check.match[".kiln.world[]";`rank`size`localrank!0 1 0]
+/ No rank passes the barrier until the slowest has reached it.
+if[me=2;system"sleep .3; touch reached"]
+.check.match[".kiln.barrier[]; key`:reached";`:reached]
+
+.check.match[".kiln.leave[]; .kiln.world[]";`rank`size`localrank!0 1 0]
 .kiln.join[]
 .check.match[".kiln.allreduce[1;`sum]";3]
