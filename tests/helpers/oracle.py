@@ -6,6 +6,8 @@ one, and `oracle.py RUNNER FILE mutate` runs it as mutate.q says.
 PyTorch takes seconds to import, and many tests need only `Script`, so it is imported where needed.
 """
 
+import atexit
+import gc
 import importlib
 import json
 import math
@@ -25,6 +27,11 @@ SUFFIXES = {
 }
 # Where CTest has each comparison leave its statements, for the tests that run them in other ways.
 KEPT = os.environ.get("KILN_COMPARISONS")
+
+# PyTorch makes millions of objects that live to the end. Searching them for cycles, as they are
+# made and again at exit, would take a tenth of each test's time.
+gc.set_threshold(200_000)
+atexit.register(gc.freeze)
 
 
 class Raw(str):
