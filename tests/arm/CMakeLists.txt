@@ -15,7 +15,7 @@ add_library(googletest OBJECT ${GOOGLETEST}/src/gtest-all.cc ${GOOGLETEST}/src/g
 target_include_directories(googletest SYSTEM PUBLIC ${GOOGLETEST} ${GOOGLETEST}/include)
 
 file(GLOB sources CONFIGURE_DEPENDS ${root}/src/runtime/*.cpp)
-add_library(kiln_runtime OBJECT ${sources} ${root}/src/base/error.cpp)
+add_library(kiln_runtime OBJECT ${sources} ${root}/src/base/error.cpp ${root}/src/os/memory.cpp)
 add_executable(runtime ../runtime/runtime_test.cpp ../kernels/kernels_test.cpp)
 foreach(target kiln_runtime runtime)
   target_include_directories(${target} PRIVATE ${root}/src)

@@ -52,8 +52,8 @@ target_sources(sanitized_plan PRIVATE plan.cpp)
 add_replay(plan sanitized_plan sanitized_encoding sanitized_runtime kiln_base kiln_os kiln_kernels)
 
 if(GTest_FOUND)
-  add_sanitized_program(run_time_tests sanitized_runtime runtime_tests kiln_base kiln_kernels
-                        GTest::gtest_main)
+  add_sanitized_program(run_time_tests sanitized_runtime runtime_tests kiln_base kiln_os
+                        kiln_kernels GTest::gtest_main)
 endif()
 
 # One batch for the four targets and their readers, so that ATen is parsed once.

@@ -1,3 +1,3 @@
 add_googletest(kernels/arithmetic kernels_test.cpp)
-target_link_libraries(kernels_arithmetic PRIVATE kiln_base kiln_kernels kiln_runtime warnings)
+target_link_libraries(kernels_arithmetic PRIVATE kiln_base kiln_os kiln_kernels kiln_runtime warnings)
 repeat_on_each_set(kernels/arithmetic)

@@ -5,5 +5,5 @@ target_link_libraries(runtime_tests PRIVATE $<TARGET_NAME_IF_EXISTS:GTest::gtest
 
 # It links neither libtorch nor q, and so shows that the run time needs neither.
 add_googletest(runtime/programs)
-target_link_libraries(runtime_programs PRIVATE runtime_tests kiln_base kiln_kernels kiln_runtime)
+target_link_libraries(runtime_programs PRIVATE runtime_tests kiln_base kiln_os kiln_kernels kiln_runtime)
 repeat_on_each_set(runtime/programs)
