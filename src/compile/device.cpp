@@ -10,7 +10,7 @@ namespace kiln::compile {
 DeviceNetwork::DeviceNetwork(nn::Module& module, at::Device device)
     : module_(module.clone()), device_(at::empty({0}, device).device()) {
   for (const nn::Node& node : module_->nodes()) {
-    if (node.module->kind().name == "callback") fail("a plan with a device cannot call q");
+    if (node.module->kind().has(nn::Trait::calls_q)) fail("a plan with a device cannot call q");
     for (NamedTensors* own : {&node.module->parameters, &node.module->buffers}) {
       for (auto& [name, tensor] : *own) {
         if (tensor.defined()) tensor = tensor.to(device_);
@@ -25,7 +25,7 @@ Tensor DeviceNetwork::operator()(const Tensors& inputs) {
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
 
-  // Batches are filled up to a power of two with their last row, so that few graphs serve.
+  // Batches are padded to a power of two with their last row, so that few CUDA graphs are needed.
   const int64_t rows = inputs.front().size(0);
   const auto padded_rows = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(rows)));
   Tensors padded = inputs;

@@ -5,13 +5,13 @@
 #include "graph/evaluation.h"
 #include "nn/bidirectional.h"
 #include "nn/independence.h"
-#include "nn/inference.h"
 #include "nn/kind.h"
+#include "nn/size_inference.h"
 
 namespace kiln::compile {
 namespace {
 
-// A trace misses what bypasses the dispatcher, so it is tried on values that it has not seen.
+// A trace misses any work that bypasses the dispatcher, so the graph is checked on fresh values.
 void check_against_module(const Graph& graph, nn::Module& module, const Interface& interface,
                           int64_t window) {
   Tensors inputs = sample_inputs(interface.inputs, 1, window, /*seed=*/1);
@@ -99,7 +99,7 @@ Graph whole_in_aten(const nn::ModulePointer& module, const Interface& interface,
   for (const Tensor& input : sample_inputs(interface.inputs, 1, interface.window)) {
     external.operands.push_back({input.sizes().vec(), input.scalar_type()});
     operands.push_back(
-        builder.add(graph::Input(), {}, input.sizes().vec(), !input.is_floating_point()).places);
+        builder.add(graph::Input(), {}, input.sizes().vec(), !input.is_floating_point()).addresses);
   }
   if (device && interface.outputs.size() > 1) fail("a plan with a device has only one output");
   const auto there = device ? std::make_shared<DeviceNetwork>(*module, *device) : nullptr;
@@ -110,8 +110,8 @@ Graph whole_in_aten(const nn::ModulePointer& module, const Interface& interface,
     };
     graph::Sizes sizes = output.size;
     sizes.insert(sizes.begin(), 1);
-    const Tensor places = builder.add(external, operands, sizes, output.is_index).places;
-    builder.graph.outputs.push_back(builder.operand(places));
+    const Tensor addresses = builder.add(external, operands, sizes, output.is_index).addresses;
+    builder.graph.outputs.push_back(builder.operand(addresses));
   }
   return std::move(builder.graph);
 }
@@ -154,7 +154,7 @@ Graph graph_of_window(const nn::ModulePointer& module, const Interface& interfac
   } catch (const graph::Unsupported& reason) {
     if (must_trace) fail("the network cannot be traced, since it ", reason.what());
   } catch (const std::exception&) {
-    // It takes several inputs but not one, as when it squeezes the batch away.
+    // The module takes a larger batch but not a batch of one, as when it squeezes the batch away.
     if (must_trace) throw;
   }
   return whole_in_aten(module, interface, std::nullopt);

@@ -1,5 +1,6 @@
-// Walks a table a few rows at a time, so that they stay in the cache, and gives the numbers of its
-// features as they are before scaling: with changes taken, and nulls treated as `nulls` says.
+// Reads a table in blocks of rows that fit in the cache, and gives its features' numbers before
+// scaling: with differences taken, and nulls treated as the option `nulls` says. A "place" is the
+// index of a number among those of all the features in a row.
 #pragma once
 
 #include <cmath>
@@ -8,12 +9,13 @@
 #include "data/category_reader.h"
 #include "data/groups.h"
 #include "encoding/features.h"
+#include "encoding/layout.h"
 
 namespace kiln::data {
 
 class FeatureReader {
  public:
-  // Not a power of two, or every place would fall on the same few lines of the cache.
+  // Not a power of two, or every place's numbers would map to the same few cache sets.
   static constexpr int64_t block_rows = 136;
 
   FeatureReader(const Encoding& encoding, const Table& table, const Groups& groups);
@@ -23,12 +25,12 @@ class FeatureReader {
 
   int64_t first_row() const { return first_; }
   int64_t size() const { return size_; }
-  int64_t places() const { return places_; }
-  // The places of all the fields are numbered together. The caller may overwrite these numbers.
+  int64_t places() const { return layout_.numbers; }
+  // One place's numbers for the rows of the block. The caller may overwrite them.
   std::span<double> numbers(int64_t place) {
     return {numbers_.data() + place * block_rows, static_cast<size_t>(size_)};
   }
-  // Whether every row is usable and every number known. Otherwise a NaN stands for the mean.
+  // Whether every row is usable and no number is NaN. The caller replaces a NaN with the mean.
   bool is_clean() const { return is_clean_; }
   RowState state(int64_t index) const { return states_[index]; }
 
@@ -40,14 +42,14 @@ class FeatureReader {
   const Encoding& encoding_;
   const Table& table_;
   const Groups& groups_;
-  const bool fills_, drops_;
+  const InputLayout layout_;
   std::vector<const Column*> columns_;
   std::optional<CategoryReader> scaled_groups_;  // for withingroup, once it has been learnt
-  int64_t places_ = 0, first_ = 0, size_ = 0;
+  int64_t first_ = 0, size_ = 0;
   bool is_clean_ = true;
   std::vector<double> numbers_;
   std::array<RowState, block_rows> states_{};
-  std::vector<double> latest_;  // by group and place
+  std::vector<double> latest_;  // the last known values, by group and place
 };
 
 }  // namespace kiln::data

@@ -1,26 +1,26 @@
 #include "k/mapped.h"
 
-#include <dlfcn.h>
-
 #include <atomic>
 #include <unordered_map>
 
 #include "base/error.h"
 #include "k/workspace.h"
+#include "os/process.h"
 
 namespace kiln::k {
 namespace {
 
 struct ReadLists {
-  // In the order of reading. Each is held so that no other list can come to have its address.
+  // In the order of reading. Each is retained so that its address, the key of `items`, is not
+  // reused.
   std::vector<Value> lists;
   std::unordered_map<kdb::K, std::vector<Value>> items;
 };
 
 thread_local ReadLists read_lists;
 
-// Over all threads. While it is 0, as it nearly always is, a call need not look up its thread's
-// own.
+// The total over all threads. While it is 0, as it nearly always is, a call can skip the lookup of
+// thread-local storage.
 std::atomic<int64_t> read_list_count = 0;
 
 size_t lists_on_this_thread() {
@@ -32,7 +32,7 @@ size_t lists_on_this_thread() {
 Value item_of(View list, int64_t index) {
   if (!list.is_mapped_list()) return Value::retain(list.child(index));
   // Older hosts lack `vi`, and would not load a library that imported it.
-  static const auto vi = reinterpret_cast<decltype(&kdb::vi)>(dlsym(RTLD_DEFAULT, "vi"));
+  static const auto vi = reinterpret_cast<decltype(&kdb::vi)>(host_function("vi"));
   if (!vi) fail("this version of q cannot read a list mapped from disk: copy it with -9!-8!");
   Value item = Value::adopt(kdb::ee(vi(list.raw(), index)));
   if (item.view().type() == type::error) fail("q cannot read item ", index, " of a mapped list");

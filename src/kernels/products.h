@@ -1,12 +1,12 @@
 // The kernels that multiply by packed weights. See kernels.h.
 //
-// One row's product reads each weight once, so the cache sets its speed, and the way to be faster
-// is to read less: narrow weights, and none for an input that is zero. Several rows share each
-// load, and are bound by arithmetic.
+// Multiplying one row reads each weight once, so it is bound by cache bandwidth, and gets faster
+// only by reading less: quantised weights, and none for an input that is zero. Several rows share
+// each load, and are bound by arithmetic.
 //
-// The loops are written once, for any arithmetic. That is a struct which says how to `load` one
-// vector of a line of weights, how to `spread` the line's inputs over a vector, how to `add` their
-// product to a sum, and what a `finished` sum is in floats.
+// The loops are written once, over a policy struct, `Arithmetic`. It says how to `load` a vector
+// from a line of weights (see Panels), `broadcast` the line's inputs, `add` their product to an
+// accumulator, and convert a `finished` accumulator to floats.
 #pragma once
 
 #include "kernels/rows.h"
@@ -14,7 +14,7 @@
 namespace kiln::runtime {
 namespace {
 
-// The sums of a tile of rows, and their operands, just fill the registers.
+// A tile's accumulators and operands just fill the vector registers.
 constexpr int tile_rows = 6;
 constexpr int tile_vectors = lanes == 16 || HWY_ARCH_ARM_A64 ? 4 : 2;
 
@@ -33,14 +33,14 @@ KILN_INLINE Floats widened(const int8_t* weights) {
 
 // Arithmetic in floats, on weights of any precision.
 template <class Stored>
-struct FloatLines {
+struct FloatArithmetic {
   using Weight = Stored;
   using Input = float;
   static constexpr int depth = 1;
 
   KILN_INLINE static FloatVector zero() { return hn::Zero(of_floats); }
   KILN_INLINE static FloatVector load(const Weight* weights) { return widened(weights).v; }
-  KILN_INLINE static FloatVector spread(const Input* x) { return hn::Set(of_floats, *x); }
+  KILN_INLINE static FloatVector broadcast(const Input* x) { return hn::Set(of_floats, *x); }
   KILN_INLINE static FloatVector add(FloatVector x, FloatVector weights, FloatVector sum) {
     return hn::MulAdd(x, weights, sum);
   }
@@ -49,24 +49,24 @@ struct FloatLines {
   }
 };
 
-// Rows of x, in the form that an arithmetic takes.
-template <class Lines>
+// Rows of x, converted to the input type of `Arithmetic`.
+template <class Arithmetic>
 struct InputRows {
-  const typename Lines::Input* x;
+  const typename Arithmetic::Input* x;
   int64_t stride;
 };
 
-template <class Lines>
+template <class Arithmetic>
 KILN_INLINE int64_t lines_of(const Panels& panels) {
-  return (panels.in + Lines::depth - 1) / Lines::depth;
+  return (panels.in + Arithmetic::depth - 1) / Arithmetic::depth;
 }
 
-// The weights of this output and those after it, in their panel's first line.
-template <class Lines>
+// The address of an output's weight in the first line of its panel.
+template <class Arithmetic>
 KILN_INLINE const auto* weights_from(const Panels& panels, int64_t output) {
   const int64_t within = output & (panels.block - 1);
-  return static_cast<const typename Lines::Weight*>(panels.weights) +
-         ((output - within) * lines_of<Lines>(panels) + within) * Lines::depth;
+  return static_cast<const typename Arithmetic::Weight*>(panels.weights) +
+         ((output - within) * lines_of<Arithmetic>(panels) + within) * Arithmetic::depth;
 }
 
 // Writes a vector of one row's results. Any activation but relu is left to the caller.
@@ -77,27 +77,28 @@ KILN_INLINE void put_results(Floats products, const Panels& panels, const Rows& 
   store(rows.y + row * rows.y_stride + at, rectifies ? at_least(value, 0) : value, count);
 }
 
-// `position` gives the place of each of `count` lines.
-template <class Lines, int block, class Position>
-KILN_INLINE void multiply_lines(const Panels& panels, const typename Lines::Input* x, int64_t count,
-                                Position position, const Rows& row, bool rectifies) {
-  // Eight sums are in flight, to hide the time that an addition takes.
+// Multiplies one row by `count` lines of each panel. `position(i)` gives the index of the ith line.
+template <class Arithmetic, int block, class Position>
+KILN_INLINE void multiply_lines(const Panels& panels, const typename Arithmetic::Input* x,
+                                int64_t count, Position position, const Rows& row, bool rectifies) {
+  // Eight independent accumulators hide the latency of an addition.
   constexpr int vectors = HWY_MIN(block / lanes, 8);
   constexpr int ways = vectors == 8 ? 1 : vectors == 4 ? 2 : 4;
   constexpr int64_t width = int64_t{vectors} * lanes;
   const int64_t last = (panels.out - 1) / width * width;
   for (int64_t done = 0; done <= last; done += width) {
     const int64_t first = row.backwards ? last - done : done;
-    const auto* weights = weights_from<Lines>(panels, first);
-    decltype(Lines::zero()) sums[ways][vectors];
+    const auto* weights = weights_from<Arithmetic>(panels, first);
+    decltype(Arithmetic::zero()) sums[ways][vectors];
 #pragma GCC unroll 16
-    for (int i = 0; i < ways * vectors; ++i) sums[i / vectors][i % vectors] = Lines::zero();
+    for (int i = 0; i < ways * vectors; ++i) sums[i / vectors][i % vectors] = Arithmetic::zero();
     const auto add_line = [&](int way, int64_t line) {
-      const auto factor = Lines::spread(x + line * Lines::depth);
+      const auto factor = Arithmetic::broadcast(x + line * Arithmetic::depth);
 #pragma GCC unroll 8
       for (int64_t v = 0; v < vectors; ++v) {
-        const auto some = Lines::load(weights + (line * block + v * lanes) * Lines::depth);
-        sums[way][v] = Lines::add(factor, some, sums[way][v]);
+        const auto some =
+            Arithmetic::load(weights + (line * block + v * lanes) * Arithmetic::depth);
+        sums[way][v] = Arithmetic::add(factor, some, sums[way][v]);
       }
     };
     int64_t line = 0;
@@ -114,7 +115,7 @@ KILN_INLINE void multiply_lines(const Panels& panels, const typename Lines::Inpu
       auto sum = sums[0][v];
 #pragma GCC unroll 4
       for (int way = 1; way < ways; ++way) sum = hn::Add(sum, sums[way][v]);
-      put_results(Lines::finished(sum, panels, at, x), panels, row, 0, at, panels.out - at,
+      put_results(Arithmetic::finished(sum, panels, at, x), panels, row, 0, at, panels.out - at,
                   rectifies);
     }
   }
@@ -134,46 +135,48 @@ KILN_INLINE int64_t list_nonzero(const float* x, int64_t count, int32_t* positio
   return found;
 }
 
-template <class Lines, int block>
-KILN_KERNEL void multiply_row_as(const Panels& panels, const typename Lines::Input* x,
+template <class Arithmetic, int block>
+KILN_KERNEL void multiply_row_as(const Panels& panels, const typename Arithmetic::Input* x,
                                  const Rows& given, bool rectifies) {
-  const Rows row = given;  // a copy, which stores to y cannot be taken to change
-  if constexpr (Lines::depth == 1) {
+  const Rows row = given;  // a local copy, so that the compiler knows y cannot alias it
+  if constexpr (Arithmetic::depth == 1) {
     if (panels.skips_zeros) {
       int32_t positions[most_skipped + lanes];
       const auto listed = [&](int64_t line) -> int64_t { return positions[line]; };
       const int64_t count = list_nonzero(x, panels.in, positions);
-      return multiply_lines<Lines, block>(panels, x, count, listed, row, rectifies);
+      return multiply_lines<Arithmetic, block>(panels, x, count, listed, row, rectifies);
     }
   }
   const auto every = [](int64_t line) { return line; };
-  multiply_lines<Lines, block>(panels, x, lines_of<Lines>(panels), every, row, rectifies);
+  multiply_lines<Arithmetic, block>(panels, x, lines_of<Arithmetic>(panels), every, row, rectifies);
 }
 
-// Some vectors of outputs from `first` on, for `height` rows from `top` on.
-template <class Lines, int height, int vectors>
-KILN_KERNEL void multiply_tile(const Panels& given, InputRows<Lines> inputs, const Rows& all,
+// Computes `vectors` vectors of outputs from output `first`, for `height` rows from row `top`.
+template <class Arithmetic, int height, int vectors>
+KILN_KERNEL void multiply_tile(const Panels& given, InputRows<Arithmetic> inputs, const Rows& all,
                                int64_t top, int64_t first, bool rectifies) {
-  const auto* weights = weights_from<Lines>(given, first);
+  const auto* weights = weights_from<Arithmetic>(given, first);
   const auto* x = inputs.x + top * inputs.stride;
-  decltype(Lines::zero()) sums[height][vectors];
+  decltype(Arithmetic::zero()) sums[height][vectors];
 #pragma GCC unroll 24
-  for (int i = 0; i < height * vectors; ++i) sums[i / vectors][i % vectors] = Lines::zero();
-  const int64_t line_stride = given.block * Lines::depth;
-  const auto* end = x + lines_of<Lines>(given) * Lines::depth;
-  for (const auto* next = x; next < end; next += Lines::depth, weights += line_stride) {
-    decltype(Lines::load(weights)) line[vectors];
+  for (int i = 0; i < height * vectors; ++i) sums[i / vectors][i % vectors] = Arithmetic::zero();
+  const int64_t line_stride = given.block * Arithmetic::depth;
+  const auto* end = x + lines_of<Arithmetic>(given) * Arithmetic::depth;
+  for (const auto* next = x; next < end; next += Arithmetic::depth, weights += line_stride) {
+    decltype(Arithmetic::load(weights)) line[vectors];
 #pragma GCC unroll 4
-    for (int64_t v = 0; v < vectors; ++v) line[v] = Lines::load(weights + v * lanes * Lines::depth);
+    for (int64_t v = 0; v < vectors; ++v)
+      line[v] = Arithmetic::load(weights + v * lanes * Arithmetic::depth);
 #pragma GCC unroll 6
     for (int64_t row = 0; row < height; ++row) {
-      const auto factor = Lines::spread(next + row * inputs.stride);
+      const auto factor = Arithmetic::broadcast(next + row * inputs.stride);
 #pragma GCC unroll 4
-      for (int v = 0; v < vectors; ++v) sums[row][v] = Lines::add(factor, line[v], sums[row][v]);
+      for (int v = 0; v < vectors; ++v)
+        sums[row][v] = Arithmetic::add(factor, line[v], sums[row][v]);
     }
   }
 
-  // Copies, which stores to y cannot be taken to change.
+  // Local copies, so that the compiler knows that stores to y cannot alias them.
   const Panels panels = given;
   const Rows rows = all;
   const auto put_all = [&](auto count_at) {
@@ -182,7 +185,7 @@ KILN_KERNEL void multiply_tile(const Panels& given, InputRows<Lines> inputs, con
       const int64_t row = i / vectors, at = first + i % vectors * lanes;
       if (count_at(at) <= 0) continue;
       const Floats products =
-          Lines::finished(sums[row][i % vectors], panels, at, x + row * inputs.stride);
+          Arithmetic::finished(sums[row][i % vectors], panels, at, x + row * inputs.stride);
       put_results(products, panels, rows, top + row, at, count_at(at), rectifies);
     }
   };
@@ -190,19 +193,19 @@ KILN_KERNEL void multiply_tile(const Panels& given, InputRows<Lines> inputs, con
   put_all([&](int64_t at) { return panels.out - at; });
 }
 
-// Takes two rows or more. A panel's weights stay in the nearest cache for all of them.
-template <class Lines, int vectors>
-void multiply_tiles(const Panels& panels, InputRows<Lines> inputs, const Rows& rows,
+// Needs two rows or more. A panel's weights stay in the L1 cache across all the rows.
+template <class Arithmetic, int vectors>
+void multiply_tiles(const Panels& panels, InputRows<Arithmetic> inputs, const Rows& rows,
                     bool rectifies) {
-  constexpr decltype(&multiply_tile<Lines, 2, vectors>) by_height[]{
+  constexpr decltype(&multiply_tile<Arithmetic, 2, vectors>) by_height[]{
       nullptr,
       nullptr,
-      multiply_tile<Lines, 2, vectors>,
-      multiply_tile<Lines, 3, vectors>,
-      multiply_tile<Lines, 4, vectors>,
+      multiply_tile<Arithmetic, 2, vectors>,
+      multiply_tile<Arithmetic, 3, vectors>,
+      multiply_tile<Arithmetic, 4, vectors>,
       nullptr,
-      multiply_tile<Lines, tile_rows, vectors>};
-  // For the rows that are left. Short tiles leave the multipliers idle.
+      multiply_tile<Arithmetic, tile_rows, vectors>};
+  // The next tile's height, by the rows left. Very short tiles would leave the FMA units idle.
   constexpr int heights[]{0, 0, 2, 3, 4, 3, 6, 4, 4};
   for (int64_t first = 0; first < panels.out; first += int64_t{vectors} * lanes) {
     for (int64_t top = 0, height = 0; top < rows.count; top += height) {
@@ -220,24 +223,24 @@ KILN_INLINE Rows rows_from(Rows rows, const Panels& panels, int64_t first, int64
   return rows;
 }
 
-// So many rows of x and y stay in the second level of the cache.
+// This many rows of x and y stay in the L2 cache.
 constexpr int64_t rows_at_once = 96;
 
-template <class Lines>
+template <class Arithmetic>
 KILN_INLINE void multiply_inputs(const Panels& panels, const Activation& activation,
-                                 InputRows<Lines> inputs, const Rows& rows) {
+                                 InputRows<Arithmetic> inputs, const Rows& rows) {
   const bool rectifies = activation.function == Activation::relu;
   if (rows.count > 1) {
     constexpr int for_16 = HWY_MIN(tile_vectors, 16 / lanes);
     constexpr int for_32 = HWY_MIN(tile_vectors, 32 / lanes);
-    const auto multiply = panels.block == 64   ? multiply_tiles<Lines, tile_vectors>
-                          : panels.block == 32 ? multiply_tiles<Lines, for_32>
-                                               : multiply_tiles<Lines, for_16>;
+    const auto multiply = panels.block == 64   ? multiply_tiles<Arithmetic, tile_vectors>
+                          : panels.block == 32 ? multiply_tiles<Arithmetic, for_32>
+                                               : multiply_tiles<Arithmetic, for_16>;
     multiply(panels, inputs, rows, rectifies);
   } else {
-    const auto multiply = panels.block == 64   ? multiply_row_as<Lines, 64>
-                          : panels.block == 32 ? multiply_row_as<Lines, 32>
-                                               : multiply_row_as<Lines, 16>;
+    const auto multiply = panels.block == 64   ? multiply_row_as<Arithmetic, 64>
+                          : panels.block == 32 ? multiply_row_as<Arithmetic, 32>
+                                               : multiply_row_as<Arithmetic, 16>;
     multiply(panels, inputs.x, rows, rectifies);
   }
   if (!rectifies) activate_rows(activation, rows.y, rows.y_stride, rows.count, panels.out);
@@ -249,7 +252,7 @@ KILN_KERNEL void multiply_by_dots(const Panels& panels, const Rows& rows) {
     const Rows one = rows_from(rows, panels, row, 1);
     const auto* weights = static_cast<const float*>(panels.weights);
     for (int64_t output = 0; output < panels.out; ++output, weights += panels.in) {
-      constexpr int64_t ways = 4;  // sums in flight
+      constexpr int64_t ways = 4;  // independent accumulators
       Floats sums[ways];
       const auto add = [&](int64_t way, int64_t i, int64_t n) {
         sums[way] = multiply_add(load(one.x + i, n), load(weights + i, n), sums[way]);
@@ -280,11 +283,12 @@ KILN_INLINE void with_weight_type(Precision precision, Use use) {
   }
   with_weight_type(panels.precision, [&]<class Weight>(Weight) {
     if (rows.count <= rows_at_once) {
-      return multiply_inputs<FloatLines<Weight>>(panels, activation, {rows.x, panels.in}, rows);
+      return multiply_inputs<FloatArithmetic<Weight>>(panels, activation, {rows.x, panels.in},
+                                                      rows);
     }
     for (int64_t first = 0; first < rows.count; first += rows_at_once) {
       const Rows some = rows_from(rows, panels, first, HWY_MIN(rows_at_once, rows.count - first));
-      multiply_inputs<FloatLines<Weight>>(panels, activation, {some.x, panels.in}, some);
+      multiply_inputs<FloatArithmetic<Weight>>(panels, activation, {some.x, panels.in}, some);
     }
   });
 }
@@ -296,7 +300,7 @@ KILN_KERNEL void widen(const Panels& panels, int64_t panel, float* floats) {
     for (int64_t i = 0; i < count; i += lanes) {
       const int64_t output = panel * panels.block + (i & (panels.block - 1));
       store(floats + i,
-            FloatLines<Weight>::finished(widened(weights + i), panels, output, nullptr));
+            FloatArithmetic<Weight>::finished(widened(weights + i), panels, output, nullptr));
     }
   });
 }

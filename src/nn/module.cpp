@@ -3,8 +3,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "nn/inference.h"
 #include "nn/kind.h"
+#include "nn/size_inference.h"
 #include "nn/tracing.h"
 #include "tensor/annotations.h"
 #include "tensor/integer_nulls.h"
@@ -55,7 +55,7 @@ void Module::initialize() {
   if (kind_.initialize) kind_.initialize(*this);
 }
 
-// Allocation only reserves pages. It is writing to all of them that would end the process.
+// Allocation only reserves pages. The process would run out of memory later, on writing to them.
 void Module::check_tree_fits(int64_t copies) {
   double bytes = 0;
   for (const auto& [name, tensor] : all_parameters()) {
@@ -205,12 +205,13 @@ NamedTensors Module::all_tensors() {
 
 bool Module::calls_q() {
   return std::ranges::any_of(
-      nodes(), [](const Node& node) { return node.module->kind().name == "callback"; });
+      nodes(), [](const Node& node) { return node.module->kind().has(Trait::calls_q); });
 }
 
 Tensor Module::sample_tensor() const {
   for (const NamedTensors* own : {&parameters, &buffers}) {
-    // Where nothing can be learnt, buffers are constants in whatever type the user gave them.
+    // A module with no parameters is skipped: its buffers are constants, in any dtype the user
+    // chose.
     if (parameters.empty()) break;
     for (const auto& [name, tensor] : *own) {
       if (tensor.defined() && tensor.is_floating_point()) return tensor;
@@ -231,9 +232,9 @@ std::string dotted(const std::string& path, const std::string& name) {
   return path.empty() ? name : path + "." + name;
 }
 
-ModulePointer descendant(Module& root, const std::variant<std::string, int64_t>& place) {
+ModulePointer descendant(Module& root, const std::variant<std::string, int64_t>& path_or_index) {
   const std::vector<Node> nodes = root.nodes();
-  if (const auto* index = std::get_if<int64_t>(&place)) {
+  if (const auto* index = std::get_if<int64_t>(&path_or_index)) {
     if (*index < 0 || *index >= std::ssize(nodes) - 1) {
       fail("there is no module ", *index, " among ", counted(std::ssize(nodes) - 1, "descendant"));
     }
@@ -241,10 +242,10 @@ ModulePointer descendant(Module& root, const std::variant<std::string, int64_t>&
   }
   std::vector<std::string> paths;
   for (const Node& node : nodes) {
-    if (node.path == std::get<std::string>(place)) return node.module;
+    if (node.path == std::get<std::string>(path_or_index)) return node.module;
     if (node.depth > 0) paths.push_back(node.path);
   }
-  fail_unknown("child module", std::get<std::string>(place), paths);
+  fail_unknown("child module", std::get<std::string>(path_or_index), paths);
 }
 
 Tensors inputs_for(const Module& root, Tensors inputs) {

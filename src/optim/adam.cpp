@@ -22,7 +22,7 @@ struct Adam {
     for (size_t slot = 1; slot <= (amsgrad ? 3 : 2); ++slot) zeros_at_first(state[slot], parameter);
   }
 
-  void fused(const Fused& call) const {
+  void fused(const FusedArguments& call) const {
     constexpr auto kernel = decoupled ? at::_ops::_fused_adamw__tensor_lr::call
                                       : at::_ops::_fused_adam__tensor_lr::call;
     kernel(call.parameters, call.gradients, call.state[1], call.state[2],
@@ -30,11 +30,12 @@ struct Adam {
            beta1, beta2, decay, eps, amsgrad, /*maximize=*/false, call.grad_scale, call.found_inf);
   }
 
-  // The margins cover the decay until the next time. Only beside `eps` is what goes negligible.
-  void settle(const NamedTensors& state) const {
+  // Runs every 32 steps, and the margins cover the decay in between. A moment this small is
+  // negligible only because `eps` is added to the denominator, so a tiny `eps` turns this off.
+  void flush_subnormals(const NamedTensors& state) const {
     if (*state[0].const_data_ptr<int64_t>() % 32 != 0 || eps < 1e-12) return;
-    zero_vanishing(state[1], 1e8);
-    zero_vanishing(state[2], 10);
+    flush_near_subnormals(state[1], 1e8);
+    flush_near_subnormals(state[2], 10);
   }
 
   void update(const Tensor& parameter, Tensor gradient, NamedTensors& state) const {

@@ -7,7 +7,7 @@
 namespace kiln::optim {
 namespace {
 
-// A kernel pairs elements by their place in memory.
+// A fused kernel pairs elements by memory offset, so the strides must match.
 Tensor laid_out_like(const Tensor& parameter, Tensor tensor) {
   const bool fits = tensor.strides() == parameter.strides() &&
                     tensor.dtype() == parameter.dtype() && tensor.device() == parameter.device() &&
@@ -17,7 +17,7 @@ Tensor laid_out_like(const Tensor& parameter, Tensor tensor) {
       .copy_(tensor);
 }
 
-// A GPU's kernel reads its counts from the device, as reals.
+// A GPU's kernel reads the step counts from the device, as float32.
 Tensors counts_on(at::Device device, const Tensors& counts) {
   return at::stack(counts).to(at::kFloat).to(device, /*non_blocking=*/true).unbind();
 }
@@ -45,8 +45,8 @@ void add_to_bucket(std::vector<Bucket>& buckets, Parameter& parameter) {
   (found == buckets.end() ? buckets.emplace_back() : *found).push_back(&parameter);
 }
 
-Fused fused_arguments(const Rule& rule, const Bucket& bucket) {
-  Fused call;
+FusedArguments fused_arguments(const Rule& rule, const Bucket& bucket) {
+  FusedArguments call;
   call.state.resize(rule.slots.size());
   call.parameters.reserve(bucket.size());
   call.gradients.reserve(bucket.size());
@@ -68,7 +68,7 @@ Fused fused_arguments(const Rule& rule, const Bucket& bucket) {
 }
 
 void fused_step(const Rule& rule, args::Options& options, const Bucket& bucket) {
-  Fused call = fused_arguments(rule, bucket);
+  FusedArguments call = fused_arguments(rule, bucket);
   call.rate = at::scalar_tensor(rule.learning_rate(options), at::kDouble);
   const at::Device device = call.parameters.front().device();
   for (size_t i = 0; i < rule.slots.size(); ++i) {
@@ -78,15 +78,15 @@ void fused_step(const Rule& rule, args::Options& options, const Bucket& bucket) 
   }
   mark_changed(call.parameters);
   rule.fused(options, call);
-  if (!device.is_cpu() || !rule.settle) return;
-  for (const Parameter* parameter : bucket) rule.settle(options, parameter->state);
+  if (!device.is_cpu() || !rule.flush_subnormals) return;
+  for (const Parameter* parameter : bucket) rule.flush_subnormals(options, parameter->state);
 }
 
 void mark_changed(const Tensors& parameters) {
   for (const Tensor& parameter : parameters) parameter.unsafeGetTensorImpl()->bump_version();
 }
 
-void zero_vanishing(const Tensor& average, double margin) {
+void flush_near_subnormals(const Tensor& average, double margin) {
   const double smallest = average.scalar_type() == at::kDouble ? DBL_MIN : FLT_MIN;
   Tensor result = average;
   at::hardshrink_out(result, average, smallest * margin);

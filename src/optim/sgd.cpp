@@ -28,16 +28,17 @@ struct Sgd {
     if (momentum != 0) zeros_at_first(state[0], parameter);
   }
 
-  void fused(const Fused& call) const {
+  void fused(const FusedArguments& call) const {
     at::_fused_sgd_(call.parameters, call.gradients,
                     momentum != 0 ? at::TensorList(call.state[0]) : at::TensorList(), decay,
                     momentum, call.rate, dampening, nesterov, /*maximize=*/false,
                     /*is_first_step=*/false, call.grad_scale, call.found_inf);
   }
 
-  // At every step, since there is no count by which a resumed run could pick the same ones.
-  void settle(const NamedTensors& state) const {
-    if (momentum != 0) zero_vanishing(state[0], 1e4);
+  // Runs at every step: SGD keeps no step count, so a resumed run could not repeat a sparser
+  // schedule.
+  void flush_subnormals(const NamedTensors& state) const {
+    if (momentum != 0) flush_near_subnormals(state[0], 1e4);
   }
 
   void update(const Tensor& parameter, Tensor gradient, NamedTensors& state) const {

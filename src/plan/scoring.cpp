@@ -9,9 +9,9 @@ namespace kiln::plan {
 namespace {
 
 using data::RowState;
-using runtime::Lease;
+using runtime::ScratchVector;
 
-bool needs_turns(const Network& network) { return network.is_stateful || network.runs_alone; }
+bool needs_lock(const Network& network) { return network.is_stateful || network.runs_alone; }
 
 bool are_all_known(const Port& port, const float* values, int64_t count) {
   if (port.is_index) {
@@ -27,40 +27,40 @@ bool are_all_known(const Port& port, const float* values, int64_t count) {
 }  // namespace
 
 Scoring::Scoring(Plan& plan, bool advances)
-    : turn_(plan),
-      held_(needs_turns(*turn_.setup->network) ? nullptr : turn_.setup),
-      setup_(*turn_.setup),
+    : locked_(plan),
+      held_(needs_lock(*locked_.setup->network) ? nullptr : locked_.setup),
+      setup_(*locked_.setup),
       network_(*setup_.network),
       advances_(advances) {
-  if (held_) turn_.lock.unlock();
+  if (held_) locked_.lock.unlock();
   if (network_.runs_alone) alone_ = std::unique_lock(network_.alone);
 }
 
 void Scoring::begin(int64_t count) {
   if (!network_.is_stateful) return;
-  // A single row is checked before anything changes, so it needs no way back.
+  // A single row is checked before anything changes, so it needs no rollback.
   const bool undoes = !advances_ || count > 1 || network_.executable.can_fail();
-  transaction_.emplace(turn_.state.streams, network_.group_sizes, undoes);
-  if (setup_.options.leap) clock_ = turn_.state.clock;
+  transaction_.emplace(locked_.state.streams, network_.group_sizes, undoes);
+  if (setup_.options.leap) clock_ = locked_.state.clock;
 }
 
 bool Scoring::commit() {
-  if (held_) turn_.lock.lock();
-  State& state = turn_.state;
+  if (held_) locked_.lock.lock();
+  State& state = locked_.state;
   if (!first_key_types_.empty()) state.key_types = std::move(first_key_types_);
   if (transaction_) transaction_->commit();
   if (clock_) state.clock = *clock_;
   state.counts += counts_;
-  return turn_.setup.get() == &setup_;
+  return locked_.setup.get() == &setup_;
 }
 
-void Scoring::await_preparing(Group* group) {
-  if (group && network_.executable.can_prepare()) turn_.state.streams.enqueue(*group);
+void Scoring::enqueue_for_prepare(Group* group) {
+  if (group && network_.executable.can_prepare()) locked_.state.streams.enqueue(*group);
 }
 
 // `found` is null for a new group.
 Group* Scoring::admit(const GroupKey& key, Group* found, FunctionRef<void()> run_batch) {
-  Streams& streams = turn_.state.streams;
+  Streams& streams = locked_.state.streams;
   if (found) {
     if (found->is_stale) replay_history(network_, streams, *found);
     transaction_->change(*found);
@@ -83,17 +83,17 @@ void Scoring::score_arrays(int64_t count, FunctionRef<void(int64_t, size_t, floa
   const std::vector<Port>& ports = network_.interface.inputs;
   const std::vector<runtime::Slot>& slots = network_.executable.inputs();
   const size_t outputs = network_.interface.outputs.size();
-  const auto take = [&](int64_t, int64_t place) {
-    ++(batch.output(0, place) ? counts_.scored : counts_.early);
-    for (size_t port = 0; port < outputs; ++port) write(port, batch.output(port, place));
+  const auto take = [&](int64_t, int64_t batch_index) {
+    ++(batch.output(0, batch_index) ? counts_.scored : counts_.early);
+    for (size_t port = 0; port < outputs; ++port) write(port, batch.output(port, batch_index));
   };
-  std::optional<Lease<data::Column>> kept;
+  std::optional<ScratchVector<data::Column>> kept;
   if (transaction_) kept.emplace(ports.size());
   // A null would stay in carried state for ever, so its input is always skipped.
   const bool skips = setup_.skips || network_.carries;
   for (int64_t i = 0; i < count; ++i) {
-    Group* group = transaction_ ? turn_.state.streams.find({}) : nullptr;
-    if (group && group->is_stale) replay_history(network_, turn_.state.streams, *group);
+    Group* group = transaction_ ? locked_.state.streams.find({}) : nullptr;
+    if (group && group->is_stale) replay_history(network_, locked_.state.streams, *group);
     batch.make_room(group, take);
     bool is_skipped = false;
     for (size_t port = 0; port < ports.size(); ++port) {
@@ -115,7 +115,7 @@ void Scoring::score_arrays(int64_t count, FunctionRef<void(int64_t, size_t, floa
         column.width = slots[port].count;
       }
       transaction_->keep_row(network_.history, {kept->data(), 0, i}, *group);
-      await_preparing(group);
+      enqueue_for_prepare(group);
     }
     batch.add(i, group, take);
   }
@@ -143,14 +143,14 @@ Timing Scoring::timing_of(Row row, Time now, const Group* group) {
 Group* Scoring::group_for(Row row, FunctionRef<void()> run_batch) {
   const RowEncoder& encoder = *network_.encoder;
   const GroupKey key = encoder.group_of(row);
-  KeyTypes& known_types = turn_.state.key_types;
+  KeyTypes& known_types = locked_.state.key_types;
   encoder.check_key_types(row, known_types.empty() ? first_key_types_ : known_types);
   const std::optional<Time> time = encoder.time_of(row, /*allows_nulls=*/setup_.skips);
   if (setup_.skips && ((encoder.time_name() && !time) || encoder.has_null_key(row))) {
     ++counts_.nulls;
     return nullptr;
   }
-  Group* group = turn_.state.streams.find(key);
+  Group* group = locked_.state.streams.find(key);
   const Timing timing = time ? timing_of(row, *time, group) : Timing::in_order;
   if (timing == Timing::backwards || timing == Timing::leaps) {
     ++(timing == Timing::leaps ? counts_.leaps : counts_.late);
@@ -173,17 +173,17 @@ void Scoring::score_rows(int64_t count, FunctionRef<Row(int64_t)> row_at, double
   const data::Encoding& encoding = *network_.encoding;
   const int64_t outputs = network_.executable.outputs()[0].count, width = network_.result_width;
   const size_t drift_sums = advances_ ? setup_.drift_sums : 0;
-  // Several rows are summed apart from the plan's own sums, in case a later one fails.
+  // The drift of several rows is summed apart from the plan's, in case a later row fails.
   const size_t own_sums = count > 1 ? drift_sums : 0;
-  Lease<double> memory(encoder.observed() + outputs + own_sums);
+  ScratchVector<double> memory(encoder.observed() + outputs + own_sums);
   double *numbers = memory.data(), *activated = numbers + encoder.observed();
   const std::span sums(activated + outputs, own_sums);
   std::ranges::fill(sums, 0);
   std::fill_n(results, count * width, NAN);
 
   Batch batch(network_, count);
-  const auto take = [&](int64_t position, int64_t place) {
-    const float* output = batch.output(0, place);
+  const auto take = [&](int64_t position, int64_t batch_index) {
+    const float* output = batch.output(0, batch_index);
     ++(output ? counts_.scored : counts_.early);
     if (!output) return;
     double* result = results + position * width;
@@ -214,14 +214,14 @@ void Scoring::score_rows(int64_t count, FunctionRef<Row(int64_t)> row_at, double
     counts_.unseen += encoder.write(row, numbers, batch.input(0), batch.indices());
     if (!sums.empty()) add_to_drift(encoder, numbers, sums.data());
     is_any_usable = true;
-    await_preparing(group);
+    enqueue_for_prepare(group);
     batch.add(i, group, take);
   }
   batch.run(take);
   deliver();
 
   if (!advances_ || !commit() || drift_sums == 0 || !is_any_usable) return;
-  std::vector<double>& drift = turn_.state.drift;
+  std::vector<double>& drift = locked_.state.drift;
   if (sums.empty()) return add_to_drift(encoder, numbers, drift.data());
   std::ranges::transform(drift, sums, drift.begin(), std::plus());
 }

@@ -5,7 +5,7 @@
 namespace kiln::plan {
 namespace {
 
-// How the rows that one network's groups have kept serve another.
+// How the columns of the old network's row history map to the new network's, or why they cannot.
 struct Handover {
   std::optional<std::string> obstacle;
   std::vector<size_t> sources;  // for each of the new history's columns, the old one
@@ -90,21 +90,21 @@ std::vector<std::string> notes_on_kept_rows(const Network& old, const Network& n
 SwapReport swap_network(Plan& plan, Plan& retrained) {
   const SetupPointer offered = retrained.setup();
   const Network& next = *offered->network;
-  // Declared before the turn, so that other threads do not wait while they are freed.
+  // Declared before the lock is taken, so that other threads do not wait while these are freed.
   SetupPointer retired;
   Streams dropped;
   std::vector<Group> histories;
 
-  const Plan::Turn turn(plan);
-  State& state = turn.state;
-  const Network& old = *turn.setup->network;
+  const Plan::Locked locked(plan);
+  State& state = locked.state;
+  const Network& old = *locked.setup->network;
   if (!old.encoding != !next.encoding) {
     fail(
         "one plan scores the rows of a table and the other arrays, so neither can replace the "
         "other");
   }
   auto setup =
-      std::make_shared<Setup>(offered->network, offered->options.over(turn.setup->options));
+      std::make_shared<Setup>(offered->network, offered->options.over(locked.setup->options));
   std::vector<double> drift(setup->drift_sums);
 
   SwapReport report;
@@ -152,7 +152,7 @@ SwapReport swap_network(Plan& plan, Plan& retrained) {
   }
   state.drift = std::move(drift);
   ++state.counts.swaps;
-  retired = std::exchange(turn.setup, std::move(setup));
+  retired = std::exchange(locked.setup, std::move(setup));
   return report;
 }
 

@@ -3,10 +3,10 @@
 
 #include <mutex>
 #include <string_view>
+#include <thread>
 
 #ifdef KILN_HAS_LIBXSMM
 #include <libxsmm.h>
-#include <sched.h>
 #endif
 
 namespace kiln::runtime {
@@ -25,14 +25,17 @@ bool uses_libxsmm() {
 extern "C" int __wrap_putenv(char*) { return 0; }
 
 // conda-forge's archive calls pthread_yield, which glibc has not let programs link to since 2.34.
-extern "C" int __wrap_pthread_yield() { return sched_yield(); }
+extern "C" int __wrap_pthread_yield() {
+  std::this_thread::yield();
+  return 0;
+}
 
 // NOLINTEND(bugprone-reserved-identifier)
 
 bool is_built_with_libxsmm() { return true; }
 
 Product::Product(ProductShape shape) : shape_(shape) {
-  // Its kernels address their operands with 32 bits.
+  // libxsmm's kernels address their operands with 32-bit offsets.
   const int64_t reach =
       std::max(int64_t{shape.k} * shape.lda, int64_t{shape.n} * std::max(shape.ldb, shape.ldc));
   if (!uses_libxsmm() || reach > (1 << 28)) return;

@@ -1,4 +1,5 @@
-// Recurrent layers, in each order of their steps.
+// Recurrent layers, for each RecurrentStep::Order. The gates come from two projections: the input's
+// (W x, `projected`) and the hidden state's (U h + b, `recurrent`).
 #include <algorithm>
 #include <cstring>
 #include <utility>
@@ -25,14 +26,14 @@ class BoundLayer {
         from_(binding.slots[step.from]),
         to_(binding.to),
         first_state_(binding.slot_if_any(step.first_state)),
-        first_share_(binding.slot_if_any(step.first_share)),
+        first_projection_(binding.slot_if_any(step.first_projection)),
         width_(step.width),
         gates_(std::ssize(step.bias)),
         sequences_(from_.count / gates_ / (step.repeats_input ? 1 : step.steps)),
         matrix_(binding.matrices(step.weights, 1, step.bias, {})[0]),
         work_(matrix_.scratch_floats()) {
-    // A first share leaves a single step nothing to multiply.
-    if (first_share_ && step.steps == 1) {
+    // With the first hidden projection supplied, a single step has nothing to multiply.
+    if (first_projection_ && step.steps == 1) {
       binding.weights_read.clear();
       binding.engine = kernels().name;
     }
@@ -56,26 +57,26 @@ class BoundLayer {
  private:
   static constexpr int64_t rows_at_once = 64;
 
-  // A GRU keeps the input's share of the gates apart from the hidden state's. The others add them.
-  bool adds_shares() const { return step_.cell != Cell::gru; }
+  // A GRU keeps the input and hidden projections apart. The other cells add them.
+  bool adds_projections() const { return step_.cell != Cell::gru; }
 
   void multiply(const float* hidden, int64_t rows, const float* projected, int64_t stride,
                 float* gates, float* scratch, bool backwards = false) const {
-    matrix_.multiply(
-        {hidden, rows, gates, scratch, adds_shares() ? projected : nullptr, stride, backwards});
+    matrix_.multiply({hidden, rows, gates, scratch, adds_projections() ? projected : nullptr,
+                      stride, backwards});
   }
 
-  // The same for rows whose products have been made already.
-  void take_shares(const float* shares, int64_t rows, const float* projected, int64_t stride,
-                   float* gates) const {
-    if (!adds_shares()) return void(std::copy_n(shares, rows * gates_, gates));
+  // As `multiply`, for rows whose hidden projections (`recurrent`) are already computed.
+  void combine_projections(const float* recurrent, int64_t rows, const float* projected,
+                           int64_t stride, float* gates) const {
+    if (!adds_projections()) return void(std::copy_n(recurrent, rows * gates_, gates));
     for (int64_t row = 0; row < rows; ++row) {
-      kernels_.combine(Binary::add, shares + row * gates_, projected + row * stride, gates_,
+      kernels_.combine(Binary::add, recurrent + row * gates_, projected + row * stride, gates_,
                        gates + row * gates_);
     }
   }
 
-  // Moves rows on, from the place `old` among the states to `next`.
+  // Applies the cell: reads the states from row `old` on, and writes them from row `next` on.
   void finish(float* gates, int64_t rows, const float* projected, int64_t stride, States states,
               int64_t old = 0, int64_t next = 0) const {
     float* hidden = states.hidden + next * width_;
@@ -103,7 +104,7 @@ class BoundLayer {
     }
   }
 
-  // Past the last step is the place of the final cell state.
+  // The address of a step's output. `step == steps` gives that of the final cell state.
   float* result(const Frame& frame, int64_t input, int64_t sequence, int64_t step) const {
     const int64_t row =
         step < step_.steps ? sequence * step_.steps + step : sequences_ * step_.steps + sequence;
@@ -128,8 +129,9 @@ class BoundLayer {
     for (int64_t taken = 0; taken < step_.steps; ++taken) {
       const int64_t at = step_.order == Order::backwards ? step_.steps - 1 - taken : taken;
       const float* projected = frame.at(from_) + first * stride + at * gates_;
-      if (taken == 0 && first_share_) {
-        take_shares(frame.at(*first_share_) + first * gates_, rows, projected, stride, gates);
+      if (taken == 0 && first_projection_) {
+        combine_projections(frame.at(*first_projection_) + first * gates_, rows, projected, stride,
+                            gates);
       } else {
         multiply(states.hidden, rows, projected, stride, gates, frame.scratch, taken % 2 == 1);
       }
@@ -174,11 +176,11 @@ class BoundLayer {
     }
   }
 
-  // A group keeps the hidden state's share of the next gates, and then its states.
+  // A group's state holds the hidden projection for the next tick, then the hidden and cell states.
   void run_carried(const Frame& frame, int64_t input) const {
     const Tick& tick = frame.ticks[input];
-    float* shares = tick.state + step_.state;
-    float* hidden = shares + sequences_ * gates_;
+    float* recurrent = tick.state + step_.state;
+    float* hidden = recurrent + sequences_ * gates_;
     const States states{hidden, hidden + sequences_ * width_};
     float* gates = frame.scratch + work_;
     const float* projected = frame.of(from_, input);
@@ -186,11 +188,11 @@ class BoundLayer {
       start(frame, input, row, states, row);
     }
     if (overlap(frame.phase, Phase::prepare)) {
-      multiply(hidden, sequences_, nullptr, 0, shares, frame.scratch);
+      multiply(hidden, sequences_, nullptr, 0, recurrent, frame.scratch);
     }
     if (!overlap(frame.phase, Phase::answer)) return;
     for (int64_t row = 0; tick.number >= step_.delay && row < sequences_; ++row) {
-      take_shares(shares + row * gates_, 1, projected + row * gates_, 0, gates);
+      combine_projections(recurrent + row * gates_, 1, projected + row * gates_, 0, gates);
       finish(gates, 1, projected + row * gates_, 0, states, row, row);
     }
     std::copy_n(hidden, to_.count, result(frame, input, 0, 0));
@@ -199,7 +201,7 @@ class BoundLayer {
   const Kernels& kernels_ = kernels();
   RecurrentStep step_;
   Slot from_, to_;
-  std::optional<Slot> first_state_, first_share_;
+  std::optional<Slot> first_state_, first_projection_;
   int64_t width_, gates_, sequences_;
   Matrix matrix_;
   int64_t work_;  // the scratch that the matrix needs

@@ -1,4 +1,4 @@
-// Scoring a fitted model: rows or tables in, and what `predict` would give out.
+// Scoring a fitted model: takes rows or tables, and returns what `predict` would.
 #include "os/memory.h"
 #include "score_api/column_binding.h"
 #include "score_api/predictions.h"
@@ -11,7 +11,8 @@ Value score_rows(args::Objects& objects, plan::Scoring& scoring, View x) {
   ColumnBinding binding(objects, scoring.setup(), x);
   const int64_t count = binding.count();
 
-  // Of a type of its own, since the plan leases doubles too.
+  // A type of its own gets its own thread-local vector, since the plan is using the one for
+  // doubles.
   struct Result {
     double value;
   };
@@ -20,8 +21,8 @@ Value score_rows(args::Objects& objects, plan::Scoring& scoring, View x) {
         16 * static_cast<double>(count) * static_cast<double>(network.result_width), "the result");
   }
   const auto size = static_cast<size_t>(count * network.result_width);
-  runtime::Lease<Result> lease(size);
-  const std::span results(reinterpret_cast<double*>(lease.data()), size);
+  runtime::ScratchVector<Result> scratch(size);
+  const std::span results(reinterpret_cast<double*>(scratch.data()), size);
   const data::Encoding& encoding = *network.encoding;
   std::optional<Value> made;
   const auto deliver = [&] {

@@ -2,8 +2,8 @@
 
 #include <c10/util/ScopeExit.h>
 
-#include "nn/inference.h"
 #include "nn/kind.h"
+#include "nn/size_inference.h"
 #include "optim/gradients.h"
 #include "train/distributed/replica.h"
 
@@ -40,9 +40,9 @@ Step::Job model_job(const Model& model, decltype(Step::Job::observe) observe) {
           .options = model.train.settings.step()};
 }
 
-// Gives `visit` each of this task's batches, with the state that it returned for the one before if
-// `hidden` is set. Meanwhile `shown` has that batch selected, for callbacks to read. In a world, it
-// is given this rank's share of the batch, which has no inputs if it has no rows.
+// Calls `visit` on each of this task's batches, with the hidden state that it returned for the
+// previous batch if `hidden` is set. Meanwhile `shown` has that batch selected, for callbacks to
+// read. With several ranks, `visit` gets this rank's share, which has no inputs if it has no rows.
 void for_each_batch(Phase phase, Phase& shown,
                     const std::function<Tensors(const data::Batch&, bool is_last)>& visit,
                     const std::function<Share(int64_t rows)>& share_out = {}) {
@@ -80,7 +80,7 @@ void start_shared_pass(const Model& model, Phase& phase, World& world) {
     for (const Tensor& tensor : side->tensors) shapes.push_back(tensor_summary(tensor));
   }
   world.agree("the data", shapes);
-  phase.data.set_order(leaders_tensor(world, "the order of the rows", phase.data.order()));
+  phase.data.set_order(root_tensor(world, "the order of the rows", phase.data.order()));
   if (nn::has_unknown_sizes(*model.module)) {
     const nn::ForcedMode mode(false, false);
     data::Dataset sample = phase.data;
@@ -89,7 +89,7 @@ void start_shared_pass(const Model& model, Phase& phase, World& world) {
     for (Tensor& input : inputs) input = input.clone();  // a module may overwrite its input
     nn::run(*model.module, std::move(inputs));
   }
-  adopt_leaders_model(world, model);
+  broadcast_model(world, model);
 }
 
 void train_in_world(const Model& model, Phase& phase, Phase& shown, Metrics& metrics,
@@ -101,7 +101,7 @@ void train_in_world(const Model& model, Phase& phase, Phase& shown, Metrics& met
   }
   start_shared_pass(model, phase, world);
   Replica replica(world, model);
-  replica.diverge();
+  replica.seed_by_rank();
   BatchResult own;
   Step step(model,
             replica.shared(model_job(model, [&](const data::Batch&, const BatchResult& result) {

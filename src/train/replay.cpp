@@ -47,7 +47,8 @@ std::optional<std::string> Step::Replay::standing_obstacle() const {
   return std::nullopt;
 }
 
-Tensors Step::Replay::warm_up(const data::Batch& given, const data::Batch& batch, Place place) {
+Tensors Step::Replay::warm_up(const data::Batch& given, const data::Batch& batch,
+                              BatchOptions options) {
   BatchResult result;
   step_.begin();
   failed_ = at::zeros({}, at::dtype(at::kFloat).device(step_.device_));
@@ -57,11 +58,11 @@ Tensors Step::Replay::warm_up(const data::Batch& given, const data::Batch& batch
   });
   if (failed_.item<float>() != 0) fail_as_eager({given});
   step_.job_.observe(given, with_weight_read(result));
-  step_.update(place.rate_factor);
+  step_.update(options.rate_factor);
   return std::move(result.outputs);
 }
 
-// The flag does not say what was wrong. Running the batches again, with their checks, does.
+// `failed_` does not say what was wrong, so the batches are run again eagerly, with their checks.
 void Step::Replay::fail_as_eager(const std::vector<data::Batch>& batches) {
   step_.model_.optimizer->drop_gradients();
   step_.keep_statistics();
@@ -105,15 +106,16 @@ void Step::Replay::captured_step(const data::Batch& batch) {
   for (Tensor& output : result_.outputs) output = output.detach();
   if (step_.job_.not_finite) failed_.masked_fill_(step_.checksum().isfinite().logical_not(), 1);
   const Tensor has_failed = failed_.ne(0);
-  for (size_t i = 0; i < step_.exposed_.size(); ++i) {
-    step_.exposed_[i].copy_(at::where(has_failed, step_.copies_[i], step_.exposed_[i]));
+  for (size_t i = 0; i < step_.statistics_.size(); ++i) {
+    step_.statistics_[i].copy_(at::where(has_failed, step_.backups_[i], step_.statistics_[i]));
   }
   clip(optimizer, step_.model_.train.settings);
   if (update_) update_->run(failed_);
 }
 
-Tensors Step::Replay::replay(const data::Batch& given, const data::Batch& batch, Place place) {
-  if (update_) update_->set_rates(place.rate_factor);
+Tensors Step::Replay::replay(const data::Batch& given, const data::Batch& batch,
+                             BatchOptions options) {
+  if (update_) update_->set_rates(options.rate_factor);
   graph_.replay(end_to_end(batch));
   if (update_) update_->mark_changed();
 
@@ -136,11 +138,11 @@ void Step::Replay::catch_up() {
   for (const auto& [given, result] : waiting) step_.job_.observe(given, with_weight_read(result));
 }
 
-std::optional<Tensors> Step::Replay::operator()(const data::Batch& given, Place place) {
+std::optional<Tensors> Step::Replay::operator()(const data::Batch& given, BatchOptions options) {
   if (given.inputs.empty()) return std::nullopt;
   const bool fits = graph_.fits(end_to_end(given));
   if (graph_.is_captured() && !fits) return std::nullopt;
-  if (fits && graph_.is_warm() && !graph_.is_captured() && !place.is_last) capture(given);
+  if (fits && graph_.is_warm() && !graph_.is_captured() && !options.is_last) capture(given);
   if (const auto& reason = graph_.obstacle()) {
     if (!std::exchange(step_.has_said_why_, true)) {
       TORCH_WARN("training without a graph: ", *reason);
@@ -148,8 +150,8 @@ std::optional<Tensors> Step::Replay::operator()(const data::Batch& given, Place 
     return std::nullopt;
   }
   const data::Batch batch = uploaded(given, step_.device_);
-  if (graph_.is_captured()) return replay(given, batch, place);
-  return step_.undone_on_failure([&] { return warm_up(given, batch, place); });
+  if (graph_.is_captured()) return replay(given, batch, options);
+  return step_.undone_on_failure([&] { return warm_up(given, batch, options); });
 }
 
 }  // namespace kiln::train

@@ -2,7 +2,7 @@
 
 #include <c10/util/ScopeExit.h>
 
-#include "nn/inference.h"
+#include "nn/size_inference.h"
 #include "train/replay.h"
 #include "train/upload.h"
 
@@ -74,8 +74,8 @@ Step::Step(const Model& model, Job job)
   for (const auto& [name, buffer] : model.module->all_buffers()) {
     if (name.ends_with("running_mean") || name.ends_with("running_var") ||
         name.ends_with("num_batches_tracked")) {
-      exposed_.push_back(buffer);
-      copies_.push_back(at::empty_like(buffer));
+      statistics_.push_back(buffer);
+      backups_.push_back(at::empty_like(buffer));
     }
   }
 }
@@ -88,9 +88,9 @@ void Step::begin() {
   loss_.reset();
 }
 
-void Step::keep_statistics() { copy_each(copies_, exposed_); }
+void Step::keep_statistics() { copy_each(backups_, statistics_); }
 
-void Step::restore_statistics() { copy_each(exposed_, copies_); }
+void Step::restore_statistics() { copy_each(statistics_, backups_); }
 
 Tensors Step::undone_on_failure(c10::function_ref<Tensors()> work) {
   if (batches_ == 0) keep_statistics();
@@ -167,7 +167,7 @@ bool Step::settle_gradients() {
   if (is_scaled) scale_gradients(optimizer, 1 / scale.factor);
   if (is_scaled || job_.not_finite) {
     const bool is_finite = is_finite_number(checksum());
-    // Below 1, the scale is not what overflowed.
+    // Once the scale is down to 1, loss scaling cannot be the cause of the overflow.
     const bool may_mend = is_scaled && scale.factor > 1;
     if (!is_finite && job_.not_finite && !(may_mend && is_finite_number(loss_))) {
       optimizer.drop_gradients();
@@ -185,24 +185,25 @@ void Step::update(double rate_factor) {
   with_rates_scaled(*model_.optimizer, rate_factor, [&] { model_.optimizer->step(); });
 }
 
-Tensors Step::take(const data::Batch& given, Place place, bool ends) {
+Tensors Step::take(const data::Batch& given, BatchOptions options, bool ends) {
   optim::Optimizer& optimizer = *model_.optimizer;
   const data::Batch batch = uploaded(given, device_);
   if (!optimizer.rule().minimize) {
     if (batches_ == 0) begin();
     BatchResult result = add_gradients(batch, ends, &given);
-    if (ends) update(place.rate_factor);
+    if (ends) update(options.rate_factor);
     return std::move(result.outputs);
   }
 
-  // A line search lays all the parameters end to end before it first runs the module.
+  // A line search flattens the parameters before it first runs the module, so infer their sizes
+  // now.
   if (!batch.inputs.empty() && nn::has_unknown_sizes(*model_.module)) {
     const nn::ForcedMode mode(false, false);
     job_.forward(with_copied_inputs(batch));
   }
   Tensors outputs;
   const data::Batch* unobserved = &given;
-  with_rates_scaled(optimizer, place.rate_factor, [&] {
+  with_rates_scaled(optimizer, options.rate_factor, [&] {
     optimizer.step([&] {
       begin();
       BatchResult result = add_gradients(with_copied_inputs(batch), true, unobserved);
@@ -214,24 +215,24 @@ Tensors Step::take(const data::Batch& given, Place place, bool ends) {
   return outputs;
 }
 
-Tensors Step::operator()(const data::Batch& batch, Place place) {
-  const bool ends = place.is_last || batches_ + 1 == accumulate_;
+Tensors Step::operator()(const data::Batch& batch, BatchOptions options) {
+  const bool ends = options.is_last || batches_ + 1 == accumulate_;
   Tensors outputs;
   precision_.with_kernels([&] {
-    if (job_.options.graph == true && place.avoids_graph) {
+    if (job_.options.graph == true && options.avoids_graph) {
       finish();
     } else if (job_.options.graph == true) {
       if (!replay_) replay_ = std::make_unique<Replay>(*this);
-      if (auto replayed = (*replay_)(batch, place)) {
+      if (auto replayed = (*replay_)(batch, options)) {
         outputs = std::move(*replayed);
         return;
       }
       if (replay_->is_captured()) finish();
     }
-    outputs = undone_on_failure([&] { return take(batch, place, ends); });
+    outputs = undone_on_failure([&] { return take(batch, options, ends); });
   });
   batches_ = ends ? 0 : batches_ + 1;
-  if (place.is_last) finish();
+  if (options.is_last) finish();
   return outputs;
 }
 

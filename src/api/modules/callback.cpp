@@ -7,7 +7,7 @@ namespace kiln::api {
 namespace {
 
 Value apply_callback(const std::string& code, std::vector<Value> arguments) {
-  const CallbackTurn turn;
+  const CallbackScope scope;
   std::array<kdb::K, 1 + nn::Callback::inputs.most> raw{};  // the first null ends the arguments
   for (size_t i = 0; i < arguments.size(); ++i) raw.at(i) = std::move(arguments[i]).release();
   return result_from_q(kdb::k(0, code.c_str(), raw[0], raw[1], raw[2], raw[3], kdb::K{}),
@@ -16,7 +16,8 @@ Value apply_callback(const std::string& code, std::vector<Value> arguments) {
 
 Tensor invoke_callback(Ownership ownership, const std::string& code, nn::Module& module,
                        const Tensors& inputs) {
-  // It never succeeds for manual handles, so the temporary ones are freed however this ends.
+  // With manual handles this Call never succeeds, so it frees its handles however the callback
+  // ends.
   Call temporary(ownership, {});
   std::vector<Value> arguments;
   arguments.reserve(1 + inputs.size());
@@ -49,7 +50,7 @@ Value callback_signatures(Call& call, View x) {
 
 void connect_callbacks(Call& call, nn::Module& root) {
   for (const nn::Node& node : root.nodes()) {
-    if (node.module->kind().name != "callback") continue;
+    if (!node.module->kind().has(nn::Trait::calls_q)) continue;
     node.module->edit_options<nn::Callback>().invoke =
         std::bind_front(invoke_callback, call.ownership());
   }

@@ -1,17 +1,18 @@
-// What `fit` shows, logs and saves, which rank 0 alone does, and its callback and Ctrl-C.
+// The side effects of `fit`: it prints, logs and checkpoints on rank 0 alone, and it calls the
+// user's callback and watches for Ctrl-C.
 #pragma once
 
 #include "api/tables/fit_options.h"
-#include "api/tables/interrupt.h"
 #include "io/event_log.h"
 #include "io/progress.h"
+#include "os/signals.h"
 
 namespace kiln::api {
 
 class FitReporter final : public train::FitObserver {
  public:
-  // With no model to save, as in `learn`, it shows only the bar.
-  FitReporter(train::ModelPointer model, FitExtras extras, int64_t epochs, bool leads);
+  // If `model` is null, as in `learn`, there is no checkpoint, and only the progress bar is shown.
+  FitReporter(train::ModelPointer model, FitExtras extras, int64_t epochs, bool is_root);
 
   void stop_if_interrupted() const;
   // Erases the bar, since the chunk's function may print.
@@ -27,14 +28,14 @@ class FitReporter final : public train::FitObserver {
 
   const train::ModelPointer model_;
   const FitExtras extras_;
-  const bool leads_;
+  const bool is_root_;
   const InterruptCatcher interrupt_;
   std::optional<io::ProgressDisplay> display_;
   std::optional<io::EventLog> log_;
   bool weighs_rows_ = false, is_first_epoch_ = true;
 };
 
-// Has the job call this before it reads each chunk.
+// Makes the job call `action` before it reads each chunk.
 void before_each_chunk(train::FitJob& job, std::function<void()> action);
 
 }  // namespace kiln::api

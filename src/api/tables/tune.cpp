@@ -1,9 +1,9 @@
-// `tune`.
+// `tune`: a search over hyperparameters, scored on folds.
 #include <set>
 
+#include "api/inspection/workflow_options.h"
 #include "api/tables/catalog.h"
 #include "api/tables/folded_data.h"
-#include "api/workflow_options.h"
 
 namespace kiln::api {
 namespace {
@@ -159,7 +159,7 @@ Value tune_in_world(Call& call, View first, train::World& world) {
                         given.read<data::FoldOptions>(data::folds_signature()));
   data.agree(world);
   const train::SeededDraws draws(walk.seed);
-  const Value trials = leaders_value(world, trials_of(call, options, walk.metrics.all_names()));
+  const Value trials = broadcast_value(world, trials_of(call, options, walk.metrics.all_names()));
   const int64_t folds = data.count();
 
   const auto run_fold = [&](int64_t task) {
@@ -172,7 +172,7 @@ Value tune_in_world(Call& call, View first, train::World& world) {
     return Value::retain(k::Entries(test).at("figures"));
   };
   const auto report = [&](int64_t task, View figures) {
-    if (walk.quiet || !world.leads()) return;
+    if (walk.quiet || !world.is_root()) return;
     print_figures(text("trial ", task / folds + 1, "/", trials.view().count(), "  fold ",
                        task % folds + 1, "/", folds),
                   figures);
@@ -184,9 +184,9 @@ Value tune_in_world(Call& call, View first, train::World& world) {
 Value tune_options(Call& call, View first) {
   const train::WorldPointer world = train::World::current();
   Value result = k::null();
-  world->together([&] {
+  world->run_collectively([&] {
     result = tune_in_world(call, first, *world);
-    world->meet("the end of tune");
+    world->barrier("the end of tune");
   });
   return result;
 }

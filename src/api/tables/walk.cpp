@@ -1,7 +1,7 @@
-// `folds` and `walk`.
+// `folds` and `walk`: splitting a table into folds, and walk-forward validation.
+#include "api/inspection/workflow_options.h"
 #include "api/tables/catalog.h"
 #include "api/tables/folded_data.h"
-#include "api/workflow_options.h"
 
 namespace kiln::api {
 namespace {
@@ -13,8 +13,8 @@ Value list_folds(Call& call, View first) {
   return apply_q("{flip flip[x],flip y}", data.spans(), rows);
 }
 
-// The options of `fit` for a model that is trained from fold to fold. The folds' gap is for fit too
-// only if it validates, and the metrics are for the test rows unless it monitors them.
+// The options of `fit` for a model that is trained from fold to fold. `fit` gets the folds' gap
+// only if it validates, and gets the metrics only if it monitors them.
 FitOptions options_for_each_fit(Call& call, OptionSet given) {
   for (const char* name : {"resume", "checkpoint"}) {
     if (given.find(name)) fail(name, " is for one fit, and walk makes one for each fold");
@@ -42,7 +42,7 @@ Value walk_in_world(Call& call, View first, train::World& world) {
   data.agree(world);
 
   const auto report = [&](int64_t fold, View test) {
-    if (options.quiet || !world.leads()) return;
+    if (options.quiet || !world.is_root()) return;
     print_figures(text("fold ", fold + 1, "/", data.count()), k::Entries(test).at("figures"));
   };
   if (model && model->progress && model->progress->epochs() > 0) {
@@ -60,7 +60,7 @@ Value walk_in_world(Call& call, View first, train::World& world) {
     fit_with_options(model, training, options_for_each_fit(call, given), world);
     return data.test(train::Model(*model), fold, options);
   };
-  // Each fold of one model needs the fold before, so the ranks then share its batches instead.
+  // When one model is trained on fold after fold, the ranks split its batches instead of the folds.
   train::World alone;
   const Value tests = shared_results(model ? alone : world, data.count(), run_fold, report);
   const Value folds =
@@ -73,9 +73,9 @@ Value walk_in_world(Call& call, View first, train::World& world) {
 Value walk_forward(Call& call, View first) {
   const train::WorldPointer world = train::World::current();
   Value result = k::null();
-  world->together([&] {
+  world->run_collectively([&] {
     result = walk_in_world(call, first, *world);
-    world->meet("the end of walk");
+    world->barrier("the end of walk");
   });
   return result;
 }

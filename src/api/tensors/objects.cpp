@@ -15,7 +15,7 @@ int64_t stored_elements(const Tensor& t) {
                        : static_cast<int64_t>(t.storage().nbytes()) / t.element_size();
 }
 
-// A storage that is shared is charged to each tensor for its own part.
+// A tensor that shares its storage counts only its own elements.
 int64_t stored_bytes(const Tensor& t) {
   if (!t.defined()) return 0;
   if (t.is_sparse()) return static_cast<int64_t>(t._indices().nbytes() + t._values().nbytes());
@@ -144,7 +144,9 @@ Value object_result(const Object& object) {
   nn::ModulePointer module = module_of(object);
   check_not_compiled(object, "declared result");
   if (!module) fail("an optimizer has no result");
-  while (module->kind().name == "sequential" && !module->children().empty())
+  // ktorch looks inside a sequential, but not a seqnest.
+  while (module->kind().has(nn::Trait::sequence) && module->kind().has(nn::Trait::transparent) &&
+         !module->children().empty())
     module = module->children().back().module;
   return k::symbol(module->kind().result);
 }

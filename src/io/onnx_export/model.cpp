@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/json.h"
+#include "encoding/layout.h"
 #include "io/onnx_export/network.h"
 
 namespace kiln::io {
@@ -34,7 +35,7 @@ std::vector<Number> category_values(const Field& field) {
   return values;
 }
 
-// Inside, a column is batch x rows x items.
+// Within this class, a column has the shape batch x rows x items.
 class ModelWriter {
  public:
   using Name = OnnxWriter::Name;
@@ -54,10 +55,10 @@ class ModelWriter {
     for (const Field& field : encoding_.features) add_column(field);
     if (encoding_.groups) add_column(*encoding_.groups);
     std::vector<Name> floats, indices;
-    for (int64_t offset = 0; const Field& field : encoding_.features) {
+    for (const data::FeatureLayout& feature : data::InputLayout(encoding_).features) {
+      const Field& field = *feature.field;
       if (field.method == Method::index) {
-        indices.push_back(
-            onnx_.op("Add", {codes(field), whole(std::exchange(offset, offset + field.codes()))}));
+        indices.push_back(onnx_.op("Add", {codes(field), whole(feature.first_code)}));
       } else if (field.method == Method::onehot) {
         const Name slots = onnx_.constant(at::arange(field.codes(), at::kLong));
         floats.push_back(onnx_.cast(onnx_.op("Equal", {codes(field), slots}), OnnxWriter::real));
@@ -78,7 +79,7 @@ class ModelWriter {
     for (int64_t first = 0; const Field& target : encoding_.targets) {
       const int64_t start = std::exchange(first, first + encoding_.outputs(target));
       const Name own = onnx_.sliced(outputs, 1, start, first);
-      if (encoding_.gives_spread()) {
+      if (encoding_.predicts_distribution()) {
         decode_spread(target, own, result);
       } else {
         target.is_category() ? decode_class(target, own) : decode_numbers(target, own);
@@ -168,8 +169,8 @@ class ModelWriter {
     return onnx_.op("Mul", {onnx_.op("Sub", {x, part(0)}), part(1)});
   }
 
-  // Each step between two percentiles adds the share of it that lies below x, or a half if it has
-  // no length and x is there.
+  // Each interval between two percentiles adds the fraction of it that lies below x, or a half if
+  // it has zero length and x is on it.
   Name rank(const Field& field, const Name& x) {
     const Tensor all = at::tensor(field.percentiles, at::kDouble).view({field.numbers(), -1});
     const Tensor lengths = all.diff();
@@ -223,7 +224,7 @@ class ModelWriter {
           onnx_.op("Or", {in_window(is_unknown), onnx_.op("Not", {onnx_.op("Equal", {x, x})})});
     }
     if (field.method == Method::isnull) {
-      // It is never null itself.
+      // The result of isnull is never null.
     } else if (encoding_.roles.nulls == "mean") {
       x = onnx_.op("Where", {is_unknown, numbers(field.mean), x});
     } else {
@@ -236,7 +237,7 @@ class ModelWriter {
     return encoded(field, x);
   }
 
-  // `x` is batch x items. A row that has a null feature gives this instead.
+  // `x` is batch x items. A row that has a null feature gives `null` instead.
   Name unless_null(const Name& x, const Name& null) {
     if (flaws_.empty()) return x;
     const Name any =

@@ -1,4 +1,4 @@
-// A container that averages its members. `fit` trains each on its own loss.
+// A container that averages its members' outputs. `fit` trains each member on its own loss.
 #include "nn/composites/catalog.h"
 #include "nn/composites/parts.h"
 #include "nn/layers/linear.h"
@@ -63,6 +63,8 @@ void add_ensemble(Kinds& kinds) {
                "outputs", &Ensemble::outputs,
                "what the members give; of logits and class scores, it averages the probabilities")
                .one_of({"values", "logits", "scores"})})
+          .described(
+              "The mean of its children's results, or of the members that are stacked in them.")
           .beyond_ktorch());
 }
 

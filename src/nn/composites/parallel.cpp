@@ -12,7 +12,7 @@ enum class Joining { cat, sum, product };
 template <Joining joining>
 struct Parallel {
   static constexpr InputCount inputs{1, 8};
-  int64_t dim = 1;  // for cat alone
+  int64_t dim = 1;  // only cat uses this
 
   std::string name_child(const Module& parent, const Module& child) const {
     check_can_run(parent, child);
@@ -70,9 +70,14 @@ void add_parallels(Kinds& kinds) {
   using Cat = Parallel<Joining::cat>;
   kinds.push_back(
       declare<Cat>("branchcat", "", {required("dim", &Cat::dim, "dimension to join along")})
+          .described("Gives its input to each child, and concatenates their results.")
           .beyond_ktorch());
-  kinds.push_back(declare<Parallel<Joining::sum>>("branchsum", "").beyond_ktorch());
-  kinds.push_back(declare<Parallel<Joining::product>>("branchproduct", "").beyond_ktorch());
+  kinds.push_back(declare<Parallel<Joining::sum>>("branchsum", "")
+                      .described("Gives its input to each child, and adds their results.")
+                      .beyond_ktorch());
+  kinds.push_back(declare<Parallel<Joining::product>>("branchproduct", "")
+                      .described("Gives its input to each child, and multiplies their results.")
+                      .beyond_ktorch());
 }
 
 }  // namespace kiln::nn

@@ -119,7 +119,8 @@ struct Recurrent {
     return state;
   }
 
-  // Each weight becomes a view of the block, and is still the tensor that an optimizer holds.
+  // As flatten_parameters in PyTorch: each weight becomes a view of one block, and is still the
+  // tensor that an optimizer holds.
   void pack(const Tensors& weights) const {
     // cuDNN's numbers for the cells.
     const int64_t mode = cell == Cell::lstm ? 2 : cell == Cell::gru ? 3 : fn == "tanh" ? 1 : 0;
@@ -186,7 +187,7 @@ Kind recurrent_kind(const char* name, const char* pytorch) {
   }
   Kind kind = declare<Layer>(name, pytorch, std::move(fields));
   kind.changes_itself = needs_packing;
-  return std::move(kind).gives(cell == Cell::lstm ? "nested" : "tuple");
+  return std::move(kind).with(Trait::recurrent).gives(cell == Cell::lstm ? "nested" : "tuple");
 }
 
 }  // namespace
@@ -194,7 +195,7 @@ Kind recurrent_kind(const char* name, const char* pytorch) {
 void add_recurrents(Kinds& kinds) {
   kinds.push_back(recurrent_kind<Cell::plain>("rnn", "torch.nn.RNN"));
   kinds.push_back(recurrent_kind<Cell::gru>("gru", "torch.nn.GRU"));
-  kinds.push_back(recurrent_kind<Cell::lstm>("lstm", "torch.nn.LSTM"));
+  kinds.push_back(recurrent_kind<Cell::lstm>("lstm", "torch.nn.LSTM").with(Trait::has_cell_state));
 }
 
 }  // namespace kiln::nn

@@ -23,7 +23,8 @@ struct ReversibleNorm {
     return module.children().empty() ? 1 : std::min(inputs.most, module.child(0).most_inputs());
   }
 
-  // Of batch x 1 x feature, the features that the outputs forecast, shaped to broadcast with those.
+  // Picks from a statistic of batch x 1 x feature the features that `output` forecasts, shaped to
+  // broadcast with `output`.
   Tensor for_outputs(Tensor statistic, const Tensor& output) const {
     if (features) {
       Tensors chosen;
@@ -73,6 +74,8 @@ void add_reversible_norm(Kinds& kinds) {
                .at_least(0),
            option("eps", &Norm::eps, "added to each window's variance").above(0),
            option("restore", &Norm::restore, "give the outputs each window's mean and deviation")})
+          .described("Reversible instance normalization: standardises each window by its own mean "
+                     "and deviation, runs its child, and undoes that on the outputs.")
           .beyond_ktorch());
 }
 

@@ -116,10 +116,10 @@ struct TransformerStack {
   args::Nested<layer_part<decodes>> layer{{layer_part<decodes>.only_type, Layer()}};
   int64_t layers = 6;
   args::Nested<norm_part> layernorm;
-  // These switch on the layer's own.
+  // If set, these two turn on the layer's options of the same names.
   bool batchfirst = false;
   bool normfirst = false;
-  std::optional<double> eps;  // sets the layer's own
+  std::optional<double> eps;  // sets the layer's eps
 
   void finish() {
     if (layer.type.empty()) fail(layer_part<decodes>.only_type, " is empty");
@@ -240,7 +240,7 @@ Kind declare_transformer_kind(const char* name, std::string pytorch,
                        .at_least(0)
                        .by_name_only()
                        .shown_when_set());
-  return declare<Layer>(name, std::move(pytorch), std::move(fields));
+  return declare<Layer>(name, std::move(pytorch), std::move(fields)).with(Trait::mixes_steps);
 }
 
 template <bool decodes>

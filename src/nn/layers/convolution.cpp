@@ -31,8 +31,8 @@ void check_convolution_input(const Module& module, const Tensor& x, int64_t in, 
   }
 }
 
-// Refuses a result, or the padded canvas behind it, with `channels` and these sizes, if it is empty
-// or could not fit in memory.
+// Refuses a result, or the padded intermediate behind it, with `channels` and these sizes, if it is
+// empty or could not fit in memory.
 void check_convolution_result(const Tensor& x, int64_t channels, std::span<const double> sizes) {
   double elements = static_cast<double>(channels);
   if (x.sizes().size() == sizes.size() + 2) elements *= static_cast<double>(x.size(0));
@@ -50,7 +50,7 @@ void check_convolution_steps(at::IntArrayRef steps) {
   fail("stride is ", longest, "; the limit is ", ops::largest_convolution_stride);
 }
 
-// A causal one has zeros before the sequence alone, so that no output depends on a later step.
+// A causal convolution pads only the start of the sequence, so no output depends on a later step.
 template <size_t N, bool causal = false>
 struct Convolution {
   int64_t in = 16;
@@ -155,6 +155,9 @@ Kind causal_convolution_kind() {
               extent(option("dilate", &Layer::dilate, "spacing of kernel elements")),
               option("groups", &Layer::groups, "groups of channels kept apart").at_least(1),
               option("bias", &Layer::bias, "learn an offset")})
+      .with(Trait::mixes_steps)
+      .described(
+          "A conv1d that is padded on the left alone, so that no output depends on a later step.")
       .beyond_ktorch();
 }
 
@@ -274,11 +277,12 @@ Kind patches_kind(const char* name, const char* pytorch) {
 }  // namespace
 
 void add_convolutions(Kinds& kinds) {
-  kinds.insert(kinds.end(), {convolution_kind<1>(), convolution_kind<2>(), convolution_kind<3>(),
-                             causal_convolution_kind(), transposed_convolution_kind<1>(),
-                             transposed_convolution_kind<2>(), transposed_convolution_kind<3>(),
-                             patches_kind<true>("fold", "torch.nn.Fold"),
-                             patches_kind<false>("unfold", "torch.nn.Unfold")});
+  kinds.insert(kinds.end(),
+               {convolution_kind<1>().with(Trait::mixes_steps), convolution_kind<2>(),
+                convolution_kind<3>(), causal_convolution_kind(), transposed_convolution_kind<1>(),
+                transposed_convolution_kind<2>(), transposed_convolution_kind<3>(),
+                patches_kind<true>("fold", "torch.nn.Fold"),
+                patches_kind<false>("unfold", "torch.nn.Unfold")});
 }
 
 }  // namespace kiln::nn

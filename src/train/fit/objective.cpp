@@ -16,7 +16,7 @@ Tensor known_targets(const Tensor& target) {
 }  // namespace
 
 Objective::Objective(const data::Encoding& encoding, nn::ModulePointer module,
-                     std::optional<OwnLoss> own)
+                     std::optional<CustomLoss> own)
     : encoding_(encoding), module_(own ? nullptr : std::move(module)), own_(std::move(own)) {
   if (!module_ || !(encoding.roles.weight || encoding.roles.partial) || compares_rows()) return;
   const nn::Kind& kind = module_->kind();
@@ -42,8 +42,8 @@ Tensor Objective::value_of(const Tensors& inputs) const {
   return value;
 }
 
-// With the option partial. The loss is given zeros for the nulls, and what it gives there is left
-// out of the mean.
+// For the option `partial`. The loss is given zeros for the null targets, and its values for those
+// targets are left out of the mean.
 BatchLoss Objective::of_known(const Tensor& output, const Tensor& target,
                               const Tensor& weights) const {
   const int64_t rows = output.size(0);
@@ -93,12 +93,13 @@ BatchLoss Objective::of_part(const Tensor& output, const Tensor& target,
   return {sums_each_row_ ? weighted.sum() / rows : weighted.mean(), rows};
 }
 
-// Each class target has its own stretch of the outputs. Any other targets are one part together.
+// Each class target has its own slice of the outputs. All other targets together are one part.
 std::vector<Objective::Part> Objective::parts_of(const Tensor& outputs,
                                                  const Tensor& targets) const {
   if (!encoding_.has_only_classes()) {
-    return {{encoding_.gives_spread() ? outputs.unflatten(1, {targets.size(1), -1}) : outputs,
-             targets.to(outputs.device(), outputs.scalar_type())}};
+    return {
+        {encoding_.predicts_distribution() ? outputs.unflatten(1, {targets.size(1), -1}) : outputs,
+         targets.to(outputs.device(), outputs.scalar_type())}};
   }
   const Tensor classes = targets.to(outputs.device());
   if (classes.size(1) == 1) return {{outputs, classes.squeeze(1)}};
@@ -116,7 +117,8 @@ BatchLoss Objective::operator()(const data::Batch& batch, const Tensor& outputs)
   const std::vector<Part> parts = parts_of(outputs, batch.targets[0]);
   if (parts.size() == 1) return of_part(parts[0].output, parts[0].target, batch.targets[1]);
 
-  // Each part has an equal share of the loss. One that weighs nothing is 0%0, and adds nothing.
+  // Each part has an equal share of the loss. A part of weight 0 has a loss of 0%0, and adds
+  // nothing.
   BatchLoss whole{.weight = 0};
   Tensors values;
   for (const Part& part : parts) {
@@ -156,7 +158,7 @@ BatchLoss Objective::of_members(const data::Batch& batch, const Tensor& outputs)
 }
 
 bool Objective::has_weightless_part(const data::Batch& batch) const {
-  // The count of known targets is read on the host, which a graph would not do again.
+  // The count of known targets is read on the host, which a replayed CUDA graph would not do.
   if (encoding_.roles.partial) return true;
   if (batch.targets.empty() || encoding_.output != data::Output::class_scores) return false;
   const Tensor shares = target_weights(batch.targets[0]);
@@ -210,9 +212,8 @@ nn::Loss loss_named(std::string_view name, const args::NamedValues& options) {
 }
 
 std::vector<double> quantiles_of_loss(const nn::Module& loss) {
-  if (loss.kind().name != "quantileloss") return {};
-  std::vector<double> quantiles =
-      args::OptionValues(loss.kind().signature, loss.options()).numbers("quantiles");
+  if (!loss.kind().quantiles) return {};
+  std::vector<double> quantiles = loss.kind().quantiles(loss);
   if (std::ranges::adjacent_find(quantiles, std::greater_equal()) != quantiles.end()) {
     fail("the quantiles must ascend");
   }
@@ -221,24 +222,7 @@ std::vector<double> quantiles_of_loss(const nn::Module& loss) {
 }
 
 data::Output output_of_loss(const nn::Module& loss) {
-  using data::Output;
-  constexpr std::pair<std::string_view, Output> outputs[] = {
-      {"mse", Output::value},          {"l1", Output::value},
-      {"huber", Output::value},        {"smoothl1", Output::value},
-      {"quantileloss", Output::value}, {"ce", Output::class_scores},
-      {"nll", Output::class_scores},   {"multimargin", Output::class_scores},
-      {"bcelogits", Output::logit},    {"multisoft", Output::logit},
-      {"bce", Output::probability},    {"kl", Output::log_value},
-      {"gaussian", Output::gaussian},
-  };
-  const nn::Kind& kind = loss.kind();
-  if (!quantiles_of_loss(loss).empty()) return Output::quantiles;
-  for (const auto& [name, output] : outputs) {
-    if (name == kind.name) return output;
-  }
-  const bool is_log =
-      kind.name == "poissonloss" && args::OptionValues(kind.signature, loss.options()).flag("log");
-  return is_log ? Output::log_value : Output::raw_value;
+  return quantiles_of_loss(loss).empty() ? loss.kind().output(loss) : data::Output::quantiles;
 }
 
 Tensor outputs_for(nn::Module& module, const data::Encoding& encoding, Tensors inputs) {
@@ -253,8 +237,8 @@ Tensor outputs_for(nn::Module& module, const data::Encoding& encoding, Tensors i
     fail("the network must give reals or floats");
   }
   const bool fits = output.dim() > 0 && output.size(0) == rows && output.numel() == rows * width;
-  // A window that is as long as the targets are many is not to be taken for them.
-  const bool is_by_target = encoding.gives_spread() && output.dim() == 3 &&
+  // A time dimension must not be mistaken for the targets when the two have the same length.
+  const bool is_by_target = encoding.predicts_distribution() && output.dim() == 3 &&
                             output.size(2) == encoding.outputs_per_number();
   if (fits &&
       (output.dim() <= 2 || output.size(-1) == width || is_by_target || !encoding.roles.window)) {

@@ -17,9 +17,9 @@ void Pass::add(const data::Batch& batch, const Tensor& outputs, const BatchLoss&
   scores.add(outputs, batch.targets);
 }
 
-void Pass::pool(World& world) {
+void Pass::all_reduce(World& world) {
   if (world.is_alone()) return;
-  const data::Peers peers = peers_in(world, "the end of a pass");
+  const data::Communicator peers = peers_in(world, "the end of a pass");
   data::Packer own;
   own.put(std::exchange(rows, {}));
   own.put(std::exchange(fingerprint, 0));
@@ -33,7 +33,7 @@ void Pass::pool(World& world) {
       sum = {sum.total + part.total, sum.weight + part.weight};
     }
   }
-  scores.pool(peers);
+  scores.all_reduce(peers);
 }
 
 double Pass::mean_loss() const {

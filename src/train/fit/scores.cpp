@@ -11,13 +11,13 @@ struct Score {
   Needs needs;
   bool higher_is_better;
   double (*of)(Tally&);
-  // When it is null though the network gives numbers.
+  // For errors: when the metric is null even though the network's outputs are not.
   const char* null_if = nullptr;
 };
 
 namespace {
 
-// The chance that a yes is ranked above a no, where a tie counts as half.
+// The ROC AUC: the chance that a positive is ranked above a negative, where a tie counts as half.
 double area_under_curve(Tally& tally) {
   const auto is_null = [](const Tally::Ranked& row) { return std::isnan(row.level); };
   if (std::ranges::any_of(tally.ranked, is_null)) return NAN;
@@ -44,7 +44,7 @@ constexpr Score score_table[] = {
      "a target does not vary"},
     {"accuracy", Score::classes, true, [](Tally& t) { return 100 * t.correct / t.targets.count; }},
     {"auc", Score::two_classes, true, area_under_curve, "a target has only one class"},
-    {"logloss", Score::classes, false, [](Tally& t) { return t.surprise / t.targets.count; }},
+    {"logloss", Score::classes, false, [](Tally& t) { return t.log_loss / t.targets.count; }},
     {"ic", Score::numbers, true, [](Tally& t) { return mean_correlation(t.forecasts, false); },
      "the targets or the predictions do not vary"},
     {"rankic", Score::numbers, true, [](Tally& t) { return mean_correlation(t.forecasts, true); },
@@ -71,12 +71,12 @@ void check_applies(const Score& score, const data::Encoding& encoding) {
 }
 
 // The log loss of one row. As in scikit-learn, no probability counts as less than a rounding error.
-double surprise_at(std::span<const double> probabilities, double target, bool has_classes) {
-  const auto surprise = [](double probability) {
+double log_loss_at(std::span<const double> probabilities, double target, bool has_classes) {
+  const auto log_loss = [](double probability) {
     return -std::log(std::max(probability, std::numeric_limits<double>::epsilon()));
   };
-  if (has_classes) return surprise(probabilities[static_cast<size_t>(target)]);
-  return target * surprise(probabilities[0]) + (1 - target) * surprise(1 - probabilities[0]);
+  if (has_classes) return log_loss(probabilities[static_cast<size_t>(target)]);
+  return target * log_loss(probabilities[0]) + (1 - target) * log_loss(1 - probabilities[0]);
 }
 
 }  // namespace
@@ -86,7 +86,7 @@ std::vector<std::string> MetricList::all_names() const {
                                         "dropped", "seconds", "short", "fold",
                                         "start",   "end",     "trial", "deviation"};
   std::vector<std::string> all = names;
-  for (const OwnMetric& metric : own) {
+  for (const CustomMetric& metric : own) {
     const std::string& name = all.emplace_back(metric.name);
     if (name.empty() || name.starts_with("val") || name.starts_with("train") ||
         is_built_in_figure(name) || std::ranges::count(taken, name) > 0) {
@@ -141,8 +141,8 @@ Scores::Scores(const MetricList& metrics, const data::Encoding& encoding)
 void Scores::add(const Tensor& outputs, const Tensors& targets) {
   if (scores_.empty() && own_.empty()) return;
   const bool has_classes = encoding_.output == data::Output::class_scores;
-  const Tensor all_values = data::rows_after(data::activate_row, encoding_, outputs);
-  const Tensor all_targets = data::rows_after(data::unscale_row, encoding_, targets[0]);
+  const Tensor all_values = data::transformed_rows(data::activate_row, encoding_, outputs);
+  const Tensor all_targets = data::transformed_rows(data::unscale_row, encoding_, targets[0]);
   const Tensor weights = targets[1].defined() ? targets[1].to(at::kDouble) : Tensor();
   // Probabilities round to 1 for logits that still differ, so rows are ranked by their outputs.
   const Tensor levels =
@@ -177,7 +177,7 @@ void Scores::add(const Tensor& outputs, const Tensors& targets) {
                                         : (estimate > 0.5) == (target > 0.5);
       tally.correct += is_right ? weight : 0;
       if (has_classes || encoding_.is_binary()) {
-        tally.surprise += weight * surprise_at(own, target, has_classes);
+        tally.log_loss += weight * log_loss_at(own, target, has_classes);
       }
       if (ranks_) tally.ranked.push_back({level, static_cast<float>(weight), target > 0.5});
       if (correlates_) tally.forecasts.push_back({estimate, target, weight, period});
@@ -185,12 +185,12 @@ void Scores::add(const Tensor& outputs, const Tensors& targets) {
   }
 }
 
-void Scores::pool(const data::Peers& peers) {
+void Scores::all_reduce(const data::Communicator& peers) {
   if (scores_.empty() && own_.empty()) return;
   data::Packer own;
   for (Tally& tally : tallies_) {
     own.put(tally.targets);
-    own.put(std::array{tally.absolute, tally.squared, tally.correct, tally.surprise});
+    own.put(std::array{tally.absolute, tally.squared, tally.correct, tally.log_loss});
     own.put_all(tally.ranked);
     own.put_all(tally.forecasts);
     tally = {};
@@ -204,7 +204,7 @@ void Scores::pool(const data::Peers& peers) {
     };
     for (Tally& tally : tallies_) {
       tally.targets.merge(other.get<data::Moments>());
-      for (double* sum : {&tally.absolute, &tally.squared, &tally.correct, &tally.surprise}) {
+      for (double* sum : {&tally.absolute, &tally.squared, &tally.correct, &tally.log_loss}) {
         *sum += other.get<double>();
       }
       append(tally.ranked);
@@ -223,7 +223,7 @@ std::vector<double> Scores::finish() {
     for (Tally& tally : tallies_) total += score->of(tally);
     figures.push_back(total / static_cast<double>(tallies_.size()));
   }
-  for (const OwnMetric& metric : own_) {
+  for (const CustomMetric& metric : own_) {
     figures.push_back(targets_.empty() ? NAN : metric.function(encoding_, predictions_, targets_));
   }
   return figures;

@@ -37,21 +37,21 @@ std::vector<std::string> output_names(const data::Encoding& encoding) {
   return names;
 }
 
-// Batch x activated x output. The activation is smooth and in doubles, so central differences are
-// good to about nine digits.
+// The Jacobian of data::activate_row, as batch x activated value x output. The activation is smooth
+// and in doubles, so central differences are good to about nine digits.
 Tensor activation_slopes(const data::Encoding& encoding, const Tensor& outputs) {
   constexpr double step = 0x1p-17;
   const Tensor centre = outputs.detach().to(at::kCPU, at::kDouble);
   Tensors slopes;
   for (const Tensor& shift : (at::eye(outputs.size(1), at::kDouble) * step).unbind()) {
-    slopes.push_back((data::rows_after(data::activate_row, encoding, centre + shift) -
-                      data::rows_after(data::activate_row, encoding, centre - shift)) /
+    slopes.push_back((data::transformed_rows(data::activate_row, encoding, centre + shift) -
+                      data::transformed_rows(data::activate_row, encoding, centre - shift)) /
                      (2 * step));
   }
   return at::stack(slopes, 2);
 }
 
-// Where a feature's numbers lie among the floats, and its column's among the results.
+// A feature's offset among the encoded floats, and its column's offset among the results.
 struct Route {
   const data::Field* field;
   int64_t first_float, first_result;
@@ -61,8 +61,9 @@ struct Route {
 std::vector<Route> routes_of(const data::Encoding& encoding, const data::Table& table,
                              std::vector<data::Field>& columns) {
   std::vector<Route> routes;
-  int64_t first_float = 0, first_result = 0, results = 0;
-  for (const data::Field& field : encoding.features) {
+  int64_t first_result = 0, results = 0;
+  for (const data::FeatureLayout& feature : data::InputLayout(encoding).features) {
+    const data::Field& field = *feature.field;
     if (!field.is_category()) {
       // A column's fields are neighbours.
       if (columns.empty() || columns.back().column != field.column) {
@@ -70,15 +71,14 @@ std::vector<Route> routes_of(const data::Encoding& encoding, const data::Table& 
         first_result = std::exchange(results, results + std::max<int64_t>(field.width, 1));
       }
       routes.push_back(
-          {&field, first_float, first_result, encoding_slopes(encoding, field, table)});
+          {&field, feature.first_float, first_result, encoding_slopes(encoding, field, table)});
     }
-    first_float += field.method == data::Method::onehot ? field.codes() : field.numbers();
   }
   if (routes.empty()) fail("the model's features are all categories, which have no derivatives");
   return routes;
 }
 
-// Batch x the columns' numbers, from the gradient of the rows' own floats.
+// The chain rule: from the gradient for the encoded floats to that for the columns' own values.
 Tensor by_column(const Tensor& gradient, const std::vector<Route>& routes, data::Rows rows,
                  int64_t width) {
   Tensor result = at::zeros({gradient.size(0), width}, at::kDouble);
