@@ -9,7 +9,7 @@ namespace kiln::plan {
 namespace {
 
 // Raise this when an older Kiln would misread a new file, and add such a file to
-// tests/kiln/formats.
+// tests/io/formats.
 constexpr uint64_t format_version = 1;
 constexpr size_t header_bytes = plan_file_mark.size() + sizeof format_version;
 // The checksum is a Hasher's, which is given the file in blocks of this size.
