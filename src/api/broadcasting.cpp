@@ -5,7 +5,7 @@
 
 #include "api/function.h"
 #include "api/tensors/members.h"
-#include "ops/guards.h"
+#include "ops/limits.h"
 #include "ops/naming.h"
 #include "tensor/dtype.h"
 #include "tensor/memory.h"

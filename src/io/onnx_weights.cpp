@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "ops/aten/refusals.h"
+#include "ops/name_patterns.h"
 
 namespace kiln::io {
 namespace {
@@ -14,7 +14,7 @@ using nn::imported::Operation;
 enum class TensorUse { none, operand, weight, setting };
 
 TensorUse use_as_input(const Operation& node, size_t input) {
-  const auto is = [&](std::string_view names) { return ops::aten::is_among(node.name, names); };
+  const auto is = [&](std::string_view names) { return ops::is_among(node.name, names); };
   if (is("BatchNormalization")) return input < 3 ? TensorUse::weight : TensorUse::setting;
   if (is("LSTM GRU RNN")) return input < 4 ? TensorUse::weight : TensorUse::operand;
   if (is("Gemm MatMul Conv ConvTranspose PRelu *Normalization")) return TensorUse::weight;

@@ -21,27 +21,28 @@ using Operands = c10::SmallVector<Operand, 6>;
 
 bool fits(const Parameter& parameter, const Operand& operand, args::Objects& objects) {
   const k::View value = operand.view;
-  if (operand.object.has_value()) return parameter.type == Type::tensor && operand.tensor();
+  if (operand.object.has_value()) return parameter.kind == Kind::tensor && operand.tensor();
   if (value.is_null()) return false;
   if (parameter.floats_only && (value.integer() || !value.number())) return false;
-  switch (parameter.type) {
-    case Type::tensor:  // a required one is judged when it is converted, for a precise message
+  switch (parameter.kind) {
+    case Kind::tensor:  // a required one is judged when it is converted, for a precise message
       return !parameter.has_default || (value.is_list() && !value.is_empty_list());
-    case Type::scalar:
+    case Kind::scalar:
       return args::Codec<at::Scalar>::read(value, objects).has_value();
-    case Type::integer:
+    case Kind::integer:
       return value.integer() && (parameter.has_default || !args::is_absent(value));
-    case Type::number:
+    case Kind::number:
       return value.number().has_value();
-    case Type::flag:
+    case Kind::flag:
       return value.boolean().has_value();
-    case Type::integers:
+    case Kind::integers:
       return value.integers().has_value();
-    case Type::dtype:
-    case Type::word:
+    case Kind::dtype:
+    case Kind::word:
       return value.type() == -k::type::symbol;
+    default:
+      return false;
   }
-  return false;
 }
 
 // The indices that the value stands for, if the parameter is a dimension and is given names.
@@ -51,7 +52,7 @@ std::optional<c10::IValue> dimensions_by_name(const Parameter& parameter, k::Vie
   const Tensor* owner = operands[parameter.name == "dimsy" ? 1 : 0].tensor();
   const auto indices = owner ? tensor::dimension_indices(*owner, value) : std::nullopt;
   if (!indices) return std::nullopt;
-  if (parameter.type == Type::integers) return *indices;
+  if (parameter.kind == Kind::integers) return *indices;
   return value.is_atom() ? std::optional<c10::IValue>(indices->front()) : std::nullopt;
 }
 
@@ -79,6 +80,14 @@ Match match(const Overload& overload, const Operands& operands, args::Objects& o
   return result;
 }
 
+// Plain functions take less than `.kiln.aten` does: no strings for symbols, for one.
+const char* expected_by(const Parameter& parameter) {
+  if (parameter.floats_only) return "a float";
+  if (parameter.kind == Kind::tensor) return "a tensor or an array";
+  if (parameter.kind == Kind::integers) return "one or more longs";
+  return parameter.kind == Kind::word ? "a symbol" : parameter.expected();
+}
+
 [[noreturn]] void fail_match(const Match& closest, const Operands& operands,
                              args::Objects& objects) {
   if (closest.unmet && closest.used == operands.size()) {
@@ -86,67 +95,32 @@ Match match(const Overload& overload, const Operands& operands, args::Objects& o
   }
   const k::View culprit = operands[closest.used].view;
   if (!closest.unmet) args::fail_unexpected(closest.used, culprit, objects);
-  args::fail_mismatch(closest.unmet->name, closest.unmet->expected(), culprit, objects);
+  args::fail_mismatch(closest.unmet->name, expected_by(*closest.unmet), culprit, objects);
 }
 
-// Empty for a null, which leaves the default in place.
-std::optional<c10::IValue> option_value(const Parameter& parameter, k::View value,
-                                        args::Objects& objects) {
+// Whether the value is a null that stands for the default or, without one, for None.
+bool is_left_out(const Parameter& parameter, k::View value) {
   const bool null_is_data =
-      parameter.type == Type::scalar && !parameter.nullable && !parameter.floats_only;
-  if (args::is_absent(value) && !null_is_data) {
-    if (parameter.has_default) return std::nullopt;
-    if (parameter.nullable) return c10::IValue();
-  }
-  switch (parameter.type) {
-    case Type::scalar:
-      return args::read<at::Scalar>(value, parameter.name, objects);
-    case Type::integer:
-      return args::read<int64_t>(value, parameter.name, objects);
-    case Type::number:
-      return args::read<double>(value, parameter.name, objects);
-    case Type::flag:
-      return args::read<bool>(value, parameter.name, objects);
-    case Type::dtype:
-      return args::read<at::ScalarType>(value, parameter.name, objects);
-    case Type::word:
-      return args::read<std::string>(value, parameter.name, objects);
-    default:
-      auto items = args::read<std::vector<int64_t>>(value, parameter.name, objects);
-      if (value.is_atom()) items.resize(parameter.repeat, items.front());
-      return items;
-  }
+      parameter.kind == Kind::tensor ||
+      (parameter.kind == Kind::scalar && !parameter.nullable && !parameter.floats_only);
+  return !null_is_data && (parameter.has_default || parameter.nullable) && args::is_absent(value);
 }
 
-// What the data arguments have in common.
-struct Company {
-  std::optional<at::Device> device;  // of the first handle
-  bool has_handle = false;
-  bool all_atoms = true;
-};
-
-Company company_of(const Overload& overload, const Match& matched) {
-  Company company;
+// Checks the handles among the tensor arguments. The device is empty if there are none.
+ArrayConversion array_conversion(const Overload& overload, const Match& matched) {
+  ArrayConversion conversion;
   for (size_t i = 0; i < matched.taken.size(); ++i) {
     const Operand* operand = matched.taken[i];
     const Parameter& parameter = overload.parameters[i];
-    if (!operand || parameter.type != Type::tensor) continue;
-    company.all_atoms &= operand->view.is_atom();
+    if (!operand || parameter.kind != Kind::tensor) continue;
+    conversion.wraps_atoms |= overload.schema.pointwise && !operand->view.is_atom();
     if (const Tensor* shared = operand->tensor()) {
       if (!shared->defined()) fail(parameter.name, " is an undefined tensor");
       check_operand_fits(*shared, parameter.name);
-      company.has_handle = true;
-      if (!company.device) company.device = shared->device();
+      if (!conversion.device) conversion.device = shared->device();
     }
   }
-  return company;
-}
-
-Tensor data_value(const Overload& overload, const Parameter& parameter, const Operand& operand,
-                  const Company& company, args::Objects& objects) {
-  if (const Tensor* shared = operand.tensor()) return *shared;
-  return array_operand(operand.view, parameter.name, overload.pointwise && !company.all_atoms,
-                       company.device, objects);
+  return conversion;
 }
 
 // Puts the first two members of a vector, or the items of a q pair, in its place.
@@ -179,10 +153,9 @@ bool is_one_operand(k::View argument, const Op& op, const std::vector<Overload>&
 }  // namespace
 
 Tensors BoundCall::run() {
-  std::string_view operation = op_->name;
-  if (overload_->handle) operation = std::string_view(overload_->handle->schema().name()).substr(6);
+  const std::string_view operation = overload_->kernel ? op_->name : overload_->schema.name;
   const tensor::Names names =
-      result_names(operation, overload_->pointwise, stack_, [&](size_t slot) {
+      result_names(operation, overload_->schema.pointwise, stack_, [&](size_t slot) {
         const auto& all = overload_->parameters;
         const auto found = std::ranges::find(all, slot, &Parameter::slot);
         return found == all.end() ? std::string_view() : std::string_view(found->name);
@@ -192,7 +165,7 @@ Tensors BoundCall::run() {
     const auto& all = overload_->parameters;
     const auto found = std::ranges::find(all, slot, &Parameter::slot);
     return found != all.end() && found->name != "index" &&
-           (found->type == Type::tensor || found->type == Type::scalar);
+           (found->kind == Kind::tensor || found->kind == Kind::scalar);
   };
   const bool overwrites = overload_->in_place && operator_ == &*overload_->in_place;
   Tensors results = compute_keeping_nulls(stack_, overwrites, is_data, [&] { return compute(); });
@@ -204,8 +177,8 @@ Tensors BoundCall::run() {
 }
 
 Tensors BoundCall::compute() {
-  if (overload_->pointwise) prepare_elementwise(stack_);
-  if (op_->guard) op_->guard(stack_);
+  overload_->guards.run(stack_);
+  if (op_->prepare) op_->prepare(stack_);
   if (!operator_) return overload_->kernel->run(stack_);
   operator_->callBoxed(stack_);
   Tensors results;
@@ -227,7 +200,7 @@ const std::vector<Overload>& Caller::overloads() const {
 
 Tensor Caller::call_directly(std::span<const Tensor> operands) const {
   const Overload& overload = overloads().front();
-  if (!overload.direct || op_.guard || operands.size() != overload.required) return {};
+  if (!overload.direct || op_.prepare || operands.size() != overload.required) return {};
   bool records_gradients = false;
   for (const Tensor& operand : operands) {
     if (operand.is_sparse() || !operand.is_contiguous()) return {};
@@ -270,10 +243,10 @@ BoundCall Caller::bind(k::View argument, args::Objects& objects) const {
       continue;
     }
 
-    const Company company = company_of(overload, matched);
-    const auto& chosen = call.in_place ? overload.in_place : overload.handle;
+    const ArrayConversion conversion = array_conversion(overload, matched);
+    const auto& chosen = call.in_place ? overload.in_place : overload.schema.handle;
     if (chosen) call.operator_ = &*chosen;
-    call.has_handle = company.has_handle && !call.in_place;
+    call.has_handle = conversion.device && !call.in_place;
     call.in_place = call.in_place && operands.front().tensor();
     // Some operators would write through an expanded tensor, and so to other items too.
     if (const Tensor* target = operands.front().tensor(); call.in_place && !target->is_sparse()) {
@@ -281,17 +254,15 @@ BoundCall Caller::bind(k::View argument, args::Objects& objects) const {
     }
     call.op_ = &op_;
     call.overload_ = &overload;
-    call.stack_ = overload.defaults;
+    call.stack_ = overload.schema.defaults;
     for (size_t i = 0; i < matched.taken.size(); ++i) {
       const Parameter& parameter = overload.parameters[i];
       const Operand* operand = matched.taken[i];
       if (!operand) continue;
-      if (parameter.type == Type::tensor) {
-        call.stack_[parameter.slot] = data_value(overload, parameter, *operand, company, objects);
-      } else if (auto indices = dimensions_by_name(parameter, operand->view, operands)) {
+      if (auto indices = dimensions_by_name(parameter, operand->view, operands)) {
         call.stack_[parameter.slot] = std::move(*indices);
-      } else if (auto value = option_value(parameter, operand->view, objects)) {
-        call.stack_[parameter.slot] = std::move(*value);
+      } else if (!is_left_out(parameter, operand->view)) {
+        call.stack_[parameter.slot] = read_argument(parameter, *operand, conversion, objects);
       }
     }
     return call;
@@ -307,9 +278,9 @@ std::string Caller::usage() const {
   for (const Overload& overload : overloads()) {
     if (overload.required == 1) add(overload.parameters.front().name);
     if (overload.form.bare) continue;
-    const char* output = op_.output == Output::no   ? ""
-                         : overload.several_results ? ";vout?"
-                                                    : ";out?";
+    const char* output = op_.output == Output::no                    ? ""
+                         : overload.schema.result == Result::tensors ? ";vout?"
+                                                                     : ";out?";
     if (overload.parameters.size() > 1 || *output) add(text("(", overload.usage(), output, ")"));
     if (overload.in_place) add(text("(", overload.usage(), ";::)"));
   }

@@ -1,4 +1,6 @@
-// Binds q arguments to a row of the op table and calls it.
+// Calls a plain function, such as `Sum`, which is a row of the op table. Values go to parameters by
+// position, as in ktorch: a parameter with a default is skipped when the next value does not fit
+// it, and the first form that takes all the values is called.
 #pragma once
 
 #include <mutex>

@@ -1,6 +1,6 @@
 // Operators that ktorch has no function for. Only `.kiln` has these.
 #include "base/error.h"
-#include "ops/guards.h"
+#include "ops/limits.h"
 #include "ops/op.h"
 #include "tensor/dtype.h"
 #include "tensor/linked.h"
@@ -50,7 +50,7 @@ Tensor chosen_by(const Tensor& condition, const Tensor& x, const Tensor& y) {
   return at::where(condition, first, tensor::cast(y, type));
 }
 
-void guard_masked_fill(Stack& stack) {
+void convert_fill_value(Stack& stack) {
   const Tensor& x = stack[0].toTensor();
   const Tensor& mask = stack[1].toTensor();
   const Tensor& value = stack[2].toTensor();
@@ -60,34 +60,7 @@ void guard_masked_fill(Stack& stack) {
   stack[2] = to_be_stored_in(x, value, "value");
 }
 
-// ATen finds a bad index only on reaching it: half way through a write, or fatally on a GPU.
-void guard_index(Stack& stack) {
-  const Tensor& x = stack[0].toTensor();
-  const Tensor& given = stack[2].toTensor();
-  if (given.numel() > 0 && !at::isIntegralType(given.scalar_type(), false)) {
-    fail("index must be longs, got ", dtype_name(given), " values");
-  }
-  const int64_t dim = at::maybe_wrap_dim(stack[1].toInt(), x.dim());
-  if (std::max<int64_t>(given.dim(), 1) != std::max<int64_t>(x.dim(), 1)) {
-    fail("index must have ", counted(x.dim(), "dimension"), ", as x has, got ",
-         tensor::shape_text(given.sizes()));
-  }
-  check_result_fits(extent(given.sizes()), x);
-  const Tensor index = tensor::cast(given, at::kLong);
-  if (index.numel() > 0) {
-    const int64_t length = x.dim() == 0 ? 1 : x.size(dim);
-    for (const Tensor& extreme : listed(at::aminmax(index))) {
-      const auto place = extreme.item<int64_t>();
-      if (place >= 0 && place < length) continue;
-      fail("index must be from 0 to ", length - 1, ", got ",
-           place == std::numeric_limits<int64_t>::min() ? "a null" : text(place));
-    }
-  }
-  stack[2] = index;
-}
-
-void guard_scatter(Stack& stack) {
-  guard_index(stack);
+void convert_scattered_values(Stack& stack) {
   const Tensor values = to_be_stored_in(stack[0].toTensor(), stack[3].toTensor(), "values");
   stack[3] = values.dim() == 0 ? values.expand(stack[2].toTensor().sizes()) : values;
 }
@@ -209,14 +182,14 @@ const Ops& everyday_ops() {
       with_in_place_form(simple("silu", "silu", "x"), "silu_"),
       with_in_place_form(simple("gelu", "gelu", "x approximate"), "gelu_"),
       with_in_place_form(simple("nantonum", "nan_to_num", "x nan posinf neginf"), "nan_to_num_")
-          .guarded(refuse_integer_nulls),
+          .prepared_by(refuse_integer_nulls),
       {"Where", "torch.where", {{Kernel(chosen_by), "condition x y"}}},
       with_in_place_form(simple("maskedfill", "masked_fill.Tensor", "x mask value"),
                          "masked_fill_.Tensor")
-          .guarded(guard_masked_fill),
-      simple("gather", "gather", "x dim index").guarded(guard_index),
+          .prepared_by(convert_fill_value),
+      simple("gather", "gather", "x dim index"),
       with_in_place_form(simple("scatter", "scatter.src", "x dim index values"), "scatter_.src")
-          .guarded(guard_scatter),
+          .prepared_by(convert_scattered_values),
       simple("cummax", "cummax", "x dim=-1"),
       simple("cummin", "cummin", "x dim=-1"),
       {"diff", "torch.diff", {{Kernel(differences_of), "x n=1 dim=-1"}}},

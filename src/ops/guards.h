@@ -1,35 +1,59 @@
-// Checks that several topics of the op table share.
+// A guard runs before an ATen operator, and refuses or corrects arguments on which libtorch would
+// crash, hang or be silently wrong. All guards are in one registry, keyed by operator, in
+// ops/guards/.
+//
+//   static const ops::Guards guards("pdist", {"x"});
+//   guards.check(x, p);
 #pragma once
 
-#include "ops/kernel.h"
+#include "ops/limits.h"
+#include "ops/schema.h"
 
 namespace kiln::ops {
 
-// oneDNN's transposed convolution, which is also the gradient of a plain one, crashes at 65,536.
-inline constexpr int64_t largest_convolution_stride = 4096;
+// How a call reaches an operator. Each row of the registry says which routes it guards.
+enum Route : unsigned {
+  from_kiln = 1,    // Kiln's plain functions, layers, losses and ONNX nodes
+  from_aten = 2,    // `.kiln.aten`
+  from_export = 4,  // a node of a program from torch.export
+};
 
-// The number of items, with an empty dimension counted as one: reducing it away leaves the rest.
-double extent(at::IntArrayRef sizes);
+struct GuardedCall;
+using Guard = void (*)(const GuardedCall&);
 
-// An expanded tensor can describe far more items than it holds, and an operator would visit them
-// all.
-void check_operand_fits(const Tensor& operand, std::string_view name);
-// Refuses a result of this many items, of the type and on the device of `like`, if it cannot fit.
-void check_result_fits(double items, const Tensor& like);
-// The same for the result of broadcasting all tensors among the arguments.
-void check_broadcast_fits(Stack& stack);
-// The same for a product of matrices, or of batches of them.
-void check_product_fits(const Tensor& x, const Tensor& y);
+// The guards of one overload. Looking them up is slow, so make this once and keep it.
+class Guards {
+ public:
+  Guards() = default;
+  // `labels` are the caller's names for the arguments, by slot, which error messages then use.
+  Guards(Schema schema, Route route, std::vector<std::string> labels = {});
+  // For C++ code that calls an overload, such as "fmod.Tensor", itself.
+  explicit Guards(const std::string& overload, std::vector<std::string> labels = {})
+      : Guards(Schema::named(overload), from_kiln, std::move(labels)) {}
 
-// LAPACK's iterations may not end, or may leave their arrays, on a NaN or an infinity.
-void check_finite(const Tensor& tensor, std::string_view name);
+  // The stack has no outputs yet. A guard may replace arguments in it.
+  void run(Stack& stack) const;
 
-// Gives the first two arguments one type, for an operator that does not promote them itself.
-void promote_operands(Stack& stack);
+  // `run`, on the operator's leading arguments and its defaults. Returns them as corrected.
+  template <class... Arguments>
+  Stack check(const Arguments&... arguments) const {
+    Stack stack = schema_.defaults;
+    size_t slot = 0;
+    ((stack.at(slot++) = c10::IValue(arguments)), ...);
+    run(stack);
+    return stack;
+  }
 
-// What every elementwise operator needs.
-void prepare_elementwise(Stack& stack);
-// Arithmetic on bytes wraps around, but a comparison must not take 256 for 0.
-void prepare_comparison(Stack& stack);
+  // Applies just the limits on integer arguments. Those not known yet may be None.
+  void check_integers(Stack& stack) const;
+  // Whether there are none that dense tensors of equal size would need.
+  bool are_only_pointwise() const;
+
+ private:
+  Schema schema_;
+  Route route_ = from_kiln;
+  std::vector<std::string> labels_;
+  std::vector<Guard> guards_;
+};
 
 }  // namespace kiln::ops

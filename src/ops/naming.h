@@ -1,7 +1,7 @@
 // Which names the dimensions of an operator's result have. The rules are those that PyTorch had.
 #pragma once
 
-#include "ops/kernel.h"
+#include "ops/schema.h"
 #include "tensor/annotations.h"
 
 namespace kiln::ops {

@@ -3,7 +3,7 @@
 
 #include <c10/util/FunctionRef.h>
 
-#include "ops/kernel.h"
+#include "ops/schema.h"
 
 namespace kiln::ops {
 

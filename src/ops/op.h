@@ -25,12 +25,13 @@ struct Form {
 // `any_type` is for zeros and ones, which every dtype can hold.
 enum class Output { no, yes, any_type };
 
-// Sees the arguments before the operator does, to refuse or mend what it would mishandle.
-using Guard = void (*)(Stack&);
+// Converts arguments where the function is defined differently from its operator, as `std` is in
+// taking integers. It runs after the operator's guards, which a row need not name.
+using Preparation = void (*)(Stack&);
 
 struct Op {
-  Op guarded(Guard check) && {
-    guard = check;
+  Op prepared_by(Preparation preparation) && {
+    prepare = preparation;
     return std::move(*this);
   }
 
@@ -38,7 +39,7 @@ struct Op {
   std::string pytorch;
   std::vector<Form> forms;  // the first that fits is called
   Output output = Output::yes;
-  Guard guard = nullptr;
+  Preparation prepare = nullptr;
   // The position at which a vector or a q pair may stand for two arguments.
   std::optional<size_t> pair_position;
   // x has one dimension, so f(a;b) is two arguments even if it looks like a matrix.

@@ -1,24 +1,16 @@
-// A form from the op table, joined with its operator's schema.
+// One form of a plain function, from the op table, resolved against the schema of the operator that
+// it calls: q's positional parameters, their defaults, and the operator's guards.
 #pragma once
 
+#include "ops/guards.h"
 #include "ops/op.h"
 
 namespace kiln::ops {
 
-// A schema's default value, as q would write it.
-std::string default_text(const c10::IValue& value);
-
-struct Parameter {
-  std::string name;
-  size_t slot = 0;  // among the schema's arguments
-  Type type = Type::tensor;
-  bool has_default = false;
-  bool nullable = false;
+// An argument of the schema, with the name and the default that the form gives it.
+struct Parameter : Argument {
   bool floats_only = false;
-  bool is_dimension = false;
-  size_t repeat = 1;  // how many longs an atom stands for
-
-  const char* expected() const;
+  bool is_dimension = false;  // takes the names of dimensions too
 };
 
 struct Overload {
@@ -28,17 +20,14 @@ struct Overload {
   std::string usage() const;
 
   const Form& form;
-  const Kernel* kernel = nullptr;
-  std::optional<c10::OperatorHandle> handle;  // unless there is a kernel
+  const Kernel* kernel = nullptr;  // null if the form calls an ATen operator
+  Schema schema;                   // with the form's defaults in place of its own
   std::optional<c10::OperatorHandle> in_place;
-  std::vector<Parameter> parameters;
-  // A value for every argument of the schema: the dispatcher takes no fewer.
-  Stack defaults;
+  std::vector<Parameter> parameters;  // in q's order
   size_t required = 0;
-  bool pointwise = false;
+  Guards guards;
   // For a pointwise operator of one or two tensors: an unboxed call with just those.
   std::function<Tensor(std::span<const Tensor>)> direct;
-  bool several_results = false;
 };
 
 }  // namespace kiln::ops

@@ -1,7 +1,7 @@
 // Arithmetic and comparison, item by item.
-#include "base/error.h"
-#include "ops/guards.h"
+#include "ops/limits.h"
 #include "ops/op.h"
+#include "tensor/dtype.h"
 
 namespace kiln::ops {
 namespace {
@@ -27,19 +27,10 @@ Op raising(const char* name, const std::string& aten) {
            {aten + ".Tensor_Tensor", "x y", aten + "_.Tensor"}}};
 }
 
-// The processor traps on the least integer divided by -1, so 1 stands in: both leave no remainder.
-// ATen finds a zero only on reaching it, which would leave an in-place call half done.
-void guard_divisor(Stack& stack) {
+// Gives the first two arguments one type, for an operator that does not promote them itself.
+void promote_operands(Stack& stack) {
   const at::ScalarType type = at::result_type(stack[0].toTensor(), stack[1].toTensor());
-  if (!at::isIntegralType(type, false)) return;
-  const Tensor divisor = stack[1].toTensor().to(type);
-  if (!divisor.all().item<bool>()) fail("y must not hold a zero when x and y are integers");
-  if (at::isSignedType(type)) stack[1] = divisor.masked_fill(divisor == -1, 1);
-}
-
-void guard_tolerant_comparison(Stack& stack) {
-  check_broadcast_fits(stack);
-  promote_operands(stack);
+  for (const size_t i : {0, 1}) stack[i] = tensor::cast(stack[i].toTensor(), type);
 }
 
 // Both bounds must be given, so that a tensor meant as one is not taken for the output.
@@ -85,17 +76,17 @@ Ops pointwise_ops() {
       simple("addcmul", "addcmul", "x y z value"),
       binary("mul", "mul"),
       binary("Div", "div"),
-      binary("fmod", "fmod").guarded(guard_divisor),
-      binary("remainder", "remainder").guarded(guard_divisor),
+      binary("fmod", "fmod"),
+      binary("remainder", "remainder"),
       mutating("atan2", "atan2", "x y"),
       mutating("xor", "logical_xor", "x y"),
       raising("pow", "pow"),
       raising("fpow", "float_power"),
       Op{"lerp", "torch.lerp", {{"lerp.Scalar", "x y weight"}, {"lerp.Tensor", "x y weight"}}}
-          .guarded(promote_operands),
+          .prepared_by(promote_operands),
 
-      simple("allclose", "allclose", tolerances, Output::no).guarded(guard_tolerant_comparison),
-      simple("close", "isclose", tolerances, Output::no).guarded(guard_tolerant_comparison),
+      simple("allclose", "allclose", tolerances, Output::no).prepared_by(promote_operands),
+      simple("close", "isclose", tolerances, Output::no).prepared_by(promote_operands),
       simple("equal", "equal", "x y", Output::no),
   };
   for (const char* name : {"ceil", "cosh",    "digamma", "erf",   "erfc", "erfinv", "expm1",
@@ -104,7 +95,7 @@ Ops pointwise_ops() {
     ops.push_back(unary(name, name));
   }
   for (const char* name : {"eq", "ge", "gt", "le", "lt", "ne"}) {
-    ops.push_back(binary(name, name).guarded(prepare_comparison));
+    ops.push_back(binary(name, name));
   }
   for (const char* name : {"fmax", "fmin", "maximum", "minimum"}) {
     ops.push_back(simple(name, name, "x y"));

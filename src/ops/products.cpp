@@ -2,23 +2,11 @@
 #include <numeric>
 
 #include "base/error.h"
-#include "ops/guards.h"
+#include "ops/limits.h"
 #include "ops/op.h"
 
 namespace kiln::ops {
 namespace {
-
-// The two factors are at `First` and after it.
-template <size_t First>
-void guard_matrices(Stack& stack) {
-  check_product_fits(stack[First].toTensor(), stack[First + 1].toTensor());
-}
-
-template <size_t First>
-void guard_outer(Stack& stack) {
-  const Tensor& x = stack[First].toTensor();
-  check_result_fits(extent(x.sizes()) * extent(stack[First + 1].toTensor().sizes()), x);
-}
 
 Tensor matrix_product(const Tensor& x, const Tensor& y) {
   check_product_fits(x, y);
@@ -52,18 +40,18 @@ Ops product_ops() {
   return {
       simple("dot", "dot", "x y"),
       simple("mv", "mv", "x y"),
-      simple("mm", "mm", "x y").guarded(guard_matrices<0>),
-      simple("bmm", "bmm", "x y").guarded(guard_matrices<0>),
-      simple("matmul", "matmul", "x y").guarded(guard_matrices<0>),
-      simple("outer", "outer", "x y").guarded(guard_outer<0>),
+      simple("mm", "mm", "x y"),
+      simple("bmm", "bmm", "x y"),
+      simple("matmul", "matmul", "x y"),
+      simple("outer", "outer", "x y"),
       {"mmt", "torch.mm, with y transposed", {{Kernel(by_transpose), "x y"}}},
       {"mtm", "torch.mm, with x transposed", {{Kernel(transpose_by), "x y"}}},
       simple("addmv", "addmv", scaled),
-      simple("addmm", "addmm", scaled).guarded(guard_matrices<1>),
-      simple("addbmm", "addbmm", scaled).guarded(guard_matrices<1>),
-      simple("baddbmm", "baddbmm", scaled).guarded(guard_matrices<1>),
-      simple("addr", "addr", scaled).guarded(guard_outer<1>),
-      simple("Cross", "linalg_cross", "x y dim").guarded(check_broadcast_fits),
+      simple("addmm", "addmm", scaled),
+      simple("addbmm", "addbmm", scaled),
+      simple("baddbmm", "baddbmm", scaled),
+      simple("addr", "addr", scaled),
+      simple("Cross", "linalg_cross", "x y dim"),
       simple("power", "linalg_matrix_power", "x n"),
       simple("householder", "linalg_householder_product", "x tau"),
       {"tensordot",

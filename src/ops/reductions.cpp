@@ -24,18 +24,12 @@ void make_floating(Stack& stack) {
   if (at::isIntegralType(x.scalar_type(), true)) stack[0] = tensor::cast(x, at::kFloat);
 }
 
-// The last argument is a dtype. ATen's own change of type would make numbers of integer nulls.
-void keep_nulls(Stack& stack) {
-  const Tensor& x = stack[0].toTensor();
-  if (stack.back().isNone() || !at::isIntegralType(x.scalar_type(), false)) return;
-  const at::ScalarType type = stack.back().toScalarType();
-  if (at::isFloatingType(type)) stack[0] = tensor::cast(x, type);
-}
-
 Tensor least_and_greatest(const Tensor& x) { return at::stack(listed(at::aminmax(x))); }
 
 Tensor product_of(const Tensor& x, std::optional<int64_t> dim, bool keepdim, MaybeDtype dtype) {
-  return dim ? at::prod(x, *dim, keepdim, dtype) : at::prod(x, dtype);
+  static const Guards guards("prod");
+  const Tensor factors = dtype ? guards.check(x, *dtype)[0].toTensor() : x;
+  return dim ? at::prod(factors, *dim, keepdim, dtype) : at::prod(factors, dtype);
 }
 
 Tensor mean_and_deviation(const Tensor& x, const std::optional<Longs>& dims, bool unbiased,
@@ -55,12 +49,14 @@ Tensor mean_and_variance(const Tensor& x, const std::optional<Longs>& dims, bool
 Tensor norm_of_order(const Tensor& x, std::optional<double> order, const Longs& dims, bool keepdim,
                      MaybeDtype dtype) {
   if (!order) return at::linalg_matrix_norm(x, "fro", dims, keepdim, dtype);
-  if (std::abs(*order) == 2) check_finite(x, "x");  // these take singular values
+  static const Guards guards("linalg_matrix_norm", {"x"});
+  guards.check(x, *order, dims);
   return at::linalg_matrix_norm(x, *order, dims, keepdim, dtype);
 }
 
 Tensor nuclear_norm_of(const Tensor& x, const Longs& dims, bool keepdim, MaybeDtype dtype) {
-  check_finite(x, "x");
+  static const Guards guards("linalg_matrix_norm.str_ord", {"x"});
+  guards.check(x, "nuc", dims);
   return at::linalg_matrix_norm(x, "nuc", dims, keepdim, dtype);
 }
 
@@ -71,18 +67,14 @@ Ops reduction_ops() {
   constexpr const char* moment = "x dims=none unbiased=true keepdim=false";
   const std::string matrices = " dims:dim=-2,-1 keepdim=false dtype=none";
   return {
-      simple("Sum", "sum.dim_IntList", total).guarded(keep_nulls),
-      simple("nansum", "nansum", total).guarded(keep_nulls),
-      simple("mean", "mean.dim", total).guarded(keep_nulls),
-      simple("nanmean", "nanmean", total).guarded(keep_nulls),
-      {"prod",
-       "torch.prod",
-       {{Kernel(product_of), "x dim=none keepdim=false dtype=none"}},
-       Output::yes,
-       keep_nulls},
+      simple("Sum", "sum.dim_IntList", total),
+      simple("nansum", "nansum", total),
+      simple("mean", "mean.dim", total),
+      simple("nanmean", "nanmean", total),
+      {"prod", "torch.prod", {{Kernel(product_of), "x dim=none keepdim=false dtype=none"}}},
       simple("logsumexp", "logsumexp", "x dims keepdim"),
-      simple("cumsum", "cumsum", "x dim=-1 dtype").guarded(keep_nulls),
-      simple("cumprod", "cumprod", "x dim=-1 dtype").guarded(keep_nulls),
+      simple("cumsum", "cumsum", "x dim=-1 dtype"),
+      simple("cumprod", "cumprod", "x dim=-1 dtype"),
       logical("All", "all"),
       logical("Any", "any"),
 
@@ -99,8 +91,8 @@ Ops reduction_ops() {
        {{.target = Kernel(least_and_greatest), .arguments = "x", .bare = true},
         {"aminmax", "x dim=-1 keepdim"}}},
 
-      simple("std", "std.dim", moment).guarded(make_floating),
-      simple("variance", "var.dim", moment).guarded(make_floating),
+      simple("std", "std.dim", moment).prepared_by(make_floating),
+      simple("variance", "var.dim", moment).prepared_by(make_floating),
       {"meanstd",
        "torch.std_mean, stacked with the mean first",
        {{Kernel(mean_and_deviation), moment}},
@@ -112,7 +104,7 @@ Ops reduction_ops() {
        Output::no,
        make_floating},
 
-      simple("dist", "dist", "x y p", Output::no).guarded(check_broadcast_fits),
+      simple("dist", "dist", "x y p", Output::no),
       simple("vnorm", "linalg_vector_norm", "x ord! dims keepdim dtype"),
       simple("fnorm", "linalg_matrix_norm.str_ord", "x" + matrices),
       {"mnorm", "torch.linalg.matrix_norm", {{Kernel(norm_of_order), "x ord!=none" + matrices}}},

@@ -158,8 +158,8 @@ void bind_op(ValueMaker& maker, args::Objects& objects) {
 void bind_operator(ValueMaker& maker, args::Objects& objects) {
   static const Words names = ops::aten::callable_names();
   const std::string& name = maker.pick(names);
-  for (const ops::aten::Signature* signature : ops::aten::find(name)) {
-    for (const ops::aten::Argument& argument : signature->arguments) maker.learn(argument.name);
+  for (const ops::Schema* schema : ops::aten::find(name)) {
+    for (const ops::Argument& argument : schema->arguments) maker.learn(argument.name);
   }
   std::vector<q::Value> all = maker.rest();
   all.insert(all.begin(), q::symbol(name));

@@ -191,7 +191,7 @@ class Refusals(importing.Case):
         script.match("0N 1~.kiln.evaluate(divs;0N 1;-1 1)", True)
         script.match(".kiln.evaluate(mods;0N 7;-1 -2)", torch.tensor([0, -1]))
         for name in ("divs", "mods"):
-            script.fails(f".kiln.evaluate({name};1 2;1 0)", "*an integer is divided by zero")
+            script.fails(f".kiln.evaluate({name};1 2;1 0)", "*B must not hold a zero*")
         script.match(".kiln.evaluate(takes;5 6 7;-1 0)", torch.tensor([7, 5]))
         for index in ("3", "-4", "0N"):
             script.fails(

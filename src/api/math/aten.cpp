@@ -10,9 +10,9 @@ namespace {
 
 namespace aten = ops::aten;
 
-Value signature_texts(const aten::Signatures& signatures) {
+Value signature_texts(const aten::Schemas& schemas) {
   k::List texts;
-  for (const aten::Signature* signature : signatures) texts.add(k::string(signature->usage()));
+  for (const ops::Schema* schema : schemas) texts.add(k::string(schema->usage()));
   return std::move(texts).general();
 }
 
@@ -35,16 +35,16 @@ Value call_operator(Call& call, View x) {
     if (fill_operator_outputs(invocation, results)) return k::null();
     as_handle = false;
   }
-  switch (invocation.signature->result) {
-    case aten::Result::first_argument:
+  switch (invocation.schema->result) {
+    case ops::Result::first_argument:
       return results.empty() ? k::null() : tensor::to_q(results.front());
-    case aten::Result::tensor:
+    case ops::Result::tensor:
       return as_handle ? call.handle(std::move(results.front())) : tensor::to_q(results.front());
-    case aten::Result::tensors:
+    case ops::Result::tensors:
       return as_handle ? call.handle(std::move(results)) : tensor::to_q(results);
-    case aten::Result::dtype:
+    case ops::Result::dtype:
       return args::Codec<at::ScalarType>::write(results.front().scalar_type());
-    case aten::Result::atom:
+    case ops::Result::atom:
       break;
   }
   return tensor::to_q(results.front());

@@ -1,6 +1,6 @@
 // The product of any number of matrices.
 #include "api/math/catalog.h"
-#include "ops/guards.h"
+#include "ops/limits.h"
 
 namespace kiln::api {
 namespace {

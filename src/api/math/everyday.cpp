@@ -4,7 +4,7 @@
 
 #include "api/layers/catalog.h"
 #include "api/math/catalog.h"
-#include "ops/guards.h"
+#include "ops/limits.h"
 #include "tensor/dtype.h"
 #include "tensor/memory.h"
 

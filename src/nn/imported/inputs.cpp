@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "ops/guards.h"
+#include "ops/limits.h"
 #include "tensor/dtype.h"
 #include "tensor/linked.h"
 #include "tensor/memory.h"

@@ -2,7 +2,7 @@
 
 #include "nn/imported/aten/nodes.h"
 #include "nn/imported/onnx/operators.h"
-#include "ops/guards.h"
+#include "ops/limits.h"
 #include "tensor/memory.h"
 #include "tensor/messages.h"
 

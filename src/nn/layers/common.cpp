@@ -1,20 +1,12 @@
 #include "nn/layers/common.h"
 
-#include "tensor/deferred_checks.h"
 #include "tensor/dtype.h"
 #include "tensor/memory.h"
-#include "tensor/tracing.h"
 
 namespace kiln::nn {
 
 args::Field extent(args::Field field, int64_t least) {
   return std::move(field).at_least(static_cast<double>(least)).at_most(max_extent);
-}
-
-double element_count(at::IntArrayRef sizes) {
-  double count = 1;
-  for (const int64_t size : sizes) count *= static_cast<double>(size);
-  return count;
 }
 
 void check_result_fits(double elements, const Tensor& like) {
@@ -43,28 +35,6 @@ Tensor as_indices(const Tensor& values, std::string_view name) {
     fail(name, " must be longs, got ", tensor::dtype_of(values.scalar_type()).name, " values");
   }
   return tensor::cast(values, at::kLong);
-}
-
-void check_index_range(const Tensor& indices, int64_t least, int64_t end, std::string_view name,
-                       std::optional<int64_t> ignored) {
-  if (indices.numel() == 0) return;
-  const tensor::Untraced unseen;
-  const auto [low, high] = at::aminmax(indices);
-  for (const int64_t index : {low.item<int64_t>(), high.item<int64_t>()}) {
-    if (index >= least && index < end) continue;
-    if (index != ignored) fail(name, " must be from ", least, " to ", end - 1, ", got ", index);
-    return check_index_range(indices.masked_select(indices != index), least, end, name);
-  }
-}
-
-Tensor indices_in_range(const Tensor& indices, int64_t least, int64_t end, std::string_view name,
-                        std::optional<int64_t> ignored) {
-  if (const auto* later = tensor::DeferredChecks::of(indices); later && least < end) {
-    const Tensor within = (indices >= least) & (indices < end);
-    return later->require(indices, ignored ? within | (indices == *ignored) : within, end - 1);
-  }
-  check_index_range(indices, least, end, name, ignored);
-  return indices;
 }
 
 Tensor adaptive_average(const Tensor& x, at::IntArrayRef sizes) {

@@ -2,12 +2,11 @@
 #pragma once
 
 #include "nn/kind.h"
+#include "ops/limits.h"
 
 namespace kiln::nn {
 
-// The most for a window, step or margin. ATen multiplies these together without looking for
-// overflow, and some kernels loop over them whatever the size of the input.
-inline constexpr int64_t max_extent = int64_t{1} << 24;
+inline constexpr int64_t max_extent = ops::largest_window;
 
 args::Field extent(args::Field field, int64_t least = 1);
 
@@ -30,8 +29,7 @@ struct AtomOrList {
   }
 };
 
-// A floating-point count, which cannot overflow.
-double element_count(at::IntArrayRef sizes);
+using ops::element_count;
 
 // Refuses a result that could not fit in memory.
 void check_result_fits(double elements, const Tensor& like);
@@ -49,14 +47,8 @@ Tensor in_precision_of(const Tensor& model, const Tensor& values);
 // Integers of any width, as longs. `name` says what they are.
 Tensor as_indices(const Tensor& values, std::string_view name);
 
-// Fails unless least <= index < end for every index that is not `ignored`. Out of range, some
-// kernels read stray memory, and on a GPU they leave the device unusable.
-void check_index_range(const Tensor& indices, int64_t least, int64_t end, std::string_view name,
-                       std::optional<int64_t> ignored = {});
-
-// The same check, which may be deferred: so only the indices that it returns are safe to use.
-[[nodiscard]] Tensor indices_in_range(const Tensor& indices, int64_t least, int64_t end,
-                                      std::string_view name, std::optional<int64_t> ignored = {});
+using ops::check_index_range;
+using ops::indices_in_range;
 
 // Averages the last one to three dimensions down, or up, to these sizes.
 Tensor adaptive_average(const Tensor& x, at::IntArrayRef sizes);

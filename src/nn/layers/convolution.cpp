@@ -5,7 +5,7 @@
 #include "nn/layers/common.h"
 #include "nn/layers/linear.h"
 #include "ops/convolution_layout.h"
-#include "ops/guards.h"
+#include "ops/limits.h"
 #include "tensor/dtype.h"
 
 namespace kiln::nn {

@@ -1,7 +1,7 @@
 // Distances between rows. They serve both as modules and as losses.
 #include "nn/layers/catalog.h"
-#include "nn/layers/common.h"
 #include "nn/layers/linear.h"
+#include "ops/guards.h"
 #include "tensor/dtype.h"
 
 namespace kiln::nn {
@@ -32,9 +32,10 @@ struct AllPairDistances {
   Tensor forward(Module& module, const Tensor& x) const {
     check_floating(module, x);
     if (x.dim() != 2) fail("x must be a matrix, got ", tensor::shape_text(x.sizes()));
-    check_result_fits(element_count({x.size(0), x.size(0)}) / 2, x);
-    // ATen's backward pass faults when there is nothing to compare.
+    // No rows give no pairs. ATen's guard would refuse them, since its backward pass faults.
     if (x.size(0) == 0) return x.flatten();
+    static const ops::Guards guards("pdist", {"x"});
+    guards.check(x, p);
     return at::pdist(x, p);
   }
 };

@@ -5,6 +5,7 @@
 #include "nn/layers/common.h"
 #include "nn/layers/linear.h"
 #include "nn/layers/shortcuts.h"
+#include "ops/guards.h"
 #include "tensor/dtype.h"
 
 namespace kiln::nn {
@@ -98,12 +99,10 @@ struct MaxPool {
 
   Tensor forward(Module& module, const Tensor& x) const {
     check_pool_padding(module, x, pad);
-    for (size_t i = 0; i < N; ++i) {
-      // A window that steps over the whole input has its gradient written out of bounds.
-      if (pad[i] > 0 && dilate[i] > x.sizes()[x.dim() - N + i]) {
-        fail("dilate (", dilate[i], ") leaves windows that hold only padding, in an input of ",
-             tensor::shape_text(x.sizes()));
-      }
+    if (dilate != each<N>(1) && pad != each<N>(0)) {
+      static const ops::Guards guards(text("max_pool", N, "d"),
+                                      {"x", "size", "stride", "pad", "dilate"});
+      guards.check(x, size, stride.value_or(size), pad, dilate);
     }
     if (N == 2 && pad == each<N>(0) && dilate == each<N>(1) && !ceiling) {
       return quick_max_pool2d(x, size, stride.value_or(size));

@@ -1,11 +1,13 @@
 #include "ops/aten/invocation.h"
 
+#include <unordered_map>
+
 #include "ops/aten/choice.h"
-#include "ops/aten/hazards.h"
-#include "ops/aten/refusals.h"
 #include "ops/guards.h"
+#include "ops/name_patterns.h"
 #include "ops/naming.h"
 #include "ops/null_promotion.h"
+#include "tensor/convert.h"
 #include "tensor/dimension_names.h"
 #include "tensor/dtype.h"
 #include "tensor/linked.h"
@@ -15,10 +17,11 @@ namespace kiln::ops::aten {
 namespace {
 
 // Notes the handles among the arguments.
-Company survey(const Choice& choice, Invocation& invocation, args::Objects& objects) {
+ArrayConversion collect_handles(const Choice& choice, Invocation& invocation,
+                                args::Objects& objects) {
   bool all_atoms = true;
   for (size_t i = 0; i < choice.operands.size(); ++i) {
-    const Argument& argument = choice.signature->arguments[i];
+    const Argument& argument = choice.schema->arguments[i];
     const Operand* operand = choice.operands[i];
     if (!operand || is_omitted(argument, operand->view)) continue;
     if (argument.kind == Kind::tensor && !argument.is_output) all_atoms &= operand->view.is_atom();
@@ -31,9 +34,9 @@ Company survey(const Choice& choice, Invocation& invocation, args::Objects& obje
     }
   }
   invocation.has_handle = !invocation.shared.empty();
-  Company company{.wraps_atoms = choice.signature->pointwise && !all_atoms};
-  if (invocation.has_handle) company.device = invocation.shared.front().device();
-  return company;
+  ArrayConversion conversion{.wraps_atoms = choice.schema->pointwise && !all_atoms};
+  if (invocation.has_handle) conversion.device = invocation.shared.front().device();
+  return conversion;
 }
 
 bool is_shared(const Tensor& tensor, const Invocation& invocation) {
@@ -41,7 +44,7 @@ bool is_shared(const Tensor& tensor, const Invocation& invocation) {
                              [&](const Tensor& shared) { return shared.is_same(tensor); });
 }
 
-// As the rest of Kiln expects a tensor to be.
+// Refuses a kind of tensor that Kiln cannot hold, and resolves lazy conjugation and negation.
 Tensor checked_result(const Tensor& result, const Invocation& invocation) {
   if (!result.defined()) return result;
   if (result.is_nested() || result.is_meta() ||
@@ -57,38 +60,44 @@ Tensor checked_result(const Tensor& result, const Invocation& invocation) {
   return result.resolve_conj().resolve_neg();
 }
 
-tensor::Names names_after(const Signature& signature, const Stack& stack) {
-  std::string_view name = signature.name;
+tensor::Names names_after(const Schema& schema, const Stack& stack) {
+  std::string_view name = schema.name;
   if (name.ends_with('_')) name.remove_suffix(1);
-  return result_names(name, signature.pointwise, stack, [&](size_t slot) -> std::string_view {
-    return signature.handle.schema().arguments()[slot].name();
+  return result_names(name, schema.pointwise, stack, [&](size_t slot) -> std::string_view {
+    return schema.handle->schema().arguments()[slot].name();
   });
 }
 
 // Whether an argument's values go into the result. Some operators take only its bits or its shape.
-bool is_computed_with(const Signature& signature, size_t slot) {
-  const auto found = std::ranges::find(signature.arguments, slot, &Argument::slot);
-  if (found == signature.arguments.end() || is_among(found->name, "index indices") ||
-      is_among(signature.name, "view view_copy *_like new_* result_type")) {
+bool is_computed_with(const Schema& schema, size_t slot) {
+  const auto found = std::ranges::find(schema.arguments, slot, &Argument::slot);
+  if (found == schema.arguments.end() || is_among(found->name, "index indices") ||
+      is_among(schema.name, "view view_copy *_like new_* result_type")) {
     return false;
   }
   return found->kind == Kind::tensor || found->kind == Kind::tensors || found->kind == Kind::scalar;
 }
 
+// Most of the catalog is never called, so guards are looked up on an operator's first call.
+const Guards& guards_of(const Schema& schema) {
+  thread_local std::unordered_map<const Schema*, Guards> known;
+  return known.try_emplace(&schema, schema, from_aten).first->second;
+}
+
 Tensors call_guarded(Invocation& invocation) {
-  const Signature& signature = *invocation.signature;
+  const Schema& schema = *invocation.schema;
   Stack& stack = invocation.stack;
-  guard(signature, stack);
+  guards_of(schema).run(stack);
   // Given several outputs, libtorch 2.11 reads them after it has dropped them from the stack.
   Tensors outputs;
   for (const Output& output : invocation.outputs) {
     stack.emplace_back(outputs.emplace_back(at::empty({0}, output.tensor.options())));
   }
-  signature.handle.callBoxed(stack);
+  schema.handle->callBoxed(stack);
 
-  if (signature.result == Result::first_argument) return {};
-  if (signature.result == Result::dtype) return {at::empty({0}, stack[0].toScalarType())};
-  if (signature.result == Result::atom) return {at::scalar_to_tensor(stack[0].toScalar())};
+  if (schema.result == Result::first_argument) return {};
+  if (schema.result == Result::dtype) return {at::empty({0}, stack[0].toScalarType())};
+  if (schema.result == Result::atom) return {at::scalar_to_tensor(stack[0].toScalar())};
   Tensors results;
   for (const c10::IValue& value : stack) {
     for (const c10::IValue& item : value.isList() ? value.toListRef() : c10::ArrayRef(value)) {
@@ -106,7 +115,7 @@ Invocation bind(k::View call, args::Objects& objects) {
     throw UsageError(text("expected a name and arguments, got ", k::describe(call)));
   }
   const k::Items items(call);
-  const Signatures signatures = find(args::read<std::string>(items[0], "name", objects));
+  const Schemas schemas = find(args::read<std::string>(items[0], "name", objects));
 
   k::Views values = items.from(1);
   std::optional<k::Entries> entries;
@@ -121,17 +130,17 @@ Invocation bind(k::View call, args::Objects& objects) {
   positional.reserve(values.size());
   for (const k::View value : values) positional.push_back({value, objects.resolve(value)});
 
-  const Choice choice = choose(signatures, positional, keywords, objects);
-  Invocation invocation{.signature = choice.signature, .stack = choice.signature->defaults};
-  const Company company = survey(choice, invocation, objects);
+  const Choice choice = choose(schemas, positional, keywords, objects);
+  Invocation invocation{.schema = choice.schema, .stack = choice.schema->defaults};
+  const ArrayConversion conversion = collect_handles(choice, invocation, objects);
   for (size_t i = 0; i < choice.operands.size(); ++i) {
-    const Argument& argument = choice.signature->arguments[i];
+    const Argument& argument = choice.schema->arguments[i];
     const Operand* operand = choice.operands[i];
     if (!operand || is_omitted(argument, operand->view)) continue;
-    c10::IValue value = convert(argument, *operand, company, objects);
+    c10::IValue value = read_argument(argument, *operand, conversion, objects);
     // Names count from the end, where a new dimension would come after the one named.
     if (argument.name == "dim" && operand->view.symbol() &&
-        is_among(choice.signature->name, "unsqueeze unsqueeze_ unsqueeze_copy stack")) {
+        is_among(choice.schema->name, "unsqueeze unsqueeze_ unsqueeze_copy stack")) {
       value = value.toInt() - 1;
     }
     if (argument.is_output) {
@@ -144,21 +153,21 @@ Invocation bind(k::View call, args::Objects& objects) {
 }
 
 Tensors run(Invocation& invocation) {
-  const Signature& signature = *invocation.signature;
+  const Schema& schema = *invocation.schema;
   Stack& stack = invocation.stack;
-  const tensor::Names names = names_after(signature, stack);
-  const bool in_place = signature.result == Result::first_argument;
+  const tensor::Names names = names_after(schema, stack);
+  const bool in_place = schema.result == Result::first_argument;
   const Tensor target = in_place ? stack[0].toTensor() : Tensor();
-  const bool reshapes = signature.handle.hasTag(at::Tag::inplace_view);
+  const bool reshapes = schema.handle->hasTag(at::Tag::inplace_view);
   if (target.defined() && !reshapes) tensor::check_receives(target, names);
 
   Tensors results = compute_keeping_nulls(
-      stack, in_place, [&](size_t slot) { return is_computed_with(signature, slot); },
+      stack, in_place, [&](size_t slot) { return is_computed_with(schema, slot); },
       [&] { return call_guarded(invocation); });
 
   if (target.defined() && (reshapes || !names.empty())) tensor::with_names(target, names);
   if (target.defined()) return is_shared(target, invocation) ? Tensors() : Tensors{target};
-  if (signature.result == Result::dtype || signature.result == Result::atom) return results;
+  if (schema.result == Result::dtype || schema.result == Result::atom) return results;
   for (Tensor& result : results) {
     result = checked_result(result, invocation);
     if (!names.empty()) tensor::with_names(result, names);

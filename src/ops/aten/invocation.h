@@ -1,8 +1,9 @@
-// Binds (name;arguments..;keywords) to an operator's schema, and calls it.
+// One call of `.kiln.aten`: binds (name;arguments..;keywords) to the schema of an ATen operator,
+// runs the operator's guards, and calls it.
 #pragma once
 
 #include "args/codec.h"
-#include "ops/aten/signature.h"
+#include "ops/aten/catalog.h"
 
 namespace kiln::ops::aten {
 
@@ -12,7 +13,7 @@ struct Output {
 };
 
 struct Invocation {
-  const Signature* signature = nullptr;
+  const Schema* schema = nullptr;
   // By slot, without the outputs.
   Stack stack;
   std::vector<Output> outputs;

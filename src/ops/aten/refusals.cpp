@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ops/name_patterns.h"
+
 namespace kiln::ops::aten {
 namespace {
 
@@ -33,16 +35,6 @@ constexpr Refusal refusal_rows[] = {
     {"sym_* get_gradients", "it serves PyTorch's compiler or its remote calls"},
 };
 
-bool fits_pattern(std::string_view name, std::string_view pattern) {
-  const bool open_start = pattern.starts_with('*');
-  const bool open_end = pattern.ends_with('*');
-  pattern = pattern.substr(open_start, pattern.size() - open_start - open_end);
-  if (open_start && open_end) return name.find(pattern) != std::string_view::npos;
-  if (open_end) return name.starts_with(pattern);
-  if (name.ends_with('_') && !pattern.ends_with('_')) name.remove_suffix(1);
-  return open_start ? name.ends_with(pattern) : name == pattern;
-}
-
 }  // namespace
 
 std::span<const Refusal> refusals() { return refusal_rows; }
@@ -51,14 +43,6 @@ const Refusal* refusal_of(std::string_view name) {
   const auto* found = std::ranges::find_if(
       refusal_rows, [&](const Refusal& refusal) { return is_among(name, refusal.names); });
   return found == std::end(refusal_rows) ? nullptr : found;
-}
-
-bool is_among(std::string_view name, std::string_view patterns) {
-  for (size_t start = 0, end = 0; start < patterns.size(); start = end + 1) {
-    end = std::min(patterns.find(' ', start), patterns.size());
-    if (fits_pattern(name, patterns.substr(start, end - start))) return true;
-  }
-  return false;
 }
 
 }  // namespace kiln::ops::aten

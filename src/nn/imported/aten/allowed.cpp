@@ -1,11 +1,11 @@
 #include "nn/imported/aten/allowed.h"
 
-#include "ops/aten/refusals.h"
+#include "ops/name_patterns.h"
 
 namespace kiln::nn::imported {
 namespace {
 
-using ops::aten::is_among;
+using ops::is_among;
 
 constexpr std::string_view allowed_operators =
     // Elementwise

@@ -21,7 +21,7 @@ struct AtenCall {
   Longs integers(std::string_view name) const;
 };
 
-// Refuses or mends arguments on which the operator would crash, or behave as in training.
+// Refuses or changes arguments with which the operator would behave as in training.
 using AtenCheck = void (*)(const AtenCall&);
 
 // Takes the place of an operator that trusts its caller, or that only serves PyTorch's compiler.
@@ -37,7 +37,5 @@ struct StandIn {
 std::optional<std::string_view> allowed_name(std::string_view name);
 std::vector<AtenCheck> checks_for(std::string_view name);
 const StandIn* stand_in_for(std::string_view name);
-// Whether it needs all that `ops::aten::guard` does, and not only the limits on its integers.
-bool needs_full_guard(std::string_view name);
 
 }  // namespace kiln::nn::imported

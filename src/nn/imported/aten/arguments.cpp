@@ -8,25 +8,12 @@
 namespace kiln::nn::imported {
 namespace {
 
-using ArgumentKind = ops::aten::Kind;
+using ArgumentKind = ops::Kind;
 
 ArgumentKind kind_of_argument(const c10::Argument& argument) {
-  constexpr std::pair<std::string_view, ArgumentKind> kinds[] = {
-      {"Tensor", ArgumentKind::tensor},      {"Tensor[]", ArgumentKind::tensors},
-      {"Tensor?[]", ArgumentKind::indices},  {"Scalar", ArgumentKind::scalar},
-      {"int", ArgumentKind::integer},        {"int[]", ArgumentKind::integers},
-      {"SymInt", ArgumentKind::integer},     {"SymInt[]", ArgumentKind::integers},
-      {"float", ArgumentKind::number},       {"float[]", ArgumentKind::numbers},
-      {"bool", ArgumentKind::flag},          {"SymBool", ArgumentKind::flag},
-      {"str", ArgumentKind::word},           {"ScalarType", ArgumentKind::dtype},
-      {"Device", ArgumentKind::device},      {"Layout", ArgumentKind::layout},
-      {"MemoryFormat", ArgumentKind::memory}};
-  std::string type = argument.real_type()->str();
-  if (type.ends_with('?')) type.pop_back();
-  for (const auto& [name, kind] : kinds) {
-    if (name == type && !argument.is_out()) return kind;
-  }
-  fail("with ", argument.name());
+  const auto kind = ops::kind_of(argument);
+  if (!kind || argument.is_out()) fail("with ", argument.name());
+  return *kind;
 }
 
 bool is_list_kind(ArgumentKind kind) {

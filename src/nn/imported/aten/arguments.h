@@ -2,7 +2,7 @@
 #pragma once
 
 #include "nn/imported/kernel.h"
-#include "ops/aten/signature.h"
+#include "ops/schema.h"
 
 namespace kiln::nn::imported {
 
@@ -19,7 +19,7 @@ class Arguments {
  private:
   struct Computed {
     size_t slot;
-    ops::aten::Kind kind;
+    ops::Kind kind;
     std::vector<Item> items;
   };
 

@@ -2,9 +2,8 @@
 
 #include "nn/imported/aten/allowed.h"
 #include "nn/imported/aten/arguments.h"
-#include "ops/aten/hazards.h"
-#include "ops/aten/refusals.h"
 #include "ops/guards.h"
+#include "ops/name_patterns.h"
 
 namespace kiln::nn::imported {
 namespace {
@@ -45,7 +44,7 @@ std::optional<c10::OperatorHandle> plain_form_of(const c10::FunctionSchema& sche
 // Some operators may return their input, or a view of it, though their schemas do not say so.
 bool may_return_view(const c10::FunctionSchema& schema) {
   return (!schema.arguments().empty() && schema.arguments()[0].alias_info()) ||
-         ops::aten::is_among(plain_name(schema), "*dropout einsum type_as _unsafe_view");
+         ops::is_among(plain_name(schema), "*dropout einsum type_as _unsafe_view");
 }
 
 // Follows which values may share memory, node by node.
@@ -106,15 +105,15 @@ class AtenKernel {
         stand_in_(stand_in_for(plain_name(handle.schema()))),
         checks_(checks_for(plain_name(handle.schema()))),
         outputs_(node.outputs.size()),
-        is_fully_guarded_(needs_full_guard(plain_name(handle.schema()))),
         has_computed_integers_(arguments_.has_computed_integers()),
         stands_for_write_(stands_for_write),
         makes_tensor_(first_tensor_value(handle.schema(), node) == absent) {
     if (stand_in_) return;
-    signature_ = ops::aten::Signature::of(handle);
-    if (!signature_ || signature_->result == ops::aten::Result::atom) fail("in this overload");
+    const auto schema = ops::Schema::of(handle);
+    if (!schema || schema->result == ops::Result::atom) fail("in this overload");
+    guards_ = ops::Guards(*schema, ops::from_export);
     Stack literals = arguments_.literals();
-    ops::aten::guard_arguments({*signature_, literals});
+    guards_.check_integers(literals);
   }
 
   size_t most_results() const { return stand_in_ ? stand_in_->results : outputs_; }
@@ -122,13 +121,9 @@ class AtenKernel {
   Stack operator()(const Frame& in) const {
     Stack stack = arguments_.stack(in);
     const AtenCall call{handle_.schema(), stack, in.settings()};
-    if (!signature_) return stand_in_->run(call);
-    if (is_fully_guarded_) {
-      ops::aten::guard(*signature_, stack);
-    } else {
-      if (has_computed_integers_) ops::aten::guard_arguments({*signature_, stack});
-      if (signature_->pointwise) ops::check_broadcast_fits(stack);
-    }
+    if (stand_in_) return stand_in_->run(call);
+    if (has_computed_integers_) guards_.check_integers(stack);
+    guards_.run(stack);
     for (const AtenCheck check : checks_) check(call);
     const Tensor target = stands_for_write_ ? stack[0].toTensor() : Tensor();
     handle_.callBoxed(stack);
@@ -150,10 +145,10 @@ class AtenKernel {
   c10::OperatorHandle handle_;
   Arguments arguments_;
   const StandIn* stand_in_;
-  std::optional<ops::aten::Signature> signature_;  // absent for a stand-in
+  ops::Guards guards_;  // none for a stand-in
   std::vector<AtenCheck> checks_;
   size_t outputs_;
-  bool is_fully_guarded_, has_computed_integers_, stands_for_write_, makes_tensor_;
+  bool has_computed_integers_, stands_for_write_, makes_tensor_;
 };
 
 class AtenPreparation {
@@ -175,7 +170,7 @@ class AtenPreparation {
     }
     if (first != absent && may_return_view(handle->schema()))
       aliases_.add_views(node.outputs, first);
-    if (ops::aten::is_among(plain_name(handle->schema()), "broadcast_tensors meshgrid")) {
+    if (ops::is_among(plain_name(handle->schema()), "broadcast_tensors meshgrid")) {
       for (size_t i = 0; i < node.outputs.size() && i < node.inputs.size(); ++i) {
         if (node.inputs[i] != absent) aliases_.add_views({node.outputs[i]}, node.inputs[i]);
       }

@@ -2,14 +2,14 @@
 #include "nn/imported/aten/allowed.h"
 #include "nn/imported/recurrence.h"
 #include "nn/layers/common.h"
-#include "ops/aten/refusals.h"
-#include "ops/guards.h"
+#include "ops/limits.h"
+#include "ops/name_patterns.h"
 #include "tensor/memory.h"
 
 namespace kiln::nn::imported {
 namespace {
 
-using ops::aten::is_among;
+using ops::is_among;
 
 template <Recurrence::Cell cell>
 Stack recurrent_layers(const AtenCall& call) {

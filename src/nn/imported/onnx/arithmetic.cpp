@@ -1,14 +1,14 @@
 // ONNX's elementwise arithmetic, comparisons and logic.
 #include "nn/imported/onnx/operators.h"
+#include "ops/guards.h"
 
 namespace kiln::nn::imported {
 namespace {
 
-// The processor traps on a divisor of zero, and on the least integer divided by -1.
-Tensor without_trapping_divisors(const Tensor& y) {
-  if (!y.all().item<bool>()) fail("an integer is divided by zero");
-  const bool has_minus_one = at::isSignedType(y.scalar_type()) && (y == -1).any().item<bool>();
-  return has_minus_one ? y.masked_fill(y == -1, 1) : y;
+// Refuses a zero, and has 1 in place of -1.
+Tensor without_trapping_divisors(const Tensor& x, const Tensor& y) {
+  static const ops::Guards guards("fmod.Tensor", {"A", "B"});
+  return guards.check(x, y)[1].toTensor();
 }
 
 void check_same_type(const Tensor& x, const Tensor& y) {
@@ -18,9 +18,10 @@ void check_same_type(const Tensor& x, const Tensor& y) {
 Tensor divide(const Tensor& x, const Tensor& y) {
   if (x.is_floating_point()) return x / y;
   check_same_type(x, y);
-  const Tensor safe = without_trapping_divisors(y);
+  const Tensor safe = without_trapping_divisors(x, y);
   const Tensor quotient = at::div(x, safe, "trunc");
-  return safe.is_same(y) ? quotient : at::where(y == -1, -quotient, quotient);
+  const bool has_minus_one = at::isSignedType(y.scalar_type()) && (y == -1).any().item<bool>();
+  return has_minus_one ? at::where(y == -1, -quotient, quotient) : quotient;
 }
 
 Kernel modulo(OnnxNode& node) {
@@ -30,7 +31,7 @@ Kernel modulo(OnnxNode& node) {
     check_broadcast({x, y});
     if (!x.is_floating_point()) {
       check_same_type(x, y);
-      y = without_trapping_divisors(y);
+      y = without_trapping_divisors(x, y);
     }
     return truncates ? at::fmod(x, y) : at::remainder(x, y);
   };

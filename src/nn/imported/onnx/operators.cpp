@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "ops/guards.h"
+#include "ops/limits.h"
 
 namespace kiln::nn::imported {
 namespace {

@@ -1,7 +1,7 @@
 // ONNX's matrix products, attention and Fourier transform.
 #include "nn/imported/onnx/operators.h"
 #include "nn/layers/common.h"
-#include "ops/guards.h"
+#include "ops/limits.h"
 
 namespace kiln::nn::imported {
 namespace {

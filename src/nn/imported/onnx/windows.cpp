@@ -169,12 +169,9 @@ Window for_pool(Window window, const Tensor& x) {
 }
 
 Tensor pooled_maximum(const Tensor& x, const Window& window, const Longs& pads, bool rounds_up) {
-  for (size_t i = 0; i < window.rank(); ++i) {
-    // The gradient of such a window would be written outside the input.
-    if (pads[i] > 0 && window.dilations[i] > x.sizes()[i + 2]) {
-      fail("the dilation leaves windows that hold only padding");
-    }
-  }
+  static const std::array guards{ops::Guards("max_pool1d"), ops::Guards("max_pool2d"),
+                                 ops::Guards("max_pool3d")};
+  guards.at(window.rank() - 1).check(x, window.sizes, window.strides, pads, window.dilations);
   const auto pool = window.rank() == 1   ? at::max_pool1d
                     : window.rank() == 2 ? at::max_pool2d
                                          : at::max_pool3d;

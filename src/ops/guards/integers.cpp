@@ -1,23 +1,18 @@
-// Limits that go by an argument's name and type, whatever the operator.
-#include <ATen/ScalarOps.h>
-
+// Limits on integer arguments, which go by an argument's name and type, whatever the operator.
 #include "base/error.h"
 #include "k/capi.h"
-#include "ops/aten/hazards.h"
-#include "ops/aten/refusals.h"
-#include "ops/guards.h"
+#include "ops/guards/registry.h"
+#include "ops/name_patterns.h"
 #include "tensor/convert.h"
 #include "tensor/dtype.h"
 #include "tensor/memory.h"
 
-namespace kiln::ops::aten {
+namespace kiln::ops {
 namespace {
 
 constexpr int64_t largest_long = std::numeric_limits<int64_t>::max();
 // Kernels add and multiply sizes without a check for overflow, some of them in 32 bits.
 constexpr int64_t largest_size = int64_t{1} << 40;
-constexpr int64_t largest_window = 1 << 24;
-constexpr int64_t largest_count = 1 << 20;
 // Rounding a larger bound to a float overflows, and a loop over its bits never ends.
 constexpr int64_t largest_bound = int64_t{1} << 62;
 
@@ -38,16 +33,16 @@ constexpr Range integer_ranges[] = {
     {"*_pad1d *_pad2d *_pad3d", "padding", -largest_window, largest_window},
     {"*", "padding output_padding", 0, largest_window},
     {"*", "pad", -largest_window, largest_window},
-    {"*", "chunks sections", 1, largest_count},
+    {"*", "chunks sections", 1, most_steps},
     {"*", "reduction interpolation_mode padding_mode mode", 0, 2},
     {"combinations", "r", 0, tensor::max_dimensions},
-    {"*polygamma mvlgamma special_multigammaln", "n p", 0, largest_count},
+    {"*polygamma mvlgamma special_multigammaln", "n p", 0, most_steps},
     {"*", "*", -largest_size, largest_size},
 };
 
-void check_integers(const Signature& signature, const Argument& argument, const Longs& values) {
+void check_integer_range(const Schema& schema, const Argument& argument, const Longs& values) {
   const Range& range = *std::ranges::find_if(integer_ranges, [&](const Range& row) {
-    return is_among(argument.name, row.arguments) && is_among(signature.name, row.operators);
+    return is_among(argument.name, row.arguments) && is_among(schema.name, row.operators);
   });
   for (const int64_t value : values) {
     if (value >= range.least && value <= range.most) continue;
@@ -61,18 +56,18 @@ void check_integers(const Signature& signature, const Argument& argument, const 
 }
 
 // The type that a number is about to take.
-std::optional<at::ScalarType> partner_type(const Given& given) {
-  if (given["dtype"].isInt()) return given["dtype"].toScalarType();
-  if (given["self"].isTensor()) return given["self"].toTensor().scalar_type();
-  if (given["other"].isTensor()) return given["other"].toTensor().scalar_type();
+std::optional<at::ScalarType> partner_type(const GuardedCall& call) {
+  if (call["dtype"].isInt()) return call["dtype"].toScalarType();
+  if (call["self"].isTensor()) return call["self"].toTensor().scalar_type();
+  if (call["other"].isTensor()) return call["other"].toTensor().scalar_type();
   return std::nullopt;
 }
 
 // A long null or infinity becomes the tensor's own.
-void fit_scalar(const Given& given, c10::IValue& value) {
+void fit_scalar(const GuardedCall& call, c10::IValue& value) {
   const int64_t number = value.toInt();
   if (number != kdb::null_long && std::abs(number) != largest_long) return;
-  const auto type = partner_type(given);
+  const auto type = partner_type(call);
   if (type && (at::isFloatingType(*type) || type == at::kShort || type == at::kInt)) {
     value = tensor::cast(at::scalar_tensor(number, at::kLong), *type).item();
   }
@@ -80,31 +75,19 @@ void fit_scalar(const Given& given, c10::IValue& value) {
 
 }  // namespace
 
-const c10::IValue& Given::operator[](std::string_view name) const {
-  static const c10::IValue none;
-  const Argument* argument = signature.find(name);
-  return argument && !argument->is_output ? stack[argument->slot] : none;
-}
-
-Tensor Given::tensor(std::string_view name) const {
-  const c10::IValue& value = (*this)[name];
-  if (value.isScalar()) return at::native::wrapped_scalar_tensor(value.toScalar());
-  return value.isTensor() ? value.toTensor() : Tensor();
-}
-
-void guard_arguments(const Given& given) {
-  for (const Argument& argument : given.signature.arguments) {
+void guard_integers(const GuardedCall& call) {
+  for (const Argument& argument : call.schema.arguments) {
     if (argument.is_output) continue;
-    c10::IValue& value = given.stack[argument.slot];
+    c10::IValue& value = call.stack[argument.slot];
     if (value.isNone()) continue;
     if (argument.kind == Kind::integer) {
-      check_integers(given.signature, argument, {value.toInt()});
+      check_integer_range(call.schema, argument, {value.toInt()});
     } else if (argument.kind == Kind::integers) {
-      check_integers(given.signature, argument, value.toIntVector());
+      check_integer_range(call.schema, argument, value.toIntVector());
     } else if (argument.kind == Kind::scalar && value.isInt()) {
-      fit_scalar(given, value);
+      fit_scalar(call, value);
     }
   }
 }
 
-}  // namespace kiln::ops::aten
+}  // namespace kiln::ops

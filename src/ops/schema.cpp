@@ -1,14 +1,11 @@
-#include "ops/aten/signature.h"
-
-#include <map>
+#include "ops/schema.h"
 
 #include "base/error.h"
-#include "ops/aten/refusals.h"
-#include "ops/overload.h"
+#include "ops/name_patterns.h"
 #include "tensor/dtype.h"
 #include "tensor/options.h"
 
-namespace kiln::ops::aten {
+namespace kiln::ops {
 namespace {
 
 struct KindNames {
@@ -47,21 +44,18 @@ std::string type_text(const c10::Argument& argument) {
   return type;
 }
 
-std::optional<Argument> read_argument(const c10::Argument& source, size_t slot) {
-  std::string type = type_text(source);
-  const bool nullable = type.ends_with('?');
-  if (nullable) type.pop_back();
-  const auto* names = std::ranges::find(kind_names, type, &KindNames::in_schema);
-  if (names == std::end(kind_names) || (source.is_out() && names->kind != Kind::tensor)) return {};
+std::optional<Argument> describe_argument(const c10::Argument& source, size_t slot) {
+  const auto kind = kind_of(source);
+  if (!kind || (source.is_out() && kind != Kind::tensor)) return {};
   // Before 2.13 libtorch has names of its own for dimensions, which a schema shows as strings.
-  if (names->kind == Kind::word && source.name().find("dim") != std::string::npos) return {};
+  if (kind == Kind::word && source.name().find("dim") != std::string::npos) return {};
   // Normalizations update their running statistics, though no schema says so.
   const bool is_written = (source.alias_info() && source.alias_info()->isWrite()) ||
                           source.name().starts_with("running_");
   return Argument{.name = source.name(),
                   .slot = slot,
-                  .kind = names->kind,
-                  .nullable = nullable,
+                  .kind = *kind,
+                  .nullable = type_text(source).ends_with('?'),
                   .has_default = source.default_value().has_value(),
                   .by_name_only = source.kwarg_only(),
                   .is_written = is_written,
@@ -69,11 +63,11 @@ std::optional<Argument> read_argument(const c10::Argument& source, size_t slot) 
                   .repeat = static_cast<size_t>(source.N().value_or(1))};
 }
 
-std::optional<Result> read_result(const Signature& signature) {
-  if (!signature.arguments.empty() && signature.arguments.front().is_written) {
+std::optional<Result> describe_result(const Schema& schema, const c10::FunctionSchema& source) {
+  if (!schema.arguments.empty() && schema.arguments.front().is_written) {
     return Result::first_argument;
   }
-  const auto& returns = signature.handle.schema().returns();
+  const auto& returns = source.returns();
   const auto is_tensors = [](const auto& item) { return type_text(item).starts_with("Tensor"); };
   if (returns.empty()) return {};
   if (returns.size() > 1 && !std::ranges::all_of(returns, is_tensors)) return {};
@@ -93,74 +87,69 @@ std::string literal(const c10::IValue& value, Kind kind) {
   return default_text(value);
 }
 
-// The overloads that q could call, by operator and then by overload.
-using Catalog = std::map<std::string, std::map<std::string, Signature, std::less<>>, std::less<>>;
-
-const Catalog& catalog() {
-  static const Catalog operators = [] {
-    constexpr std::string_view prefix = "aten::";
-    auto& dispatcher = c10::Dispatcher::singleton();
-    Catalog found;
-    for (const c10::OperatorName& name : dispatcher.getAllOpNames()) {
-      const auto handle = dispatcher.findSchema(name);
-      if (!handle || !name.name.starts_with(prefix)) continue;
-      auto& overloads = found[name.name.substr(prefix.size())];
-      if (auto signature = Signature::of(*handle)) {
-        overloads.emplace(name.overload_name, std::move(*signature));
-      }
-    }
-    return found;
-  }();
-  return operators;
-}
-
-std::string_view without_overload(std::string_view name) { return name.substr(0, name.find('.')); }
-
 }  // namespace
+
+std::optional<Kind> kind_of(const c10::Argument& argument) {
+  std::string type = type_text(argument);
+  if (type.ends_with('?')) type.pop_back();
+  const auto* names = std::ranges::find(kind_names, type, &KindNames::in_schema);
+  return names == std::end(kind_names) ? std::nullopt : std::optional(names->kind);
+}
 
 const char* Argument::expected() const { return names_of(kind).expected; }
 
-std::optional<Signature> Signature::of(const c10::OperatorHandle& handle) {
-  const c10::FunctionSchema& schema = handle.schema();
-  Signature signature{.handle = handle, .name = schema.name().substr(schema.name().find("::") + 2)};
-  if (refusal_of(signature.name)) return {};
-  for (size_t slot = 0; slot < schema.arguments().size(); ++slot) {
-    const c10::Argument& source = schema.arguments()[slot];
+std::optional<Schema> Schema::of(const c10::OperatorHandle& handle) {
+  const c10::FunctionSchema& declared = handle.schema();
+  Schema schema{.handle = handle, .name = declared.name().substr(declared.name().find("::") + 2)};
+  for (size_t slot = 0; slot < declared.arguments().size(); ++slot) {
+    const c10::Argument& source = declared.arguments()[slot];
     if (source.is_out()) {
-      ++signature.outputs;
+      ++schema.outputs;
     } else {
-      signature.defaults.push_back(source.default_value().value_or(c10::IValue()));
+      schema.defaults.push_back(source.default_value().value_or(c10::IValue()));
     }
     if (type_text(source) == "Generator?" && source.default_value()) continue;
-    auto argument = read_argument(source, slot);
+    auto argument = describe_argument(source, slot);
     if (!argument) return {};
-    signature.arguments.push_back(std::move(*argument));
+    schema.arguments.push_back(std::move(*argument));
   }
-  if (signature.outputs > 0 && signature.outputs != schema.returns().size()) return {};
-  const auto result = read_result(signature);
+  if (schema.outputs > 0 && schema.outputs != declared.returns().size()) return {};
+  const auto result = describe_result(schema, declared);
   if (!result) return {};
-  signature.result = *result;
+  schema.result = *result;
   // Aliases and some in-place forms lack the tag.
-  signature.pointwise =
+  schema.pointwise =
       *result != Result::atom &&
       (handle.hasTag(at::Tag::pointwise) ||
-       is_among(signature.name,
+       is_among(schema.name,
                 "subtract multiply divide true_divide floor_divide greater greater_equal less "
                 "less_equal not_equal eq ne ge gt le lt arctan2 special_xlogy"));
-  return signature;
+  return schema;
 }
 
-const Argument* Signature::find(std::string_view argument) const {
+// Operators come and go between libtorch releases, so a missing one fails only its own calls.
+Schema Schema::named(const std::string& overload) {
+  const size_t dot = overload.find('.');
+  const std::string variant = dot == std::string::npos ? "" : overload.substr(dot + 1);
+  const auto found =
+      c10::Dispatcher::singleton().findSchema({"aten::" + overload.substr(0, dot), variant});
+  if (!found) fail("this libtorch has no operator ", overload);
+  auto schema = of(*found);
+  if (!schema) fail(overload, " takes or gives a type that q has no value for");
+  return std::move(*schema);
+}
+
+const Argument* Schema::find(std::string_view argument) const {
   const auto found = std::ranges::find(arguments, argument, &Argument::name);
   return found == arguments.end() ? nullptr : &*found;
 }
 
-std::string Signature::full_name() const {
-  const std::string& overload = handle.schema().overload_name();
+std::string Schema::full_name() const {
+  const std::string overload = handle ? handle->schema().overload_name() : "";
   return name + "." + (overload.empty() ? "default" : overload);
 }
 
-std::string Signature::usage() const {
+std::string Schema::usage() const {
   std::vector<std::string> parts;
   bool by_name = false;
   for (const Argument& argument : arguments) {
@@ -173,36 +162,15 @@ std::string Signature::usage() const {
   return text(full_name(), "(", joined(parts, ";"), ")");
 }
 
-bool exists(std::string_view name) { return catalog().contains(without_overload(name)); }
-
-Signatures find(std::string_view name) {
-  const std::string_view family = without_overload(name);
-  const auto found = catalog().find(family);
-  if (found == catalog().end()) fail_unknown("operator", family, callable_names());
-  if (const Refusal* refusal = refusal_of(family)) fail(family, " is refused: ", refusal->reason);
-  if (found->second.empty()) fail(family, " takes or gives a type that q has no value for");
-  Signatures signatures;
-  std::vector<std::string> others;
-  for (const Signature& signature : std::views::values(found->second)) {
-    if (name == family || name == signature.full_name()) {
-      signatures.push_back(&signature);
-    } else {
-      others.push_back(signature.full_name());
-    }
-  }
-  if (signatures.empty()) {
-    fail("there is no overload `", name.substr(0, 100), " that q can call; there are ",
-         joined(others, ", "));
-  }
-  return signatures;
+std::string default_text(const c10::IValue& value) {
+  if (value.isBool()) return value.toBool() ? "1b" : "0b";
+  if (value.isString()) return "`" + value.toStringRef();
+  if (value.isDouble()) return text(value.toDouble());
+  if (!value.isList()) return text(value);
+  std::vector<std::string> items;
+  items.reserve(value.toListRef().size());
+  for (const c10::IValue& item : value.toListRef()) items.push_back(text(item));
+  return items.empty() ? "()" : joined(items, " ");
 }
 
-std::vector<std::string> callable_names() {
-  std::vector<std::string> names;
-  for (const auto& [name, overloads] : catalog()) {
-    if (!overloads.empty()) names.push_back(name);
-  }
-  return names;
-}
-
-}  // namespace kiln::ops::aten
+}  // namespace kiln::ops
