@@ -29,7 +29,7 @@ const Functions& all_functions() {
     add_exchange_functions(functions);
     add_onnx_export_functions(functions);
     add_distributed_functions(functions);
-    add_everyday_functions(functions);
+    add_functions_beyond_ktorch(functions);
     add_derivative_functions(functions);
     add_broadcasting_functions(functions);
     add_layout_functions(functions);

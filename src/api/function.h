@@ -42,7 +42,7 @@ void add_checkpoint_functions(Functions& functions);
 void add_derivative_functions(Functions& functions);
 void add_dimension_name_functions(Functions& functions);
 void add_distributed_functions(Functions& functions);
-void add_everyday_functions(Functions& functions);
+void add_functions_beyond_ktorch(Functions& functions);
 void add_exchange_functions(Functions& functions);
 void add_onnx_export_functions(Functions& functions);
 void add_layout_functions(Functions& functions);

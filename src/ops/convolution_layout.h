@@ -1,4 +1,5 @@
-// oneDNN's kernels for channels-last tensors mishandle some convolutions of few channels.
+// Works around faults in oneDNN, libtorch's library for convolutions on the CPU: with few channels
+// in the channels-last memory format, its kernels can give wrong results or overrun a buffer.
 #pragma once
 
 #include "tensor/aten.h"

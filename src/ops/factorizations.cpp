@@ -1,4 +1,4 @@
-// Factorizations, determinants, inverses and solvers.
+// Rows of the op table for linear algebra: factorizations, determinants, inverses and solvers.
 #include "base/error.h"
 #include "ops/guards.h"
 #include "ops/op.h"
@@ -9,7 +9,7 @@ namespace {
 Tensors hermitian_eigen(const Tensor& x, bool upper) {
   static const Guards guards("linalg_eigh", {"x"});
   guards.check(x, upper ? "U" : "L");
-  return listed(at::linalg_eigh(x, upper ? "U" : "L"));
+  return tuple_to_tensors(at::linalg_eigh(x, upper ? "U" : "L"));
 }
 
 Tensor hermitian_eigenvalues(const Tensor& x, bool upper) {
@@ -28,7 +28,8 @@ Tensor as_int_pivots(const Tensor& factors, const Tensor& pivots) {
 Tensors unpacked_lu(const Tensor& factors, const Tensor& pivots, bool data, bool permutation) {
   static const Guards guards("lu_unpack", {"LU", "pivots"});
   guards.check(factors, pivots, data, permutation);
-  return listed(at::lu_unpack(factors, as_int_pivots(factors, pivots), data, permutation));
+  return tuple_to_tensors(
+      at::lu_unpack(factors, as_int_pivots(factors, pivots), data, permutation));
 }
 
 Tensor solved_by_lu(const Tensor& b, const Tensor& factors, const Tensor& pivots) {

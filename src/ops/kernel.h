@@ -44,7 +44,7 @@ struct Kernel {
 };
 
 template <class... Members>
-Tensors listed(const std::tuple<Members...>& tuple) {
+Tensors tuple_to_tensors(const std::tuple<Members...>& tuple) {
   return std::apply([](const auto&... members) { return Tensors{members...}; }, tuple);
 }
 

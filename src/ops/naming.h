@@ -1,4 +1,5 @@
-// Which names the dimensions of an operator's result have. The rules are those that PyTorch had.
+// Name inference for named tensors: the names of a result's dimensions, from those of the
+// operator's inputs. The rules are those that PyTorch had before it dropped named tensors.
 #pragma once
 
 #include "ops/schema.h"

@@ -1,4 +1,5 @@
-// Keeps integer nulls and infinities when an operator's arithmetic turns out to be floating-point.
+// q's integer nulls and infinities (0N, 0W) are ordinary numbers to ATen. When an operator promotes
+// integers to floating point, this makes them NaN and infinity (0n, 0w), as q would.
 #pragma once
 
 #include <c10/util/FunctionRef.h>

@@ -8,10 +8,10 @@ Op simple(std::string name, const std::string& overload, std::string arguments, 
   return {std::move(name), "torch." + python, {{overload, std::move(arguments)}}, output};
 }
 
-const Ops& all_ops() {
+const Ops& ktorch_ops() {
   static const Ops table = [] {
     Ops ops;
-    for (const auto topic : {pointwise_ops, reduction_ops, ordering_ops, arranging_ops, product_ops,
+    for (const auto topic : {pointwise_ops, reduction_ops, sorting_ops, diagonal_ops, product_ops,
                              factorization_ops, spectral_ops}) {
       std::ranges::move(topic(), std::back_inserter(ops));
     }

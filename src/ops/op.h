@@ -1,11 +1,13 @@
-// The op table: q's math functions, as calls to ATen operators through the dispatcher.
-// A row gives names, order and defaults. The operator's schema gives the types.
+// The op table declares Kiln's plain math functions, such as `Sum` and `matmul`, as calls to the
+// operators of ATen, PyTorch's tensor library. A row gives a function's name in q, and the order
+// and defaults of its arguments. The operator's schema gives their types.
 #pragma once
 
 #include "ops/kernel.h"
 
 namespace kiln::ops {
 
+// One way to call a function: the operator that it calls, and the arguments that q gives it.
 struct Form {
   // An overload in the aten namespace, such as "add.Tensor", or a function of our own.
   std::variant<std::string, Kernel> target;
@@ -17,7 +19,7 @@ struct Form {
   std::string arguments;
   // The overload that a final :: or () selects, if there is one.
   std::string in_place;
-  // The form is for f x, and not for any list of arguments.
+  // The form is only for a call with one value, `f x`, and not for `f(x;..)`.
   bool bare = false;
 };
 
@@ -52,14 +54,15 @@ using Ops = std::vector<Op>;
 Op simple(std::string name, const std::string& overload, std::string arguments,
           Output output = Output::yes);
 
-const Ops& all_ops();
-// Kiln's own, which are not among those.
-const Ops& everyday_ops();
+// The functions that ktorch has too.
+const Ops& ktorch_ops();
+// Those that only `.kiln` has.
+const Ops& ops_beyond_ktorch();
 
 Ops pointwise_ops();
 Ops reduction_ops();
-Ops ordering_ops();
-Ops arranging_ops();
+Ops sorting_ops();
+Ops diagonal_ops();
 Ops product_ops();
 Ops factorization_ops();
 Ops spectral_ops();

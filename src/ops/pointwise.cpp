@@ -1,4 +1,4 @@
-// Arithmetic and comparison, item by item.
+// Rows of the op table for pointwise (item by item) arithmetic and comparisons.
 #include "ops/limits.h"
 #include "ops/op.h"
 #include "tensor/dtype.h"
@@ -7,19 +7,21 @@ namespace kiln::ops {
 namespace {
 
 // With an in-place partner: "mul_.Tensor" for "mul.Tensor".
-Op mutating(const char* name, const std::string& overload, const char* arguments) {
+Op with_in_place_overload(const char* name, const std::string& overload, const char* arguments) {
   Op op = simple(name, overload, arguments);
   std::string& partner = op.forms.front().in_place = overload;
   partner.insert(std::min(partner.find('.'), partner.size()), "_");
   return op;
 }
 
-Op unary(const char* name, const std::string& aten) { return mutating(name, aten, "x"); }
+Op unary(const char* name, const std::string& aten) {
+  return with_in_place_overload(name, aten, "x");
+}
 Op binary(const char* name, const std::string& aten) {
-  return mutating(name, aten + ".Tensor", "x y");
+  return with_in_place_overload(name, aten + ".Tensor", "x y");
 }
 
-Op raising(const char* name, const std::string& aten) {
+Op power_op(const char* name, const std::string& aten) {
   return {name,
           "torch." + aten,
           {{aten + ".Tensor_Scalar", "x y", aten + "_.Scalar"},
@@ -78,10 +80,10 @@ Ops pointwise_ops() {
       binary("Div", "div"),
       binary("fmod", "fmod"),
       binary("remainder", "remainder"),
-      mutating("atan2", "atan2", "x y"),
-      mutating("xor", "logical_xor", "x y"),
-      raising("pow", "pow"),
-      raising("fpow", "float_power"),
+      with_in_place_overload("atan2", "atan2", "x y"),
+      with_in_place_overload("xor", "logical_xor", "x y"),
+      power_op("pow", "pow"),
+      power_op("fpow", "float_power"),
       Op{"lerp", "torch.lerp", {{"lerp.Scalar", "x y weight"}, {"lerp.Tensor", "x y weight"}}}
           .prepared_by(promote_operands),
 

@@ -1,4 +1,4 @@
-// Products of vectors and matrices.
+// Rows of the op table for products of vectors and matrices.
 #include <numeric>
 
 #include "base/error.h"

@@ -1,4 +1,4 @@
-// Sums, extremes, moments and norms.
+// Rows of the op table for reductions: sums, minima and maxima, means, variances and norms.
 #include "ops/guards.h"
 #include "ops/op.h"
 #include "tensor/dtype.h"
@@ -24,7 +24,7 @@ void make_floating(Stack& stack) {
   if (at::isIntegralType(x.scalar_type(), true)) stack[0] = tensor::cast(x, at::kFloat);
 }
 
-Tensor least_and_greatest(const Tensor& x) { return at::stack(listed(at::aminmax(x))); }
+Tensor least_and_greatest(const Tensor& x) { return at::stack(tuple_to_tensors(at::aminmax(x))); }
 
 Tensor product_of(const Tensor& x, std::optional<int64_t> dim, bool keepdim, MaybeDtype dtype) {
   static const Guards guards("prod");

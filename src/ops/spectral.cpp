@@ -1,4 +1,4 @@
-// Fourier transforms.
+// Rows of the op table for the Fourier transforms of torch.fft.
 #include "ops/op.h"
 
 namespace kiln::ops {

@@ -145,8 +145,8 @@ void bind_options(const args::Signature& signature, ValueMaker& maker, args::Obj
 void bind_op(ValueMaker& maker, args::Objects& objects) {
   static const auto callers = [] {
     std::deque<ops::Caller> all;
-    for (const ops::Op& op : ops::all_ops()) all.emplace_back(op);
-    for (const ops::Op& op : ops::everyday_ops()) all.emplace_back(op);
+    for (const ops::Op& op : ops::ktorch_ops()) all.emplace_back(op);
+    for (const ops::Op& op : ops::ops_beyond_ktorch()) all.emplace_back(op);
     return all;
   }();
   const ops::Caller& caller = maker.pick(callers);

@@ -7,6 +7,6 @@ namespace kiln::api {
 
 void add_op_functions(Functions& functions, const ops::Ops& table);
 void add_window_functions(Functions& functions);
-void add_chain_functions(Functions& functions);
+void add_multi_dot_function(Functions& functions);
 
 }  // namespace kiln::api

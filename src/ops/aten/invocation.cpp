@@ -69,7 +69,7 @@ tensor::Names names_after(const Schema& schema, const Stack& stack) {
 }
 
 // Whether an argument's values go into the result. Some operators take only its bits or its shape.
-bool is_computed_with(const Schema& schema, size_t slot) {
+bool is_data_argument(const Schema& schema, size_t slot) {
   const auto found = std::ranges::find(schema.arguments, slot, &Argument::slot);
   if (found == schema.arguments.end() || is_among(found->name, "index indices") ||
       is_among(schema.name, "view view_copy *_like new_* result_type")) {
@@ -162,7 +162,7 @@ Tensors run(Invocation& invocation) {
   if (target.defined() && !reshapes) tensor::check_receives(target, names);
 
   Tensors results = compute_keeping_nulls(
-      stack, in_place, [&](size_t slot) { return is_computed_with(schema, slot); },
+      stack, in_place, [&](size_t slot) { return is_data_argument(schema, slot); },
       [&] { return call_guarded(invocation); });
 
   if (target.defined() && (reshapes || !names.empty())) tensor::with_names(target, names);

@@ -24,7 +24,7 @@ void guard_gather_index(const GuardedCall& call) {
   const Tensor index = tensor::cast(given, at::kLong);
   if (index.numel() > 0) {
     const int64_t length = x.dim() == 0 ? 1 : x.size(dim);
-    for (const Tensor& extreme : listed(at::aminmax(index))) {
+    for (const Tensor& extreme : tuple_to_tensors(at::aminmax(index))) {
       const auto place = extreme.item<int64_t>();
       if (place >= 0 && place < length) continue;
       fail("index must be from 0 to ", length - 1, ", got ",

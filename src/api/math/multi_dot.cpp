@@ -5,7 +5,7 @@
 namespace kiln::api {
 namespace {
 
-Value chained_product(Call& call, View x) {
+Value multi_dot(Call& call, View x) {
   const Tensors* vector = call.find<Tensors>(x);
   if (!vector && (!x.is_general_list() || x.count() < 2)) {
     call.mismatch("the argument", "a vector or a list of two or more matrices", x);
@@ -35,9 +35,9 @@ Value chained_product(Call& call, View x) {
 
 }  // namespace
 
-void add_chain_functions(Functions& functions) {
-  add(functions, {{"multidot", "(x1;x2;..) | v", "As torch.linalg.multi_dot.", chained_product,
-                   Access::reads}});
+void add_multi_dot_function(Functions& functions) {
+  add(functions,
+      {{"multidot", "(x1;x2;..) | v", "As torch.linalg.multi_dot.", multi_dot, Access::reads}});
 }
 
 }  // namespace kiln::api

@@ -1,4 +1,5 @@
-// Operators that ktorch has no function for. Only `.kiln` has these.
+// Rows of the op table for PyTorch functions that ktorch lacks, such as `gather` and `quantile`.
+// They are in `.kiln`, and not in `fns`.
 #include "base/error.h"
 #include "ops/limits.h"
 #include "ops/op.h"
@@ -12,7 +13,7 @@ bool holds_integers(const Tensor& x) { return at::isIntegralType(x.scalar_type()
 const char* dtype_name(const Tensor& x) { return tensor::dtype_of(x.scalar_type()).name; }
 
 // Integers become doubles, with their nulls.
-Tensor as_fractions(const Tensor& x) {
+Tensor as_floating_point(const Tensor& x) {
   return holds_integers(x) ? tensor::cast(x, at::kDouble) : x;
 }
 
@@ -29,7 +30,7 @@ bool survives_cast(const Tensor& values, at::ScalarType type) {
   return ((back == values) | (back.isnan() & values.isnan())).all().item<bool>();
 }
 
-Tensor to_be_stored_in(const Tensor& x, const Tensor& values, const char* name) {
+Tensor cast_losslessly(const Tensor& x, const Tensor& values, const char* name) {
   if (!survives_cast(values, x.scalar_type())) {
     fail(name, " must fit the ", dtype_name(x), " values of x, got ", dtype_name(values),
          " values that do not");
@@ -37,7 +38,7 @@ Tensor to_be_stored_in(const Tensor& x, const Tensor& values, const char* name) 
   return tensor::cast(values, x.scalar_type());
 }
 
-Tensor chosen_by(const Tensor& condition, const Tensor& x, const Tensor& y) {
+Tensor promoting_where(const Tensor& condition, const Tensor& x, const Tensor& y) {
   check_is_boolean(condition, "condition");
   // An atom takes its partner's type, unless it is too large for that.
   at::ScalarType type = at::result_type(x, y);
@@ -57,17 +58,17 @@ void convert_fill_value(Stack& stack) {
   check_is_boolean(mask, "mask");
   if (value.dim() > 0) fail("value must be an atom, got ", tensor::shape_text(value.sizes()));
   check_result_fits(extent(at::infer_size(x.sizes(), mask.sizes())), x);
-  stack[2] = to_be_stored_in(x, value, "value");
+  stack[2] = cast_losslessly(x, value, "value");
 }
 
 void convert_scattered_values(Stack& stack) {
-  const Tensor values = to_be_stored_in(stack[0].toTensor(), stack[3].toTensor(), "values");
+  const Tensor values = cast_losslessly(stack[0].toTensor(), stack[3].toTensor(), "values");
   stack[3] = values.dim() == 0 ? values.expand(stack[2].toTensor().sizes()) : values;
 }
 
 Tensor quantiles_of(const Tensor& x, const Tensor& q, std::optional<int64_t> dim, bool keepdim,
                     const std::string& interpolation) {
-  const Tensor values = as_fractions(x);
+  const Tensor values = as_floating_point(x);
   if (q.is_complex() || !((q >= 0) & (q <= 1)).all().item<bool>()) fail("q must be from 0 to 1");
   const double slices = dim && x.dim() > 0 ? extent(x.sizes()) / extent(x.size(*dim)) : 1;
   // The ranks, and the values on both sides of them, are each as large as the result.
@@ -76,7 +77,7 @@ Tensor quantiles_of(const Tensor& x, const Tensor& q, std::optional<int64_t> dim
 }
 
 Tensor covariance_of(const Tensor& x, int64_t correction, const std::optional<Tensor>& weights) {
-  const Tensor values = as_fractions(x);
+  const Tensor values = as_floating_point(x);
   if (correction < 0) fail("correction must be at least 0, got ", correction);
   if (x.dim() == 2) check_result_fits(extent({x.size(0), x.size(0)}), values);
   if (!weights) return at::cov(values, correction);
@@ -90,7 +91,7 @@ Tensor differences_of(const Tensor& x, int64_t n, int64_t dim) {
   if (n < 0 || n > most_passes) fail("n must be from 0 to ", most_passes, ", got ", n);
   Tensor result = at::diff(x, n, dim);
   if (!holds_integers(x)) return result;
-  const Tensor nulls = as_fractions(x).isnan();
+  const Tensor nulls = as_floating_point(x).isnan();
   if (!nulls.any().item<bool>()) return result;
   // A difference from a null is null, as in q.
   const Tensor spread = at::diff(at::where(nulls, NAN, 0.0), n, dim);
@@ -100,13 +101,13 @@ Tensor differences_of(const Tensor& x, int64_t n, int64_t dim) {
 // ATen would hand these back unchanged.
 void refuse_integer_nulls(Stack& stack) {
   const Tensor& x = stack[0].toTensor();
-  if (holds_integers(x) && !as_fractions(x).isfinite().all().item<bool>()) {
+  if (holds_integers(x) && !as_floating_point(x).isfinite().all().item<bool>()) {
     fail("x must be reals or floats, got ", dtype_name(x),
          " values with nulls or infinities: use maskedfill for those");
   }
 }
 
-Tensor places_among(const Tensor& sorted, const Tensor& x, bool right) {
+Tensor search_sorted(const Tensor& sorted, const Tensor& x, bool right) {
   if (sorted.dim() == 0) fail("sorted must be a list, got an atom");
   if (sorted.is_complex() || x.is_complex()) fail("complex values have no order");
   const at::ScalarType type = holds_integers(sorted) != holds_integers(x) ? at::kDouble
@@ -176,14 +177,14 @@ Op with_in_place_form(Op op, std::string overload) {
 
 }  // namespace
 
-const Ops& everyday_ops() {
+const Ops& ops_beyond_ktorch() {
   static const Ops table = {
       with_in_place_form(simple("sub", "sub.Tensor", "x y alpha"), "sub_.Tensor"),
       with_in_place_form(simple("silu", "silu", "x"), "silu_"),
       with_in_place_form(simple("gelu", "gelu", "x approximate"), "gelu_"),
       with_in_place_form(simple("nantonum", "nan_to_num", "x nan posinf neginf"), "nan_to_num_")
           .prepared_by(refuse_integer_nulls),
-      {"Where", "torch.where", {{Kernel(chosen_by), "condition x y"}}},
+      {"Where", "torch.where", {{Kernel(promoting_where), "condition x y"}}},
       with_in_place_form(simple("maskedfill", "masked_fill.Tensor", "x mask value"),
                          "masked_fill_.Tensor")
           .prepared_by(convert_fill_value),
@@ -200,7 +201,7 @@ const Ops& everyday_ops() {
        "torch.cov, with a variable in each row; weights are its aweights",
        {{Kernel(covariance_of), "x correction=1 weights=none"}},
        Output::no},
-      {"searchsorted", "torch.searchsorted", {{Kernel(places_among), "sorted x right=false"}}},
+      {"searchsorted", "torch.searchsorted", {{Kernel(search_sorted), "sorted x right=false"}}},
       {"sdpa",
        "torch.nn.functional.scaled_dot_product_attention",
        {{Kernel(dot_product_attention),

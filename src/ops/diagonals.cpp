@@ -1,4 +1,4 @@
-// Diagonals, triangles and rearrangements.
+// Rows of the op table for diagonals and triangles of matrices, and for flip, roll and renorm.
 #include "ops/op.h"
 
 namespace kiln::ops {
@@ -10,7 +10,7 @@ Op triangle(const std::string& name) {
 
 }  // namespace
 
-Ops arranging_ops() {
+Ops diagonal_ops() {
   return {
       simple("diag", "diag", "x offset"),
       simple("diagflat", "diagflat", "x offset", Output::no),

@@ -1,4 +1,5 @@
-// Exports the op table, and delivers results as arrays, as handles, or into outputs.
+// Makes a q function of each row of the op table (ops/op.h). A result goes back as a q array, as a
+// handle, or into an output tensor that the caller gave.
 #include "api/math/catalog.h"
 #include "ops/caller.h"
 

@@ -1,5 +1,5 @@
-// The everyday functions that ktorch lacks. Two take or give any number of tensors, which no row of
-// the op table can.
+// The math functions that ktorch lacks. `einsum` and `split` are written out here because they take
+// or give any number of tensors, which no row of the op table can.
 #include <map>
 
 #include "api/layers/catalog.h"
@@ -106,8 +106,8 @@ Value einstein_sum(Call& call, View x) {
 
 }  // namespace
 
-void add_everyday_functions(Functions& functions) {
-  add_op_functions(functions, ops::everyday_ops());
+void add_functions_beyond_ktorch(Functions& functions) {
+  add_op_functions(functions, ops::ops_beyond_ktorch());
   add_functional_forms(functions, /*in_ktorch=*/false);
   add(functions, {{"einsum", "(equation;x1;x2;..) | (equation;v)", "As torch.einsum.", einstein_sum,
                    Access::reads},

@@ -1,4 +1,4 @@
-// Sorting, counting and sampling.
+// Rows of the op table for sorting, unique values, histograms and random sampling.
 #include <ATen/Parallel.h>
 
 #include "ops/guards.h"
@@ -24,8 +24,8 @@ Tensors requested(const std::tuple<Tensor, Tensor, Tensor>& all, bool inverse, b
   return results;
 }
 
-Tensors distinct(const Tensor& x, std::optional<int64_t> dim, bool sorted, bool inverse,
-                 bool counts) {
+Tensors unique_values(const Tensor& x, std::optional<int64_t> dim, bool sorted, bool inverse,
+                      bool counts) {
   if (!dim) return requested(at::_unique2(x, sorted, inverse, counts), inverse, counts);
   static const Guards guards("unique_dim", {"x"});
   guards.check(x, *dim);
@@ -34,7 +34,8 @@ Tensors distinct(const Tensor& x, std::optional<int64_t> dim, bool sorted, bool 
       counts);
 }
 
-Tensors distinct_runs(const Tensor& x, std::optional<int64_t> dim, bool inverse, bool counts) {
+Tensors unique_consecutive_values(const Tensor& x, std::optional<int64_t> dim, bool inverse,
+                                  bool counts) {
   if (dim) dim = at::maybe_wrap_dim(*dim, x.dim(), false);
   return requested(at::unique_consecutive(x, inverse, counts, dim), inverse, counts);
 }
@@ -45,7 +46,7 @@ Tensor histogram_of(const Tensor& x, int64_t bins, const at::Scalar& low, const 
   return at::histc(x, bins, low, high);
 }
 
-Tensor draws(const Tensor& x, std::optional<int64_t> count, bool replace) {
+Tensor multinomial_samples(const Tensor& x, std::optional<int64_t> count, bool replace) {
   if (!count) return at::multinomial(x, 1, replace).squeeze();
   const double rows = x.dim() == 2 ? extent(x.size(0)) : 1;
   check_fits_in_memory(static_cast<double>(*count) * rows * sizeof(int64_t), "the result");
@@ -54,7 +55,7 @@ Tensor draws(const Tensor& x, std::optional<int64_t> count, bool replace) {
 
 }  // namespace
 
-Ops ordering_ops() {
+Ops sorting_ops() {
   return {
       simple("sort", "sort.stable", "x dim descending stable=false"),
       simple("argsort", "argsort", "x dim descending", Output::no),
@@ -65,11 +66,11 @@ Ops ordering_ops() {
       simple("In", "isin.Tensor_Tensor", "x y unique invert").prepared_by(widen_integers),
       {"unique",
        "torch.unique",
-       {{Kernel(distinct), "x dim=none sorted=true inverse=false counts=false"}},
+       {{Kernel(unique_values), "x dim=none sorted=true inverse=false counts=false"}},
        Output::no},
       {"uniquec",
        "torch.unique_consecutive",
-       {{Kernel(distinct_runs), "x dim=none inverse=false counts=false"}},
+       {{Kernel(unique_consecutive_values), "x dim=none inverse=false counts=false"}},
        Output::no},
       {.name = "bincount",
        .pytorch = "torch.bincount",
@@ -80,7 +81,7 @@ Ops ordering_ops() {
       simple("bernoulli", "bernoulli", "x", Output::any_type),
       {"multinomial",
        "torch.multinomial; without n, one draw, squeezed",
-       {{Kernel(draws), "x n=none replace=false"}}},
+       {{Kernel(multinomial_samples), "x n=none replace=false"}}},
   };
 }
 
