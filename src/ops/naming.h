@@ -1,7 +1,8 @@
-// Which names the dimensions of an operator's result have. The rules are those that PyTorch had.
+// Name inference for named tensors: the names of a result's dimensions, from those of the
+// operator's inputs. The rules are those that PyTorch had before it dropped named tensors.
 #pragma once
 
-#include "ops/kernel.h"
+#include "ops/schema.h"
 #include "tensor/annotations.h"
 
 namespace kiln::ops {

@@ -21,7 +21,7 @@ struct AtenCall {
   Longs integers(std::string_view name) const;
 };
 
-// Rejects or corrects arguments on which the operator would crash, or behave as in training.
+// Refuses or changes arguments with which the operator would behave as in training.
 using AtenCheck = void (*)(const AtenCall&);
 
 // A safe replacement for an operator that does not validate its arguments, or that only serves
@@ -39,7 +39,5 @@ struct StandIn {
 std::optional<std::string_view> allowed_name(std::string_view name);
 std::vector<AtenCheck> checks_for(std::string_view name);
 const StandIn* stand_in_for(std::string_view name);
-// Whether the operator needs every check of `ops::aten::guard`, and not only its integer limits.
-bool needs_full_guard(std::string_view name);
 
 }  // namespace kiln::nn::imported
