@@ -11,7 +11,7 @@ build:
     - >-
       cmake -S . -B package-build -G Ninja -DCMAKE_INSTALL_PREFIX="$PREFIX" -DKILN_LIBTORCH="$PREFIX"
       -DBUILD_TESTING=OFF
-    - cmake --build package-build --parallel "$CPU_COUNT" --target kiln
+    - cmake --build package-build --parallel "$CPU_COUNT" --target kiln.so
     - cmake --install package-build --component kiln
     - cp "$PREFIX/share/libxsmm/LICENSE.md" LICENSE.libxsmm
     # The compiler adds its own folder to the path, and that exists only during the build.

@@ -136,6 +136,27 @@ class Writing(nn.Module):
         return y.clone().masked_fill_(x < 0, 0), z
 
 
+class ChannelsLast(nn.Module):
+    """Sums neighbours in a narrow image of one channel, where oneDNN gives garbage with AVX-512.
+
+    It is apart from IDIOMS, because PyTorch's own result in floats is no reference.
+    """
+
+    def __init__(self):
+        super().__init__()
+        self.convolution = nn.Conv2d(1, 1, 3, stride=(1, 2), padding=1, bias=False)
+        nn.init.ones_(self.convolution.weight)
+
+    def forward(self, x):
+        return self.convolution(x.permute(0, 3, 1, 2))
+
+    @staticmethod
+    def example():
+        """An image of ones, and the number of its pixels in each window."""
+        counts = torch.tensor([4.0, 6, 6, 6, 6, 6, 6, 4])
+        return torch.ones(2, 8, 2, 1), counts.view(8, 1).repeat(2, 1, 1, 1)
+
+
 IDIOMS = {
     each.__name__: each for each in (Recurrent, Attending, Windows, Arithmetic, Indexing, Writing)
 }

@@ -5,7 +5,7 @@ import importing
 import numpy as np
 import torch
 import torch.nn.functional as F
-from idioms import IDIOMS
+from idioms import IDIOMS, ChannelsLast
 from importing import program_of, save_onnx, save_traced_onnx
 from networks import NETWORKS
 from torch import nn
@@ -52,6 +52,11 @@ class Exporters(importing.Case):
         network = IDIOMS["Attending"]().eval()
         path = self.expect("opset 23", [x], network(x))
         save_onnx(program_of(network, [x[:3]]), path, opset_version=23)
+        self.check_results()
+
+    def test_a_narrow_image_with_channels_last(self):
+        x, y = ChannelsLast.example()
+        save_traced_onnx(ChannelsLast(), [x], self.expect("narrow", [x], y))
         self.check_results()
 
     def test_lengths_and_branches(self):

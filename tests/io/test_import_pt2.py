@@ -7,7 +7,7 @@ import harness
 import importing
 import torch
 import torch.nn.functional as F
-from idioms import IDIOMS
+from idioms import IDIOMS, ChannelsLast
 from importing import program_of, save_pt2
 from networks import NETWORKS
 from torch import nn
@@ -52,6 +52,11 @@ class Programs(importing.Case):
             if name in ("Attending", "Writing"):
                 core = program.run_decompositions()
                 save_pt2(core, self.expect(f"{name} in core ATen", [x], network(x)))
+        self.check_results()
+
+    def test_a_narrow_image_with_channels_last(self):
+        x, y = ChannelsLast.example()
+        save_pt2(program_of(ChannelsLast(), [x]), self.expect("narrow", [x], y))
         self.check_results()
 
     def test_any_length(self):

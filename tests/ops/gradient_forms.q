@@ -1,4 +1,4 @@
-/ The forms of gradients, and what it refuses. test_everyday.py checks its values.
+/ The forms of gradients, and what it refuses. test_own_functions.py checks its values.
 \l helpers/check.q
 \l kiln.q
 {x set .kiln x}each key(`ktorch 2:(`fns;1))[];

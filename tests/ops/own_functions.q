@@ -1,4 +1,4 @@
-/ Kiln's own math functions, on values worked out by hand. test_everyday.py compares with PyTorch.
+/ Kiln's own math functions, on values worked out by hand. test_own_functions.py compares with PyTorch.
 \l helpers/check.q
 \l kiln.q
 

@@ -67,6 +67,13 @@ class Structure(unittest.TestCase):
             for path in sources(f"src/{layer}"):
                 self.assertNotRegex(path.read_text(), r"\b(kdb|k)::", path)
 
+    def test_only_os_includes_the_headers_of_the_operating_system(self):
+        system = (
+            r"#include <((sys|linux|netinet|arpa)/\w+|unistd|fcntl|signal|dlfcn|poll|netdb)\.h>"
+        )
+        users = {path for path in sources("src") if re.search(system, path.read_text())}
+        self.assertEqual(users - set(sources("src/os")), {ROOT / "src/kernels/dispatch.cpp"})
+
     def test_the_runner_shares_only_the_c_api(self):
         for path in sources("runner"):
             for folder, name in includes(path):

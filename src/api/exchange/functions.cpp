@@ -101,7 +101,8 @@ void check_weights_fit(const std::vector<io::WeightPair>& pairs, const LoadIntoO
     fail("the keys of ", path.string(), " do not fit: ", joined(parts, "; "),
          "; the option check lists them all");
   }
-  if (!pairs.empty() && std::ranges::none_of(pairs, &std::string::empty, &io::WeightPair::problem)) {
+  if (!pairs.empty() &&
+      std::ranges::none_of(pairs, &std::string::empty, &io::WeightPair::problem)) {
     fail("no key of ", path.string(), " is one of the module's; see the option rename");
   }
 }

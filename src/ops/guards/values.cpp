@@ -85,8 +85,7 @@ GuardRows value_guards() {
       {"unsqueeze", guard_rank, from_aten},
       {"*_pad1d *_pad2d *_pad3d", guard_padding},
       {"scaled_dot_product_attention", guard_grouped_heads},
-      {"convolution conv1d conv2d conv3d conv_transpose*", guard_convolution,
-       from_kiln | from_aten},
+      {"convolution conv1d conv2d conv3d conv_transpose*", guard_convolution},
       {"pdist", guard_pdist},
       {"arange", guard_arange},
   };

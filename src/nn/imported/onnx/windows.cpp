@@ -1,6 +1,7 @@
 // ONNX's convolutions and pools.
 #include "nn/imported/onnx/operators.h"
 #include "nn/layers/common.h"
+#include "ops/convolution_layout.h"
 #include "ops/guards.h"
 
 namespace kiln::nn::imported {
@@ -93,8 +94,8 @@ Window for_weight(Window window, const Tensor& x, const Tensor& weight) {
 
 Kernel convolution(OnnxNode& node) {
   return [given = Window(node), groups = groups_of(node)](const Frame& in) {
-    Tensor x = in[0];
-    const Tensor weight = in[1], bias = in.optional(2);
+    Tensor x = in[0], weight = in[1];
+    const Tensor bias = in.optional(2);
     Window window = for_weight(given, x, weight);
     window.pad_to_keep_size(x);
     window.check_output_fits(x, weight.size(0));
@@ -104,6 +105,7 @@ Kernel convolution(OnnxNode& node) {
       padding.assign(window.rank(), 0);
     }
     const Longs &strides = window.strides, &dilations = window.dilations;
+    ops::avoid_faulty_convolution(x, weight, strides, groups);
     if (window.rank() == 1) return at::conv1d(x, weight, bias, strides, padding, dilations, groups);
     if (window.rank() == 2) return at::conv2d(x, weight, bias, strides, padding, dilations, groups);
     return at::conv3d(x, weight, bias, strides, padding, dilations, groups);
@@ -115,7 +117,7 @@ Kernel transposed_convolution(OnnxNode& node) {
   const Longs extra = bounded_integers(node, "output_padding", 0);
   const Longs wanted = bounded_integers(node, "output_shape", 1);
   return [=, given = Window(node), groups = groups_of(node)](const Frame& in) {
-    const Tensor x = in[0], weight = in[1];
+    Tensor x = in[0], weight = in[1];
     Window window = for_weight(given, x, weight);
     const Longs none(window.rank(), 0);
     if (extra.size() % window.rank() != 0 || wanted.size() % window.rank() != 0) {
@@ -133,6 +135,7 @@ Kernel transposed_convolution(OnnxNode& node) {
       items *= static_cast<double>(whole);
     }
     check_result_fits(items, x);
+    ops::avoid_faulty_convolution(x, weight, window.strides, groups);
     Tensor y = window.padded_input(
         at::convolution(x, weight, {}, window.strides, none, window.dilations, true, none, groups),
         0);

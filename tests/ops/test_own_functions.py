@@ -1,4 +1,4 @@
-"""The everyday functions that ktorch lacks, and `gradients`, against PyTorch and closed forms."""
+"""The math functions that ktorch lacks, and `gradients`, against PyTorch and closed forms."""
 
 import math
 from statistics import NormalDist
