@@ -24,7 +24,7 @@ CallbackScope::~CallbackScope() {
 Value QFunction::operator()(k::List arguments, std::string_view who) const {
   const Value list = std::move(arguments).general();
   const CallbackScope scope;
-  return result_from_q(kdb::dot(function, list.view().raw()), who);
+  return k::result_from_q(kdb::dot(function, list.view().raw()), who);
 }
 
 }  // namespace kiln::api

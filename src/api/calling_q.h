@@ -3,7 +3,7 @@
 
 #include "api/call.h"
 #include "api/lock.h"
-#include "score_api/q_results.h"
+#include "k/results.h"
 
 namespace kiln::api {
 
@@ -23,7 +23,8 @@ class CallbackScope {
 // Applies a short function, written in q, that calls nothing of Kiln's or the user's.
 template <class... Arguments>
 Value apply_q(const char* function, const Arguments&... arguments) {
-  return result_from_q(kdb::k(0, function, Value::retain(arguments).release()..., kdb::K{}), "q");
+  return k::result_from_q(kdb::k(0, function, Value::retain(arguments).release()..., kdb::K{}),
+                          "q");
 }
 
 // A q function among the call's arguments. It is borrowed, and valid only until the call ends.

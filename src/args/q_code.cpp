@@ -1,10 +1,11 @@
 #include "args/q_code.h"
 
+#include "k/results.h"
+
 namespace kiln::args {
 
 QCode QCode::of_lambda(View lambda) {
-  constexpr int within_process = -1;
-  const Value serialised = Value::adopt(kdb::b9(within_process, lambda.raw()));
+  const Value serialised = k::serialised(lambda, "keeping a lambda");
   QCode result{.form = Form::lambda, .code = "-9!0x"};
   result.bytes.assign(static_cast<const char*>(serialised.view().data()),
                       serialised.view().count());
@@ -30,7 +31,7 @@ Value Codec<QCode>::write(const QCode& item) {
   if (item.form == QCode::Form::name) return k::symbol(item.code);
   if (item.form == QCode::Form::string) return k::string(item.code);
   const Value bytes = k::simple_list(k::type::byte, std::ssize(item.bytes), item.bytes.data());
-  return Value::adopt(kdb::d9(bytes.view().raw()));
+  return k::deserialised(bytes, "restoring a lambda");
 }
 
 }  // namespace kiln::args

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "k/build.h"
 #include "k/items.h"
-#include "score_api/q_results.h"
+#include "k/results.h"
 
 namespace kiln::api {
 namespace {
@@ -23,15 +23,15 @@ Value projection_of(const FixedRank& function, const k::Items& arguments) {
   k::List fixed;
   for (const View argument : arguments) fixed.add(Value::retain(argument));
   const Value list = std::move(fixed).general();
-  return result_from_q(kdb::dot(whole.view().raw(), list.view().raw()), "a projection");
+  return k::result_from_q(kdb::dot(whole.view().raw(), list.view().raw()), "a projection");
 }
 
 }  // namespace
 
 Value variadic_function(void* entry) {
   Value unary = Value::adopt(kdb::dl(entry, 1));
-  return result_from_q(kdb::k(0, "{'[x;enlist]}", std::move(unary).release(), kdb::K{}),
-                       "a composition");
+  return k::result_from_q(kdb::k(0, "{'[x;enlist]}", std::move(unary).release(), kdb::K{}),
+                          "a composition");
 }
 
 Value apply_in_either_form(const FixedRank& function, View given,

@@ -6,9 +6,9 @@
 #include "encoding/cells.h"
 #include "k/items.h"
 #include "k/mapped.h"
+#include "k/results.h"
 #include "k/workspace.h"
 #include "os/memory.h"
-#include "score_api/q_results.h"
 
 namespace kiln::api {
 namespace {
@@ -28,8 +28,8 @@ data::Type type_of_items(View items) { return static_cast<data::Type>(std::abs(i
 // No function of the C API gives an enumeration's domain.
 Value enumerated_values(View enumeration) {
   if (!enumeration.is_atom()) k::reserve_list(k::type::symbol, enumeration.raw()->n);
-  return result_from_q(kdb::k(0, "value", Value::retain(enumeration).release(), kdb::K{}),
-                       "an enumeration");
+  return k::result_from_q(kdb::k(0, "value", Value::retain(enumeration).release(), kdb::K{}),
+                          "an enumeration");
 }
 
 void refuse_strings(const std::string& column) {

@@ -21,4 +21,13 @@ void set_seed(uint64_t seed, at::Device device) {
   generator.set_current_seed(seed);
 }
 
+SeedGuard::SeedGuard(std::optional<int64_t> seed, at::Device device) {
+  if (!seed) return;
+  on_cpu_.emplace();
+  set_seed(*seed);
+  if (!device.is_cuda()) return;
+  on_device_.emplace(device);
+  set_seed(*seed, device);
+}
+
 }  // namespace kiln::tensor

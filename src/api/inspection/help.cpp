@@ -37,7 +37,7 @@ Value example_options(const args::Signature& signature) {
 
 bool is_kiln(const Call& call) { return call.ownership() != Ownership::manual; }
 
-Value kind_row(const Call& call, const nn::Kind& kind, Value options) {
+k::Dictionary kind_row(const nn::Kind& kind, Value options) {
   const std::vector<std::string> inputs(kind.inputs.most, "tensor");
   k::Dictionary row;
   row.add("module", k::symbol(kind.name))
@@ -47,8 +47,7 @@ Value kind_row(const Call& call, const nn::Kind& kind, Value options) {
       .add("n", k::integer(kind.inputs.least))
       .add("args", inputs.size() == 1 ? k::symbol(inputs.front()) : k::symbols(inputs))
       .add("options", std::move(options));
-  if (is_kiln(call)) row.add("summary", k::string(kind.summary()));
-  return std::move(row).finish();
+  return row;
 }
 
 // Through `fns`, the tables list only what ktorch has.
@@ -60,8 +59,10 @@ Value kind_table(const Call& call) {
   std::vector<Value> rows;
   rows.reserve(kinds.size());
   for (const nn::Kind& kind : kinds) {
-    if (is_listed(kind, call))
-      rows.push_back(kind_row(call, kind, example_options(kind.signature)));
+    if (!is_listed(kind, call)) continue;
+    k::Dictionary row = kind_row(kind, example_options(kind.signature));
+    if (is_kiln(call)) row.add("summary", k::string(kind.summary()));
+    rows.push_back(std::move(row).finish());
   }
   return k::table_of(rows);
 }
@@ -280,7 +281,7 @@ Value help(Call& call, View x) {
   }
   const auto module = module_or_loss(call, x);
   const nn::Kind* kind = module ? &module->kind() : kind_named(x.symbol().value_or(""));
-  return kind ? kind_row(call, *kind, options(call, x)) : options(call, x);
+  return kind ? kind_row(*kind, options(call, x)).finish() : options(call, x);
 }
 
 }  // namespace

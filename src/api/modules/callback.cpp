@@ -10,8 +10,8 @@ Value apply_callback(const std::string& code, std::vector<Value> arguments) {
   const CallbackScope scope;
   std::array<kdb::K, 1 + nn::Callback::inputs.most> raw{};  // the first null ends the arguments
   for (size_t i = 0; i < arguments.size(); ++i) raw.at(i) = std::move(arguments[i]).release();
-  return result_from_q(kdb::k(0, code.c_str(), raw[0], raw[1], raw[2], raw[3], kdb::K{}),
-                       "callback");
+  return k::result_from_q(kdb::k(0, code.c_str(), raw[0], raw[1], raw[2], raw[3], kdb::K{}),
+                          "callback");
 }
 
 Tensor invoke_callback(Ownership ownership, const std::string& code, nn::Module& module,

@@ -4,6 +4,7 @@
 #include "api/tables/collective.h"
 #include "api/tables/fit_reporter.h"
 #include "io/checkpoint/checkpoint.h"
+#include "tensor/random_state.h"
 #include "train/learn/learn.h"
 
 namespace kiln::api {
@@ -102,7 +103,7 @@ std::shared_ptr<const train::Progress> fit_with_options(const train::ModelPointe
   const FitExtras& extras = options.extras;
   train::FitJob job = options.job(data);
   world.barrier(extras.resume ? "fit with resume" : "fit");
-  const train::SeededDraws draws(options.overrides.seed, model->device());
+  const tensor::SeedGuard draws(options.overrides.seed, model->device());
   const train::OverriddenModel overridden(*model, options.overrides, extras.loss.has_value());
   if (extras.resume) io::resume_from_file(world, extras.checkpoint, *model);
   // Options that were left out come from the model, which may have just loaded them from the file.

@@ -20,7 +20,7 @@ Tensor call_q_loss(QFunction function, const Tensor& output, const Tensor& targe
 }
 
 train::CustomLoss loss_from_q(QFunction function) {
-  const Value source = result_from_q(
+  const Value source = k::result_from_q(
       kdb::k(0, "string", Value::retain(View(function.function)).release(), kdb::K{}), "the loss");
   return {std::bind_front(call_q_loss, function), source.view().string().value_or("")};
 }

@@ -22,8 +22,7 @@ Value history_cell(const train::Progress& progress, size_t epoch, size_t column)
 
 template <bool probabilities>
 Value predict_table(Call& call, View first) {
-  const train::ModelPointer model = call.need<train::ModelPointer>(first, "the first argument");
-  if (model->module->writes_when_evaluated()) ObjectLock::switch_to(Access::changes);
+  const train::ModelPointer model = model_to_evaluate(call, first);
   const data::EncodingPointer encoding = train::encoding_of(*model);
   if (probabilities) encoding->check_has_probabilities();
   const QTable table(call, call.argument(1), "the second argument");

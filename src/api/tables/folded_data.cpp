@@ -59,20 +59,15 @@ void reserve_rows_of(View table, int64_t rows) {
   }
 }
 
-Value serialised(View value) {
-  constexpr int within_this_process = -1;
-  return result_from_q(kdb::b9(within_this_process, value.raw()), "sending to the other ranks");
-}
-
 std::string bytes_of(View value) {
-  const Value bytes = serialised(value);
+  const Value bytes = k::serialised(value, "sending to the other ranks");
   return {static_cast<const char*>(bytes.view().data()), static_cast<size_t>(bytes.view().count())};
 }
 
 Value value_of(const std::string& bytes) {
   const Value list = k::simple_list(k::type::byte, std::ssize(bytes), bytes.data());
   k::reserve_list(k::type::byte, std::ssize(bytes));
-  return result_from_q(kdb::d9(list.view().raw()), "receiving from another rank");
+  return k::deserialised(list, "receiving from another rank");
 }
 
 }  // namespace

@@ -56,15 +56,8 @@ Value summarise_layers(Call& call, View x) {
   return std::move(table).finish();
 }
 
-// A copy: see train/model.h.
-train::Model model_to_run(Call& call, View first) {
-  const train::ModelPointer model = call.need<train::ModelPointer>(first, "the first argument");
-  if (model->module->writes_when_evaluated()) ObjectLock::switch_to(Access::changes);
-  return *model;
-}
-
 Value measure_importance(Call& call, View first) {
-  const train::Model model = model_to_run(call, first);
+  const train::Model model = *model_to_evaluate(call, first);
   const QTable table(call, call.argument(1), "the second argument");
   const auto options =
       importance_signature().read<train::ImportanceOptions>(call.argument(2), call);
@@ -76,7 +69,7 @@ Value measure_importance(Call& call, View first) {
 }
 
 Value measure_sensitivity(Call& call, View first) {
-  const train::Model model = model_to_run(call, first);
+  const train::Model model = *model_to_evaluate(call, first);
   const QTable table(call, call.argument(1), "the second argument");
   const auto [columns, outputs, derivatives] = train::sensitivities(model, table);
   k::List tables;

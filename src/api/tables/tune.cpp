@@ -1,15 +1,13 @@
 // `tune`: a search over hyperparameters, scored on folds.
-#include <set>
-
 #include "api/inspection/workflow_options.h"
 #include "api/tables/catalog.h"
 #include "api/tables/collective.h"
 #include "api/tables/folded_data.h"
+#include "tensor/random_state.h"
+#include "train/inspect/search.h"
 
 namespace kiln::api {
 namespace {
-
-constexpr int64_t most_trials = 100'000;
 
 // A dictionary of the caller's, which lasts as long as the call.
 struct Grid {
@@ -45,43 +43,17 @@ struct Axis {
   std::optional<QFunction> draw;
 };
 
-// Which choice each axis takes in each trial. Draws from lists alone never repeat.
-std::vector<std::vector<int64_t>> choices_of_trials(const std::vector<Axis>& axes,
-                                                    std::optional<int64_t> draws) {
-  double combinations = 1;
-  for (const Axis& axis : axes)
-    combinations *= axis.draw ? HUGE_VAL : static_cast<double>(axis.choices.size());
-  if (!draws && std::isinf(combinations)) fail("a function in grid needs the option draws");
-  const bool takes_all = !draws || static_cast<double>(*draws) >= combinations;
-  if (takes_all && combinations > most_trials) {
-    fail("grid has more than the limit of ", most_trials, " combinations: set the option draws");
-  }
-  const auto count = takes_all ? static_cast<int64_t>(combinations) : *draws;
-  std::vector<std::vector<int64_t>> trials;
-  std::set<std::vector<int64_t>> seen;
-  while (std::ssize(trials) < count) {
-    std::vector<int64_t> choices(axes.size());
-    int64_t rest = std::ssize(trials);
-    for (size_t i = axes.size(); i-- > 0;) {
-      const auto size = static_cast<int64_t>(axes[i].choices.size());
-      choices[i] = takes_all ? std::exchange(rest, rest / size) % size
-                             : at::randint(size, {}, at::kLong).item<int64_t>();
-    }
-    if (std::isinf(combinations) || seen.insert(choices).second)
-      trials.push_back(std::move(choices));
-  }
-  return trials;
-}
-
 // A general list of dictionaries.
 Value trials_of(Call& call, const TuneOptions& options, const std::vector<std::string>& metrics) {
   if (!options.grid.dictionary) fail("the option grid is needed: the values to try, by name");
   const k::Entries entries{View(options.grid.dictionary)};
   std::vector<Axis> axes;
+  std::vector<train::SearchAxis> sizes;
   for (const auto& [name, values] : entries) {
     const Axis& axis =
         axes.emplace_back(name, k::Items(values), args::Codec<QFunction>::read(values, call));
     if (axis.choices.empty()) fail("grid has no value for `", name);
+    sizes.push_back({static_cast<int64_t>(axis.choices.size()), axis.draw.has_value()});
     const bool is_metric = name != "loss" && (train::is_built_in_figure(name) ||
                                               std::ranges::count(metrics, name) > 0);
     if (name == "trial" || name == "deviation" || is_metric) {
@@ -89,7 +61,7 @@ Value trials_of(Call& call, const TuneOptions& options, const std::vector<std::s
     }
   }
   k::List trials;
-  for (const std::vector<int64_t>& choices : choices_of_trials(axes, options.draws)) {
+  for (const std::vector<int64_t>& choices : train::choices_of_trials(sizes, options.draws)) {
     k::Dictionary trial;
     for (size_t i = 0; i < axes.size(); ++i) {
       const Axis& axis = axes[i];
@@ -102,11 +74,6 @@ Value trials_of(Call& call, const TuneOptions& options, const std::vector<std::s
   return std::move(trials).general();
 }
 
-struct Trial {
-  int64_t number;
-  std::vector<data::Moments> metrics;  // over the folds that have them
-};
-
 // The first figure of a fold is its count of rows, and the others are its metrics.
 Value table_of_trials(View options, View figures, int64_t folds, std::optional<bool> maximize) {
   std::vector<std::string> names =
@@ -114,24 +81,19 @@ Value table_of_trials(View options, View figures, int64_t folds, std::optional<b
   names.erase(names.begin());
   if (names.empty())
     fail("the model's outputs are not estimates, so this needs a function in metrics");
-  std::vector<Trial> trials;
+  std::vector<train::Trial> trials;
   for (int64_t task = 0; task < figures.count(); ++task) {
     if (task % folds == 0)
       trials.push_back({task / folds, std::vector<data::Moments>(names.size())});
     const k::Entries own(figures.child(task));
     for (size_t i = 0; i < names.size(); ++i) {
       const std::optional<View> found = own.find(names[i]);
-      const double figure = found ? found->number().value_or(NAN) : NAN;
-      if (!std::isnan(figure)) trials.back().metrics[i].merge({.count = 1, .mean = figure});
+      if (found) trials.back().add(i, found->number().value_or(NAN));
     }
   }
-  // A trial that failed to give a figure in some fold comes after those that gave one in all.
-  const double sign = maximize.value_or(train::higher_is_better(names[0])) ? -1 : 1;
-  std::ranges::stable_sort(trials, {}, [&](const Trial& trial) {
-    return std::pair(-trial.metrics[0].count, sign * trial.metrics[0].mean);
-  });
+  train::rank_trials(trials, train::minimising_sign(names[0], maximize, "to rank by"));
   std::vector<Value> rows;
-  for (const Trial& trial : trials) {
+  for (const train::Trial& trial : trials) {
     k::Dictionary row;
     row.add("trial", k::integer(trial.number));
     for (const auto& [name, value] : k::Entries(options.child(trial.number))) {
@@ -152,20 +114,19 @@ Value tune_in_world(Call& call, View first, train::World& world) {
                         {&data::folds_signature(), &walk_signature(), &tune_signature()});
   const auto walk = given.read<WalkOptions>(walk_signature());
   const auto options = given.read<TuneOptions>(tune_signature());
-  if (walk.metrics.names.empty() && !walk.metrics.own.empty() && !options.maximize) {
-    fail("to rank by `", walk.metrics.own[0].name,
-         ", set the option maximize: 1b if higher is better, or else 0b");
-  }
+  // A missing `maximize` is reported before anything is trained.
+  const std::vector<std::string> metrics = walk.metrics.all_names();
+  if (!metrics.empty()) train::minimising_sign(metrics.front(), options.maximize, "to rank by");
   const FoldedData data(call, call.argument(1),
                         given.read<data::FoldOptions>(data::folds_signature()));
   data.agree(world);
-  const train::SeededDraws draws(walk.seed);
-  const Value trials = broadcast_value(world, trials_of(call, options, walk.metrics.all_names()));
+  const tensor::SeedGuard draws(walk.seed);
+  const Value trials = broadcast_value(world, trials_of(call, options, metrics));
   const int64_t folds = data.count();
 
   const auto run_fold = [&](int64_t task) {
     const int64_t trial = task / folds, fold = task % folds;
-    const train::SeededDraws own(walk.seed_for(fold));
+    const tensor::SeedGuard own(walk.seed_for(fold));
     k::List arguments;
     arguments.add(data.training_data(fold)).add(Value::retain(trials.view().child(trial)));
     const Value made = function(std::move(arguments), text("trial ", trial, ", fold ", fold));
@@ -196,7 +157,7 @@ const args::Signature& tune_signature() {
              "the values to try, by name; with draws, one may be a function that gives one"),
       option("draws", &TuneOptions::draws, "try so many combinations at random, and not all")
           .at_least(1)
-          .at_most(most_trials),
+          .at_most(train::most_trials),
       option("maximize", &TuneOptions::maximize,
              "whether a higher figure of the first metric is better"),
   });

@@ -3,6 +3,7 @@
 #include "api/tables/catalog.h"
 #include "api/tables/collective.h"
 #include "api/tables/folded_data.h"
+#include "tensor/random_state.h"
 
 namespace kiln::api {
 namespace {
@@ -51,7 +52,7 @@ Value walk_in_world(Call& call, View first, train::World& world) {
                "later ones, the results flatter it");
   }
   const auto run_fold = [&](int64_t fold) {
-    const train::SeededDraws draws(options.seed_for(fold), model ? model->device() : at::kCPU);
+    const tensor::SeedGuard draws(options.seed_for(fold), model ? model->device() : at::kCPU);
     Value training = data.training_data(fold);
     if (function) {
       const Value made =

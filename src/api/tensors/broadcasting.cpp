@@ -1,12 +1,11 @@
-// The rules of broadcasting, for sizes and for tensors. ATen does the arithmetic; the checks here
-// give errors that name the dimension.
+// Broadcasting, for sizes and for tensors.
 #include <ATen/ExpandUtils.h>
 #include <c10/util/strides.h>
 
 #include "api/function.h"
 #include "api/tensors/members.h"
+#include "ops/broadcasting.h"
 #include "ops/limits.h"
-#include "ops/naming.h"
 #include "tensor/dtype.h"
 #include "tensor/memory.h"
 
@@ -17,34 +16,6 @@ Longs next_valid_size(Call& call, Reader& arguments) {
   Longs size = read_size(call, arguments);
   tensor::check_sizes(size);
   return size;
-}
-
-// Dimensions are matched from the last, and numbered as in the result.
-Longs common_size(const std::vector<Longs>& sizes) {
-  size_t rank = 0;
-  for (const Longs& size : sizes) rank = std::max(rank, size.size());
-  Longs common(rank, 1);
-  for (size_t item = 0; item < sizes.size(); ++item) {
-    const Longs& size = sizes[item];
-    for (size_t i = 0, dim = rank - size.size(); dim < rank; ++i, ++dim) {
-      if (at::are_expandable(common[dim], size[i])) continue;
-      fail("dimension ", dim, " is ", size[i], " in item ", item, " (", tensor::shape_text(size),
-           ") and ", common[dim], " before it; they must be equal, or one must be 1");
-    }
-    common = at::infer_size(common, size);
-  }
-  return common;
-}
-
-void check_expands_to(at::IntArrayRef size, at::IntArrayRef target) {
-  if (at::is_expandable_to(size, target)) return;
-  const std::string problem =
-      text(tensor::shape_text(size), " does not expand to ", tensor::shape_text(target));
-  if (size.size() > target.size()) fail(problem, ", which has fewer dimensions");
-  for (size_t i = 0, dim = target.size() - size.size(); i < size.size(); ++i, ++dim) {
-    if (at::is_expandable_to(size.slice(i, 1), target.slice(dim, 1))) continue;
-    fail(problem, ": dimension ", dim, " would go from ", size[i], " to ", target[dim]);
-  }
 }
 
 // The members of a vector, or the items of a list.
@@ -59,36 +30,19 @@ Tensors tensors_to_broadcast(Call& call, View x) {
   return tensors;
 }
 
-std::vector<Longs> sizes_of_each(const Tensors& tensors) {
-  std::vector<Longs> sizes;
-  sizes.reserve(tensors.size());
-  for (const Tensor& tensor : tensors) sizes.push_back(tensor.sizes().vec());
-  return sizes;
-}
-
 Value broadcast_size(Call& call, View x) {
   if (call.find<Tensors>(x)) {
-    return k::integers(common_size(sizes_of_each(tensors_to_broadcast(call, x))));
+    return k::integers(ops::common_size(tensors_to_broadcast(call, x)));
   }
   std::vector<Longs> sizes;
   for (Reader arguments(x, call); !arguments.done();) {
     sizes.push_back(next_valid_size(call, arguments));
   }
-  return k::integers(common_size(sizes));
+  return k::integers(ops::common_size(sizes));
 }
 
 Value broadcast_views(Call& call, View x) {
-  Tensors tensors = tensors_to_broadcast(call, x);
-  const Longs size = common_size(sizes_of_each(tensors));
-  // A view takes no memory, but whatever reads it visits every element.
-  double bytes = 0;
-  for (const Tensor& tensor : tensors) {
-    bytes += ops::extent(size) * static_cast<double>(tensor.element_size());
-  }
-  check_fits_in_memory(bytes, "the result");
-  const tensor::Names names = ops::result_names({"broadcast_tensors"}, tensors);
-  for (Tensor& view : tensors) view = tensor::with_names(view.expand(size), names);
-  return call.answer(std::move(tensors));
+  return call.answer(ops::broadcast(tensors_to_broadcast(call, x)));
 }
 
 template <bool (*test)(at::IntArrayRef, at::IntArrayRef)>
@@ -143,7 +97,7 @@ Value expanded_geometry(Call& call, View x) {
   }
   tensor::check_sizes(target);
   check_span_fits_a_long(target);
-  check_expands_to(size, target);
+  ops::check_expands_to(size, target);
   const auto expanded = at::inferExpandGeometry_dimvector(size, strides, target);
   k::Dictionary result;
   result.add("size", k::integers(expanded.sizes)).add("stride", k::integers(expanded.strides));
@@ -162,14 +116,7 @@ Value sum_to_size(Call& call, View x) {
   const Tensor input = call.tensor(arguments.next("x"), "x");
   const Longs size = next_valid_size(call, arguments);
   arguments.finish();
-  if (input.is_sparse()) fail("x must be dense, got a sparse tensor");
-  ops::check_operand_fits(input, "x");
-  check_expands_to(size, input.sizes());
-  const Tensor sum = at::sum_to(input, at::IntArrayRef(size));
-  const tensor::Names& names = tensor::names_of(input);
-  const auto left = std::min(names.size(), size.size());
-  return call.answer(tensor::with_names(sum.is_same(input) ? sum.clone() : sum,
-                                        {names.end() - static_cast<int64_t>(left), names.end()}));
+  return call.answer(ops::sum_to(input, size));
 }
 
 }  // namespace

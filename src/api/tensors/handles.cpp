@@ -3,6 +3,7 @@
 #include "api/tensors/catalog.h"
 #include "api/tensors/construction.h"
 #include "api/tensors/members.h"
+#include "k/results.h"
 #include "k/workspace.h"
 
 namespace kiln::api {
@@ -64,18 +65,14 @@ Value is_mapped(Call&, View x) {
 }
 
 Value resolve_value(Call&, View x) {
-  const auto checked = [&](kdb::K made) {
-    if (made) return Value::adopt(made);
-    if (const kdb::K error = kdb::ee(nullptr)) kdb::r0(error);
-    fail("q cannot serialise ", k::describe(x));
-  };
-  const Value size = checked(kdb::k(0, "-22!", Value::retain(x).release(), kdb::K{}));
+  const std::string problem = "q cannot serialise " + k::describe(x);
+  const Value size =
+      k::result_from_q(kdb::k(0, "-22!", Value::retain(x).release(), kdb::K{}), problem);
   k::reserve_list(k::type::byte, size.view().integer().value_or(0));
-  constexpr int within_this_process = -1;  // the only mode that q allows an extension
-  const Value bytes = checked(kdb::b9(within_this_process, x.raw()));
+  const Value bytes = k::serialised(x, problem);
   const k::Footprint copy = k::footprint_of(x);
   k::check_workspace_has_room(copy.bytes, copy.largest_block);
-  return checked(kdb::d9(bytes.view().raw()));
+  return k::deserialised(bytes, problem);
 }
 
 }  // namespace

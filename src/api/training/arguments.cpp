@@ -1,5 +1,7 @@
 #include "api/training/arguments.h"
 
+#include "api/lock.h"
+
 namespace kiln::api {
 
 train::ModelPointer next_model(Call& call, Reader& arguments) {
@@ -8,6 +10,12 @@ train::ModelPointer next_model(Call& call, Reader& arguments) {
 
 train::ModelPointer lone_model(Call& call, View x) {
   return call.need<train::ModelPointer>(x, "the argument");
+}
+
+train::ModelPointer model_to_evaluate(Call& call, View first) {
+  train::ModelPointer model = call.need<train::ModelPointer>(first, "the first argument");
+  if (model->module->writes_when_evaluated()) ObjectLock::switch_to(Access::changes);
+  return model;
 }
 
 data::Side read_data_side(Call& call, Views given, std::string_view name) {

@@ -11,11 +11,10 @@ Monitor::Monitor(const Progress& progress) : progress_(progress) {
   name_ = progress.settings.monitor.value_or(progress.validates() ? "valloss" : "loss");
   if (!std::ranges::count(figures, name_)) fail_unknown("figure to monitor", name_, figures);
   column_ = std::ranges::find(columns, name_) - columns.begin();
-  const std::optional<bool> maximize = progress.settings.maximize;
-  if (!maximize && is_watched() && !is_built_in_figure(name_)) {
-    fail("to monitor `", name_, ", set the option maximize: 1b if higher is better, or else 0b");
-  }
-  sign_ = maximize.value_or(higher_is_better(name_)) ? -1 : 1;
+  std::optional<bool> maximize = progress.settings.maximize;
+  // Only early stopping and the plateau schedule act on the direction.
+  if (!maximize && !is_watched() && !is_built_in_figure(name_)) maximize = false;
+  sign_ = minimising_sign(name_, maximize, "to monitor");
 }
 
 bool Monitor::is_watched() const {

@@ -1,7 +1,6 @@
 #include "train/fit/overrides.h"
 
 #include "nn/kind.h"
-#include "tensor/random_state.h"
 #include "train/copying.h"
 #include "train/fit/objective.h"
 
@@ -40,20 +39,6 @@ const args::Signature& overrides_signature() {
           .below(1),
   });
   return signature;
-}
-
-SeededDraws::SeededDraws(std::optional<int64_t> seed, at::Device device) : device_(device) {
-  if (!seed) return;
-  on_cpu_ = tensor::random_state();
-  if (device.is_cuda()) on_device_ = tensor::random_state(device);
-  tensor::set_seed(*seed);
-  if (device.is_cuda()) tensor::set_seed(*seed, device);
-}
-
-// NOLINTNEXTLINE(bugprone-exception-escape)
-SeededDraws::~SeededDraws() {
-  tensor::set_random_state(on_cpu_);
-  tensor::set_random_state(on_device_, device_);
 }
 
 OverriddenModel::OverriddenModel(Model& model, const Overrides& overrides, bool has_custom_loss)

@@ -14,20 +14,6 @@ struct Overrides {
 
 const args::Signature& overrides_signature();
 
-// Seeds the random generators for a scope, if there is a seed, and then restores their earlier
-// state, like torch.random.fork_rng.
-class SeededDraws {
- public:
-  explicit SeededDraws(std::optional<int64_t> seed, at::Device device = at::kCPU);
-  ~SeededDraws();  // NOLINT(bugprone-exception-escape): a generator takes back the state it gave
-  SeededDraws(const SeededDraws&) = delete;
-  SeededDraws& operator=(const SeededDraws&) = delete;
-
- private:
-  at::Device device_;
-  Tensor on_cpu_, on_device_;
-};
-
 // Applies the overrides other than the seed. The destructor undoes them unless the model has been
 // given a new Progress by then, so a fit that is refused changes nothing.
 class OverriddenModel {

@@ -114,9 +114,13 @@ bool is_built_in_figure(std::string_view column) {
   return column == "loss" || column == "valloss" || score_in_column(column);
 }
 
-bool higher_is_better(std::string_view column) {
+double minimising_sign(std::string_view column, std::optional<bool> maximize,
+                       std::string_view purpose) {
+  if (!maximize && !is_built_in_figure(column)) {
+    fail(purpose, " `", column, ", set the option maximize: 1b if higher is better, or else 0b");
+  }
   const Score* score = score_in_column(column);
-  return score && score->higher_is_better;
+  return maximize.value_or(score && score->higher_is_better) ? -1 : 1;
 }
 
 std::string why_null(std::string_view column) {

@@ -29,8 +29,10 @@ struct MetricList {
 std::vector<std::string> score_names();
 // Whether a column of the history is a loss or a built-in metric, and not a custom metric.
 bool is_built_in_figure(std::string_view column);
-// Takes a metric's name, with or without the prefix "val". False for a loss.
-bool higher_is_better(std::string_view column);
+// The factor, 1 or -1, that makes a lower figure the better one. A custom metric needs `maximize`;
+// without it the error starts with `purpose`, such as "to monitor".
+double minimising_sign(std::string_view column, std::optional<bool> maximize,
+                       std::string_view purpose);
 // For an error message: the possible reasons why this metric or loss is null.
 std::string why_null(std::string_view column);
 

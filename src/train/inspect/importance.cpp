@@ -28,10 +28,7 @@ std::vector<Importance> importances(const Model& model, const data::Table& table
   }
   const MetricList metric = sole_metric(model, options.metric);
   const std::string name = metric.all_names().front();
-  if (!options.maximize && !is_built_in_figure(name)) {
-    fail("with `", name, ", set the option maximize: 1b if higher is better, or else 0b");
-  }
-  const double sign = options.maximize.value_or(higher_is_better(name)) ? -1 : 1;
+  const double sign = minimising_sign(name, options.maximize, "with");
   if (table.rows() == 0) fail("the table has no rows");
 
   const Evaluation evaluation(model, table, options.icby);

@@ -2,6 +2,7 @@
 
 #include <iomanip>
 
+#include "tensor/random_state.h"
 #include "train/fit/epochs.h"
 #include "train/learn/comparison.h"
 #include "train/learn/networks.h"
@@ -212,7 +213,7 @@ class Learning {
 }  // namespace
 
 Model learn(const LearnJob& job, World& world, LearnObserver& observer) {
-  const SeededDraws draws(job.overrides.seed);
+  const tensor::SeedGuard draws(job.overrides.seed);
   return Learning(job, world, observer).run();
 }
 
