@@ -6,26 +6,30 @@
 namespace kiln::data {
 
 FeatureReader::FeatureReader(const Encoding& encoding, const Table& table, const Groups& groups)
-    : encoding_(encoding), table_(table), groups_(groups), layout_(encoding) {
+    : encoding_(encoding),
+      table_(table),
+      groups_(groups),
+      layout_(encoding),
+      stride_(std::min(block_rows, table.rows())) {
   for (const Field& field : encoding.features) columns_.push_back(&field.column_in(table));
   if (const auto& scaled = encoding.groups; scaled && !scaled->categories.empty()) {
     scaled_groups_.emplace(*scaled, table);
   }
   const int64_t remembered = layout_.remembers ? groups.count() : 0;
-  check_fits_in_memory(8.0 * layout_.numbers * (block_rows + remembered), "the features");
-  numbers_.resize(layout_.numbers * block_rows);
+  check_fits_in_memory(8.0 * layout_.numbers * (stride_ + remembered), "the features");
+  numbers_.resize(layout_.numbers * stride_);
   latest_.assign(layout_.numbers * remembered, NAN);
 }
 
 bool FeatureReader::next() {
   first_ += size_;
-  size_ = std::min(block_rows, table_.rows() - first_);
+  size_ = std::min(stride_, table_.rows() - first_);
   if (size_ == 0) return false;
   if (!std::exchange(is_clean_, true)) states_.fill(RowState::usable);
   for (size_t i = 0; i < columns_.size(); ++i) {
     const Field& field = encoding_.features[i];
-    double* numbers = numbers_.data() + layout_.features[i].first_number * block_rows;
-    is_clean_ &= read_field(field, *columns_[i], first_, size_, numbers, block_rows);
+    double* numbers = numbers_.data() + layout_.features[i].first_number * stride_;
+    is_clean_ &= read_field(field, *columns_[i], first_, size_, numbers, stride_);
     if (field.method == Method::withingroup) is_clean_ &= scale_within_groups(field, numbers);
   }
   if (!is_clean_ && (layout_.drops_nulls || layout_.refuses_nulls)) refuse_or_drop_nulls();
@@ -46,7 +50,7 @@ bool FeatureReader::scale_within_groups(const Field& field, double* numbers) {
   for (int64_t i = 0; scaled_groups_ && i < size_; ++i) {
     const int32_t group = scaled_groups_->position_at(first_ + i);
     for (int64_t component = 0; component < field.numbers(); ++component) {
-      double& number = numbers[component * block_rows + i];
+      double& number = numbers[component * stride_ + i];
       number = field.within_group(group, component, number);
       all_known &= !std::isnan(number);
     }

@@ -9,17 +9,17 @@
 namespace kiln::data {
 namespace {
 
-// Scales a block of FeatureReader's and turns it into rows.
-void write_as_rows(const double* block, int64_t rows, const InputLayout& layout, float* target) {
-  runtime::kernels().scale_into_rows(block, FeatureReader::block_rows, rows, layout.numbers,
-                                     layout.centres.data(), layout.factors.data(), target);
+// Scales the reader's block and turns it into rows.
+void write_as_rows(FeatureReader& reader, const InputLayout& layout, float* target) {
+  runtime::kernels().scale_into_rows(reader.numbers(0).data(), reader.stride(), reader.size(),
+                                     layout.numbers, layout.centres.data(), layout.factors.data(),
+                                     target);
 }
 
-void write_as_rows(const double* block, int64_t rows, const InputLayout& layout, double* target) {
-  for (int64_t row = 0; row < rows; ++row) {
+void write_as_rows(FeatureReader& reader, const InputLayout& layout, double* target) {
+  for (int64_t row = 0; row < reader.size(); ++row) {
     for (int64_t place = 0; place < layout.numbers; ++place) {
-      const double number = block[place * FeatureReader::block_rows + row];
-      *target++ = (number - layout.centres[place]) * layout.factors[place];
+      *target++ = (reader.numbers(place)[row] - layout.centres[place]) * layout.factors[place];
     }
   }
 }
@@ -61,7 +61,7 @@ void Inputs::encode_numbers(FeatureReader& reader) {
         for (double& number : numbers) number = field.encoded(i, number);
       }
     }
-    write_as_rows(reader.numbers(0).data(), reader.size(), layout_, target);
+    write_as_rows(reader, layout_, target);
   }
 }
 

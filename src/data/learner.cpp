@@ -63,7 +63,7 @@ void gather_categories(const Field& field, const Table& table, const Split& spli
 // Says whether every number was known. `samples` may be empty.
 bool gather_moments(const Field& field, const Table& table, const Split& split,
                     std::vector<Moments>& moments, std::span<Sample> samples = {}) {
-  constexpr int64_t block_rows = 512;
+  const int64_t block_rows = std::min<int64_t>(512, table.rows());
   const Column& column = field.column_in(table);
   tensor::check_dense_fits({block_rows, field.numbers()}, at::kDouble);
   std::vector<double> block(block_rows * field.numbers());

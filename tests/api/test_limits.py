@@ -1,24 +1,16 @@
 """Each stated limit on nesting, counts and headers refuses by name, under a cap on memory."""
 
 import io
-import resource
 import struct
-import subprocess
 import zipfile
 
 import harness
 import torch
 
 MEMORY_CAP = 2 << 30
-# A sanitizer reserves far more than that.
-CAPPED = not harness.SANITIZER
 LONGEST_HEADER = 100_000_000
 MOST_VALUES = 1 << 22
 EXPANDS = "expands past the limit of 67108864 {} and 100 more for each byte of the file"
-
-
-def cap_memory():
-    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
 
 
 def zipped(records, claims=None):
@@ -45,20 +37,11 @@ def with_length(header):
 
 class Limits(harness.Case):
     def refuses(self, code, message):
-        script = self.write_script([f"-1@[{{{code};`accepted}};::;::];", "-1 string 1+1;"])
-        result = subprocess.run(
-            [harness.RUNNER, script],
-            cwd=self.folder,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            check=False,
-            preexec_fn=cap_memory if CAPPED else None,
-        )
+        lines = f"-1@[{{{code};`accepted}};::;::];", "-1 string 1+1;"
         with self.subTest(code=code, message=message):
-            self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
-            self.assertIn(message, result.stdout)
-            self.assertTrue(result.stdout.endswith("\n2\n"))
+            output = self.run_q(*lines, memory_cap=MEMORY_CAP)
+            self.assertIn(message, output)
+            self.assertTrue(output.endswith("\n2\n"))
 
     def refuses_file(self, content, message, function="load"):
         (self.folder / "file").write_bytes(content)

@@ -1,19 +1,12 @@
 """Keys of small integers, symbols and dates, in any order, group within a cap on memory."""
 
 import itertools
-import resource
-import subprocess
 
 import harness
 
 MODELS = harness.load("helpers/tables/models.q")
 MEMORY_CAP = 1500 << 20
 TABLE = harness.load("data/group_keys/table.q")
-
-
-def cap_memory():
-    if not harness.SANITIZER:
-        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
 
 
 class GroupKeys(harness.Case):
@@ -25,15 +18,8 @@ class GroupKeys(harness.Case):
             lines.append(f"m:fitted[regression`sgd,.01;t;{options}]")
             scores = "(.kiln.predict[m;t];.kiln.score[.kiln.compile[m;::];t])"
             lines.append(f"-1 string sum each not null {scores};")
-        result = subprocess.run(
-            [harness.RUNNER, self.write_script(lines)],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            preexec_fn=cap_memory,
-            check=False,
-        )
-        self.assertEqual(result.stdout.split(), ["120000"] * 2 * len(orders), result.stderr)
+        output = self.run_q(*lines, memory_cap=MEMORY_CAP)
+        self.assertEqual(output.split(), ["120000"] * 2 * len(orders))
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -55,8 +56,12 @@ class Case(unittest.TestCase):
         path.write_text("\n".join([r"\l kiln.q", *lines, ""]))
         return path
 
-    def run_q(self, *lines):
+    def run_q(self, *lines, memory_cap=None):
         """Runs q code in a new process with Kiln loaded, and returns what it printed."""
+
+        def cap_memory():
+            resource.setrlimit(resource.RLIMIT_DATA, (memory_cap, memory_cap))
+
         result = subprocess.run(
             [RUNNER, self.write_script(lines)],
             cwd=self.folder,
@@ -64,6 +69,8 @@ class Case(unittest.TestCase):
             capture_output=True,
             text=True,
             check=False,
+            # A sanitizer reserves far more than any cap.
+            preexec_fn=cap_memory if memory_cap and not SANITIZER else None,
         )
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
         return result.stdout
