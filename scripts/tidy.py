@@ -1,4 +1,4 @@
-"""Runs clang-tidy on every unity batch of a configured build, several at a time.
+"""Runs clang-tidy on every source of a configured build, in unity batches, several at a time.
 
 Usage: tidy.py BUILD [PATTERN]. With a pattern, only the batches whose path holds it are read.
 """
@@ -6,6 +6,7 @@ Usage: tidy.py BUILD [PATTERN]. With a pattern, only the batches whose path hold
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -29,6 +30,23 @@ def batches(build: Path, pattern: str) -> list[dict[str, str]]:
     ]
 
 
+def merged_by_layer(commands: list[dict[str, str]], folder: Path) -> list[dict[str, str]]:
+    """Joins the batches of each layer in one file, since parsing ATen takes most of the time."""
+    layers: dict[str, dict[str, str]] = {}
+    others = []
+    for entry in commands:
+        batch = entry["file"]
+        if not (layer := re.search(r"/(kiln_\w+)\.dir/Unity/", batch)):
+            others.append(entry)
+            continue
+        file = str(folder / f"{layer[1]}.cpp")
+        with open(file, "a") as source:
+            source.write(f'#include "{batch}"\n')
+        command = entry["command"].rpartition(" -c ")[0] + f" -c {shlex.quote(file)}"
+        layers[file] = entry | {"file": file, "command": command}
+    return [*layers.values(), *others]
+
+
 def passes(database: str, file: str) -> bool:
     result = subprocess.run(
         [
@@ -49,13 +67,15 @@ def passes(database: str, file: str) -> bool:
 
 
 def main(build: str, pattern: str = "") -> int:
-    commands = batches(Path(build), pattern)
     with (
         tempfile.TemporaryDirectory() as database,
         ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool,
     ):
+        commands = merged_by_layer(batches(Path(build), pattern), Path(database))
         Path(database, "compile_commands.json").write_text(json.dumps(commands))
-        results = list(pool.map(partial(passes, database), [entry["file"] for entry in commands]))
+        # Given a file, clang-tidy runs every command that compiles it.
+        files = dict.fromkeys(entry["file"] for entry in commands)
+        results = list(pool.map(partial(passes, database), files))
     print(f"clang-tidy: {sum(results)} of {len(results)} batches are clean")
     return 0 if results and all(results) else 1
 

@@ -149,6 +149,11 @@ std::string Schema::full_name() const {
   return name + "." + (overload.empty() ? "default" : overload);
 }
 
+const c10::OperatorHandle& Schema::aten_operator() const {
+  if (!handle) fail("`", name, " is not one of ATen's operators");
+  return *handle;
+}
+
 std::string Schema::usage() const {
   std::vector<std::string> parts;
   bool by_name = false;

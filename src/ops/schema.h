@@ -63,6 +63,8 @@ struct Schema {
   std::string full_name() const;
   // "cummax.default(self:tensor;dim:long)"
   std::string usage() const;
+  // The handle, for a schema that must have one.
+  const c10::OperatorHandle& aten_operator() const;
 
   std::optional<c10::OperatorHandle> handle;  // empty in the schema of a `Kernel`
   std::string name;                           // "cummax"

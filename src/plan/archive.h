@@ -88,7 +88,7 @@ class Reader {
 
   template <class Value>
   Value next() {
-    Value value{};
+    Value value{};  // NOLINT(bugprone-invalid-enum-default-initialization): `get` overwrites it
     get(value);
     return value;
   }

@@ -44,6 +44,11 @@ void Scoring::begin(int64_t count) {
   if (setup_.options.leap) clock_ = locked_.state.clock;
 }
 
+Streams::Transaction& Scoring::transaction() {
+  if (!transaction_) fail("the plan keeps no state");
+  return *transaction_;
+}
+
 bool Scoring::commit() {
   if (held_) locked_.lock.lock();
   State& state = locked_.state;
@@ -63,14 +68,14 @@ Group* Scoring::admit(const GroupKey& key, Group* found, FunctionRef<void()> run
   Streams& streams = locked_.state.streams;
   if (found) {
     if (found->is_stale) replay_history(network_, streams, *found);
-    transaction_->change(*found);
+    transaction().change(*found);
     return found;
   }
   // The new group is made first, since that may be refused.
-  Group& fresh = transaction_->add(key);
+  Group& fresh = transaction().add(key);
   if (streams.size() > setup_.options.max_groups.value_or(INT64_MAX)) {
     run_batch();
-    transaction_->forget(*streams.idlest());
+    transaction().forget(*streams.idlest());
     ++counts_.forgotten;
   }
   return &fresh;
@@ -114,7 +119,7 @@ void Scoring::score_arrays(int64_t count, FunctionRef<void(int64_t, size_t, floa
         column.items = batch.input(port);
         column.width = slots[port].count;
       }
-      transaction_->keep_row(network_.history, {kept->data(), 0, i}, *group);
+      transaction().keep_row(network_.history, {kept->data(), 0, i}, *group);
       enqueue_for_prepare(group);
     }
     batch.add(i, group, take);
@@ -158,7 +163,7 @@ Group* Scoring::group_for(Row row, FunctionRef<void()> run_batch) {
   }
   if (timing == Timing::restarts_group) {
     run_batch();
-    transaction_->forget(*std::exchange(group, nullptr));
+    transaction().forget(*std::exchange(group, nullptr));
     ++counts_.forgotten;
   }
   group = admit(key, group, run_batch);
@@ -203,7 +208,7 @@ void Scoring::score_rows(int64_t count, FunctionRef<Row(int64_t)> row_at, double
     if (transaction_) {
       group = group_for(row, [&] { batch.run(take); });
       if (!group || is_dropped) continue;
-      transaction_->keep_row(network_.history, row, *group);
+      transaction().keep_row(network_.history, row, *group);
       state = encoder.fill_and_difference(state, numbers, group->latest.data());
     }
     if (state != RowState::usable) {

@@ -28,6 +28,7 @@ class Scoring {
 
  private:
   void begin(int64_t count);
+  Streams::Transaction& transaction();
   // Null if the row is skipped, which is counted. `run_batch` runs the ticks that are pending.
   Group* group_for(Row row, FunctionRef<void()> run_batch);
   Group* admit(const GroupKey& key, Group* found, FunctionRef<void()> run_batch);

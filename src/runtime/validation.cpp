@@ -138,7 +138,8 @@ class ProgramCheck {
     if (!step.patches) return need(step.groups == 1 && computed(step.from) == read, "input");
     const RowTable& patches = *step.patches;
     check_table(patches, step.from);
-    need(inputs % patches.width == 0 && std::ssize(patches.rows) * patches.width == read, "table");
+    need(inputs % patches.width == 0 && Wide{std::ssize(patches.rows)} * patches.width == read,
+         "table");
   }
 
   void check(const ElementwiseStep& step) const {

@@ -131,9 +131,9 @@ void ColumnBinding::check_types_of_empty_columns() {
 }
 
 void ColumnBinding::check_has_all_columns(View list) const {
-  const std::vector<std::string>& columns = *setup_.options.columns;
-  if (list.is_list() && list.count() == std::ssize(columns)) return;
-  fail("a list must have the values or the columns `", joined(columns, "`"), ", got ",
+  const std::optional<std::vector<std::string>>& columns = setup_.options.columns;
+  if (!columns || (list.is_list() && list.count() == std::ssize(*columns))) return;
+  fail("a list must have the values or the columns `", joined(*columns, "`"), ", got ",
        objects_.describe(list));
 }
 

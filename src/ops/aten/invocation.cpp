@@ -64,7 +64,7 @@ tensor::Names names_after(const Schema& schema, const Stack& stack) {
   std::string_view name = schema.name;
   if (name.ends_with('_')) name.remove_suffix(1);
   return result_names(name, schema.pointwise, stack, [&](size_t slot) -> std::string_view {
-    return schema.handle->schema().arguments()[slot].name();
+    return schema.aten_operator().schema().arguments()[slot].name();
   });
 }
 
@@ -93,7 +93,7 @@ Tensors call_guarded(Invocation& invocation) {
   for (const Output& output : invocation.outputs) {
     stack.emplace_back(outputs.emplace_back(at::empty({0}, output.tensor.options())));
   }
-  schema.handle->callBoxed(stack);
+  schema.aten_operator().callBoxed(stack);
 
   if (schema.result == Result::first_argument) return {};
   if (schema.result == Result::dtype) return {at::empty({0}, stack[0].toScalarType())};
@@ -158,7 +158,7 @@ Tensors run(Invocation& invocation) {
   const tensor::Names names = names_after(schema, stack);
   const bool in_place = schema.result == Result::first_argument;
   const Tensor target = in_place ? stack[0].toTensor() : Tensor();
-  const bool reshapes = schema.handle->hasTag(at::Tag::inplace_view);
+  const bool reshapes = schema.aten_operator().hasTag(at::Tag::inplace_view);
   if (target.defined() && !reshapes) tensor::check_receives(target, names);
 
   Tensors results = compute_keeping_nulls(
