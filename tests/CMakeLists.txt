@@ -112,3 +112,5 @@ set_property(TEST runner/extension APPEND PROPERTY
 # These start first, so that no core waits for one of them at the end.
 set_tests_properties(api/python/flat_memory compile/python/imported_plans io/python/import_onnx
                      examples/all arm PROPERTIES COST 100)
+# It compiles the run time twice on one core before it starts.
+set_tests_properties(arm PROPERTIES TIMEOUT 1800)

@@ -38,7 +38,8 @@ const args::Signature& fit_extras_signature() {
   using args::option;
   static const args::Signature signature = args::describe<FitExtras>({
       option("loss", &FitExtras::loss,
-             "{[output;target] ..} on tensors, in place of the model's loss; :: for the model's"),
+             "{[output;target] ..} on tensors, in place of the model's loss; :: for the model's. "
+             "learn also takes a loss, or its name"),
       option("callback", &FitExtras::callback,
              "a function of each epoch's row, which may return `stop"),
       option("checkpoint", &FitExtras::checkpoint,
