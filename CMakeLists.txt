@@ -37,6 +37,14 @@ add_library(warnings INTERFACE)
 target_compile_options(warnings INTERFACE -Wall -Wextra -Wno-missing-field-initializers
                        $<$<BOOL:${KILN_WARNINGS_AS_ERRORS}>:-Werror>)
 
+# A sanitizer needs the shared one. conda-forge's archive has 12 MB of debugging information.
+function(link_cxx_library_statically target)
+  if(NOT KILN_SANITIZER)
+    target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc
+                        $<$<CONFIG:Release>:LINKER:--strip-debug>)
+  endif()
+endfunction()
+
 include(cmake/sanitizers.cmake)
 if(NOT KILN_SCORE_ONLY)
   include(cmake/libtorch.cmake)

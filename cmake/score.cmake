@@ -20,7 +20,5 @@ foreach(library kilnscore kilnscore_c)
   # Each thread's buffers have destructors in the library, so it must never be unloaded.
   target_link_options(${library} PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete
                       LINKER:--as-needed LINKER:--gc-sections)
-  if(NOT KILN_SANITIZER)
-    target_link_options(${library} PRIVATE -static-libstdc++ -static-libgcc)
-  endif()
+  link_cxx_library_statically(${library})
 endforeach()

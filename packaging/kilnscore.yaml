@@ -42,6 +42,7 @@ tests:
   - script:
       - printf '\\l kilnscore.q\nexit not`score in key`.kiln\n' | kiln -q
       - test -f "$PREFIX/include/kilnscore.h"
+      - test "$(stat -c %s "$PREFIX/lib/kilnscore.so")" -lt 10000000
 
 about:
   summary: Scores Kiln's compiled networks inside kdb+/q, or from C, without libtorch

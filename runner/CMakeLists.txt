@@ -28,9 +28,7 @@ set_target_properties(runner PROPERTIES OUTPUT_NAME kiln SKIP_BUILD_RPATH ON UNI
 target_compile_definitions(runner PRIVATE KILN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(runner PRIVATE interpreter warnings)
 # Like kdb+, the runner loads no C++ library, which leaves an extension free to load a newer one.
-if(NOT KILN_SANITIZER)
-  target_link_options(runner PRIVATE -static-libstdc++ -static-libgcc)
-endif()
+link_cxx_library_statically(runner)
 target_link_options(runner PRIVATE -rdynamic
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
