@@ -1,10 +1,11 @@
 # The builds that scripts/sanitize.sh makes. See docs/testing.md.
 set(KILN_SANITIZER "" CACHE STRING "`address` for ASan with UBSan, `thread` for TSan, or nothing")
+# The check of dynamic types needs type information that libtorch does not export.
+set(address_checks -fsanitize=address,undefined,float-cast-overflow -fno-sanitize=vptr)
 if(NOT KILN_SANITIZER)
   return()
 elseif(KILN_SANITIZER STREQUAL address)
-  # The check of dynamic types needs type information that libtorch does not export.
-  set(checks -fsanitize=address,undefined,float-cast-overflow -fno-sanitize=vptr)
+  set(checks ${address_checks})
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
 elseif(KILN_SANITIZER STREQUAL thread)
   # GCC warns that TSan cannot follow a fence in libtorch's headers, which only Python's tensors reach.

@@ -2,8 +2,6 @@
 # and the readers of files are compiled again, with ASan and UBSan. The rest is linked as it is.
 add_custom_target(sanitized_programs)
 
-# As in cmake/sanitizers.cmake.
-set(address_checks -fsanitize=address,undefined,float-cast-overflow -fno-sanitize=vptr)
 add_library(sanitized INTERFACE)
 target_compile_options(sanitized INTERFACE ${address_checks} -fno-sanitize-recover=all -O0 -g1)
 target_compile_definitions(sanitized INTERFACE _GLIBCXX_ASSERTIONS)

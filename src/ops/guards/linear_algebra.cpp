@@ -12,7 +12,7 @@ namespace {
 
 // LAPACK's iterations may not end, or may leave their arrays, on a NaN or an infinity.
 void check_finite(const Tensor& tensor, std::string_view name) {
-  if (!at::isfinite(tensor).all().item<bool>()) fail(name, " must not hold nulls or infinities");
+  if (!all_true(at::isfinite(tensor))) fail(name, " must not hold nulls or infinities");
 }
 
 void guard_lapack(const GuardedCall& call) {
