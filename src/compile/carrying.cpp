@@ -18,7 +18,9 @@ using graph::Operand;
 struct Timeline {
   int64_t age_of(int64_t index) const { return steps - 1 - index / inner % steps; }
   // An item's index among the items of its own step.
-  int64_t place_of(int64_t index) const { return index / (inner * steps) * inner + index % inner; }
+  int64_t index_in_step(int64_t index) const {
+    return index / (inner * steps) * inner + index % inner;
+  }
 
   int64_t steps, inner;
 };
@@ -234,7 +236,7 @@ class Carrier {
         const Id id = graph::node_of(each);
         const std::optional<Timeline> timeline = timelines_[id];
         const int64_t position =
-            timeline ? timeline->place_of(graph::index_of(each)) : graph::index_of(each);
+            timeline ? timeline->index_in_step(graph::index_of(each)) : graph::index_of(each);
         each = looks_back[id]
                    ? graph::address(
                          memories[id],

@@ -101,16 +101,16 @@ void fold(Graph& graph, bool takes_addends) {
 void inline_chain(Node& node, size_t position, const Node& earlier) {
   const Operand inlined = node.operands[position];
   std::vector<Operand> operands;
-  const auto place_of = [&](const Operand& operand) {
+  const auto position_of = [&](const Operand& operand) {
     const auto found = std::ranges::find(operands, operand) - operands.begin();
     if (found == std::ssize(operands)) operands.push_back(operand);
     return static_cast<int>(found);
   };
   constexpr int is_inlined = -1;
-  std::vector<int> earlier_places, own_places;
-  for (const Operand& operand : earlier.operands) earlier_places.push_back(place_of(operand));
+  std::vector<int> earlier_positions, own_positions;
+  for (const Operand& operand : earlier.operands) earlier_positions.push_back(position_of(operand));
   for (const Operand& operand : node.operands) {
-    own_places.push_back(operand == inlined ? is_inlined : place_of(operand));
+    own_positions.push_back(operand == inlined ? is_inlined : position_of(operand));
   }
 
   std::vector<runtime::Instruction> instructions;
@@ -123,8 +123,8 @@ void inline_chain(Node& node, size_t position, const Node& earlier) {
       instructions.push_back(std::move(instruction));
     }
   };
-  append(earlier, earlier_places);
-  append(node, own_places);
+  append(earlier, earlier_positions);
+  append(node, own_positions);
   node.operation = graph::Elementwise{std::move(instructions)};
   node.operands = std::move(operands);
   node.label = joined_labels(earlier.label, node.label);

@@ -31,14 +31,14 @@ struct Recalls {
   void sort() {
     std::ranges::sort(all);
     all.erase(std::ranges::unique(all).begin(), all.end());
-    places.resize(all.size());
+    addresses.resize(all.size());
   }
-  Address& place_of(Recall recall) {
-    return places[std::ranges::lower_bound(all, recall) - all.begin()];
+  Address& address_of(Recall recall) {
+    return addresses[std::ranges::lower_bound(all, recall) - all.begin()];
   }
 
   std::vector<Recall> all;
-  std::vector<Address> places;
+  std::vector<Address> addresses;
 };
 
 // One element of an operand.
@@ -92,7 +92,7 @@ class Streamer {
 
     std::vector<int32_t> ages;  // the age at which each row is computed, if it represents a series
     std::vector<Band> bands;
-    std::vector<Address> places;  // the address of each such row in the new graph
+    std::vector<Address> addresses;  // of each such row in the new graph
     Recalls preparing, answering;
   };
 
@@ -194,10 +194,10 @@ class Streamer {
     return static_cast<Id>(graph_.nodes.size() - 1);
   }
 
-  Address place_of(Address old) const {
+  Address address_of(Address old) const {
     const Id id = graph::node_of(old);
     const int64_t width = numbering_.is_computed(old) ? numbering_.of(id).width : INT32_MAX;
-    return nodes_[id].places[graph::index_of(old) / width] + graph::index_of(old) % width;
+    return nodes_[id].addresses[graph::index_of(old) / width] + graph::index_of(old) % width;
   }
 
   Operand resolved(const std::vector<Read>& reads, Phase phase) {
@@ -206,9 +206,9 @@ class Streamer {
     for (const auto& [address, lag, is_recalled] : reads) {
       if (is_recalled) {
         Recalls& recalls = nodes_[graph::node_of(address)].recalls_in(phase);
-        operand.push_back(recalls.place_of({lag, graph::index_of(address)}));
+        operand.push_back(recalls.address_of({lag, graph::index_of(address)}));
       } else {
-        operand.push_back(graph::is_of_node(address) ? place_of(address) : address);
+        operand.push_back(graph::is_of_node(address) ? address_of(address) : address);
       }
     }
     return operand;
@@ -216,15 +216,16 @@ class Streamer {
 
   void add_bands(Id id) {
     Streamed& own = nodes_[id];
-    own.places.resize(own.ages.size());
-    if (old_.nodes[id].as<graph::Constant>()) own.places = {graph::address(add(old_.nodes[id]), 0)};
+    own.addresses.resize(own.ages.size());
+    if (old_.nodes[id].as<graph::Constant>())
+      own.addresses = {graph::address(add(old_.nodes[id]), 0)};
     for (Band& band : std::exchange(own.bands, {})) {
       for (const auto& reads : band.reads) {
         band.node.operands.push_back(resolved(reads, band.node.phase));
       }
       const Id added = add(std::move(band.node));
-      for (int64_t place = 0; const int32_t row : band.rows) {
-        own.places[row] = graph::address(added, place++ * numbering_.of(id).width);
+      for (int64_t position = 0; const int32_t row : band.rows) {
+        own.addresses[row] = graph::address(added, position++ * numbering_.of(id).width);
       }
     }
   }
@@ -241,8 +242,8 @@ class Streamer {
              .module = old_.nodes[id].module,
              .label = "remember",
              .phase = phase});
-    for (int64_t place = 0; const Recall recall : recalls) {
-      nodes_[id].recalls_in(phase).place_of(recall) = graph::address(added, place++);
+    for (int64_t position = 0; const Recall recall : recalls) {
+      nodes_[id].recalls_in(phase).address_of(recall) = graph::address(added, position++);
     }
   }
 
@@ -252,7 +253,7 @@ class Streamer {
     Operand kept;
     for (auto& [index, column] : columns) {
       column = std::ssize(kept);
-      kept.push_back(place_of(graph::address(id, index)));
+      kept.push_back(address_of(graph::address(id, index)));
     }
     graph::Remember ring{.steps = recalls[0].lag + 1, .written = written};
     for (const auto& [lag, index] : recalls) {

@@ -7,12 +7,12 @@ namespace kiln::data {
 GroupScaleLearner::GroupScaleLearner(const Encoding& encoding) : encoding_(encoding) {
   for (const Field& field : encoding.features) {
     if (field.method != Method::withingroup) continue;
-    for (int64_t own = 0; own < field.numbers(); ++own) places_.emplace_back(&field, own);
+    for (int64_t own = 0; own < field.numbers(); ++own) components_.emplace_back(&field, own);
   }
 }
 
 std::vector<Moments>& GroupScaleLearner::moments_of(const std::string& group) {
-  std::vector<Moments>& moments = groups_.try_emplace(group, places_.size()).first->second;
+  std::vector<Moments>& moments = groups_.try_emplace(group, components_.size()).first->second;
   if (std::ssize(groups_) <= Encoding::max_index) return moments;
   fail("withingroup has more than the limit of ", Encoding::max_index, " groups");
 }
@@ -21,15 +21,15 @@ void GroupScaleLearner::add(const Table& table, const Split& split) {
   if (!encoding_.groups) return;
   const Column& names = encoding_.groups->column_in(table);
   std::vector<const Column*> columns;
-  columns.reserve(places_.size());
-  for (const auto& [field, own] : places_) columns.push_back(&field->column_in(table));
+  columns.reserve(components_.size());
+  for (const auto& [field, own] : components_) columns.push_back(&field->column_in(table));
   ska::flat_hash_map<int64_t, std::vector<Moments>*, DataHash> known;
   for (int64_t row = 0; row < table.rows(); ++row) {
     if (split.of(row) != Use::training) continue;
     const auto [entry, is_new] = known.emplace(key_at(names, row), nullptr);
     if (is_new && is_known_at(names, row)) entry->second = &moments_of(category_at(names, row));
-    for (size_t i = 0; entry->second && i < places_.size(); ++i) {
-      const auto [field, own] = places_[i];
+    for (size_t i = 0; entry->second && i < components_.size(); ++i) {
+      const auto [field, own] = components_[i];
       double number = 0;
       if (!read_numbers(*columns[i], own, field->origin, row, {&number, 1})) continue;
       (*entry->second)[i].merge({.count = 1, .mean = number});
@@ -38,7 +38,7 @@ void GroupScaleLearner::add(const Table& table, const Split& split) {
 }
 
 void GroupScaleLearner::pack(Packer& packer) const {
-  for (const auto& [field, own] : places_) packer.put(field->origin);
+  for (const auto& [field, own] : components_) packer.put(field->origin);
   packer.put(groups_.size());
   for (const auto& [name, moments] : groups_) {
     packer.put_all(name);
@@ -48,8 +48,8 @@ void GroupScaleLearner::pack(Packer& packer) const {
 
 void GroupScaleLearner::merge(Unpacker& other) {
   std::vector<double> shifts;
-  shifts.reserve(places_.size());
-  for (const auto& [field, own] : places_)
+  shifts.reserve(components_.size());
+  for (const auto& [field, own] : components_)
     shifts.push_back(field->shift_from(other.get<int64_t>()));
   for (auto left = other.get<size_t>(); left > 0; --left) {
     std::vector<Moments>& own = moments_of(other.get_all<std::string>());

@@ -28,8 +28,9 @@ class GroupScaleLearner {
   std::vector<Moments>& moments_of(const std::string& group);
 
   const Encoding& encoding_;
-  std::vector<std::pair<const Field*, int64_t>> places_;  // each number's field, and index in it
-  std::map<std::string, std::vector<Moments>> groups_;    // by group's name, then as `places_`
+  std::vector<std::pair<const Field*, int64_t>>
+      components_;                                      // each number's field, and index in it
+  std::map<std::string, std::vector<Moments>> groups_;  // by group's name, then as `components_`
 };
 
 }  // namespace kiln::data

@@ -18,8 +18,9 @@ void write_as_rows(FeatureReader& reader, const InputLayout& layout, float* targ
 
 void write_as_rows(FeatureReader& reader, const InputLayout& layout, double* target) {
   for (int64_t row = 0; row < reader.size(); ++row) {
-    for (int64_t place = 0; place < layout.numbers; ++place) {
-      *target++ = (reader.numbers(place)[row] - layout.centres[place]) * layout.factors[place];
+    for (int64_t component = 0; component < layout.numbers; ++component) {
+      *target++ =
+          (reader.numbers(component)[row] - layout.centres[component]) * layout.factors[component];
     }
   }
 }
@@ -46,8 +47,8 @@ void Inputs::encode_numbers(FeatureReader& reader) {
   for (; reader.next(); target += reader.size() * reader.components()) {
     if (!reader.is_clean()) {
       const auto is_null = [](double number) { return std::isnan(number); };
-      for (int64_t place = 0; place < reader.components(); ++place) {
-        std::ranges::replace_if(reader.numbers(place), is_null, layout_.for_nulls[place]);
+      for (int64_t component = 0; component < reader.components(); ++component) {
+        std::ranges::replace_if(reader.numbers(component), is_null, layout_.for_nulls[component]);
       }
       for (int64_t i = 0; i < reader.size(); ++i) states_[reader.first_row() + i] = reader.state(i);
     }

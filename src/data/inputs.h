@@ -48,7 +48,7 @@ class Inputs {
 
   EncodingPointer encoding_;
   InputLayout layout_;
-  Tensor numbers_;              // row x place
+  Tensor numbers_;              // row x component
   std::vector<int32_t> codes_;  // row x category field
   int64_t short_groups_ = 0;
   std::vector<RowState> states_;

@@ -37,8 +37,8 @@ class GroupTable {
   Link& link_to(const GroupKey& key) {
     // A bucket that has not been made yet is still a part of the one that it will be split from.
     const size_t room = std::bit_ceil(buckets_.size());
-    const size_t place = DataHash()(std::span(key.begin(), key.size())) & (room - 1);
-    Link* link = &buckets_[place < buckets_.size() ? place : place - room / 2];
+    const size_t bucket = DataHash()(std::span(key.begin(), key.size())) & (room - 1);
+    Link* link = &buckets_[bucket < buckets_.size() ? bucket : bucket - room / 2];
     while (*link && (*link)->key != key) link = &(*link)->next_in_bucket;
     return *link;
   }

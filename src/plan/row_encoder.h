@@ -24,7 +24,7 @@ class RowEncoder {
   const std::vector<const char*>& names() const { return names_; }
   // A name's index in `names`, or -1.
   int32_t index_of(const char* name) const { return name_indices_.position_of(name); }
-  bool holds_vectors(size_t place) const { return widths_[place] > 0; }
+  bool holds_vectors(size_t column) const { return widths_[column] > 0; }
   // The indices in `names` of the `by` columns.
   const std::vector<size_t>& by() const { return by_; }
   // Null if the encoder reads no time column.

@@ -46,7 +46,7 @@ int64_t padded_inputs(const PackedWeights& packed) {
 
 // Visits the weights in outputs x inputs order, with each one's output and packed offset.
 template <class Visit>
-void each_place(const PackedWeights& packed, Visit visit) {
+void each_position(const PackedWeights& packed, Visit visit) {
   const int64_t block = packed.panels.block, depth = packed.multiplier->depth;
   for (int64_t output = 0; output < packed.panels.out; ++output) {
     const int64_t column = output / block * block * padded_inputs(packed) + output % block * depth;
@@ -64,8 +64,8 @@ void lay_out(std::span<const float> weights, PackedWeights& packed, WeightStore&
   const auto all =
       store.zeros<Weight>((packed.panels.out + block - 1) / block * block * padded_inputs(packed));
   const float* next = weights.data();
-  each_place(packed,
-             [&](int64_t output, int64_t position) { all[position] = narrow(*next++, output); });
+  each_position(packed,
+                [&](int64_t output, int64_t position) { all[position] = narrow(*next++, output); });
   packed.panels.weights = all.data();
   packed.bytes = std::as_bytes(all);
 }
@@ -121,7 +121,7 @@ PackedWeights pack_weights(std::span<const float> weights, int64_t outputs, Prec
 // product, so dividing it by 127 gives the same scale again.
 void unpack_weights(const PackedWeights& packed, std::vector<float>& appended_to) {
   const Panels& panels = packed.panels;
-  each_place(packed, [&](int64_t output, int64_t position) {
+  each_position(packed, [&](int64_t output, int64_t position) {
     if (panels.precision == Precision::float32) {
       appended_to.push_back(static_cast<const float*>(panels.weights)[position]);
     } else if (panels.precision == Precision::bfloat16) {

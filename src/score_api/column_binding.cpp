@@ -69,7 +69,7 @@ void ColumnBinding::bind_dictionary(View row) {
   const View keys = row.keys();
   size_t position = 0;
   for (size_t i = 0; i < names_.size(); ++i) {
-    position = place_among(keys, i, position);
+    position = position_among(keys, i, position);
     bind_item(i, values, static_cast<int64_t>(position++));
   }
 }
@@ -78,7 +78,7 @@ void ColumnBinding::bind_table(View table) {
   if (!table.is_table() || !table.values().is_general_list()) return bind_whole_table(table);
   form_ = Form::flat_columns;
   for (size_t i = 0, position = 0; i < names_.size(); ++i) {
-    position = place_among(table.keys(), i, position);
+    position = position_among(table.keys(), i, position);
     const View column = table.values().child(static_cast<int64_t>(position++));
     if (!column.is_simple_list() && column.type() != k::type::list) return bind_whole_table(table);
     take_column(i, column);
@@ -149,22 +149,22 @@ bool ColumnBinding::is_one_row_of_columns(View list) {
 }
 
 // Names usually come in the plan's order, so the position after the previous name's is tried first.
-inline size_t ColumnBinding::place_among(View keys, size_t column, size_t guess) {
+inline size_t ColumnBinding::position_among(View keys, size_t column, size_t guess) {
   const std::span names(kdb::items<const char*>(keys.raw()), static_cast<size_t>(keys.raw()->n));
   if (guess < names.size() && names[guess] == names_[column]) return guess;
-  return place_out_of_order(names, column);
+  return position_out_of_order(names, column);
 }
 
 // A linear search is quickest for a few names. Many names are indexed once, or a row would take
 // quadratic time.
-[[gnu::noinline]] size_t ColumnBinding::place_out_of_order(std::span<const char* const> names,
-                                                           size_t column) {
+[[gnu::noinline]] size_t ColumnBinding::position_out_of_order(std::span<const char* const> names,
+                                                              size_t column) {
   constexpr size_t most_searched = 64;
   size_t position = names.size();
   if (names.size() <= most_searched) {
     position = std::ranges::find(names, names_[column]) - names.begin();
   } else {
-    size_t* positions = (places_ ? *places_ : places_.emplace(names_.size())).data();
+    size_t* positions = (positions_ ? *positions_ : positions_.emplace(names_.size())).data();
     if (std::exchange(searched_, names.data()) != names.data()) {
       std::fill_n(positions, names_.size(), names.size());
       for (size_t i = names.size(); i-- > 0;) {

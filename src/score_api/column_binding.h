@@ -36,8 +36,8 @@ class ColumnBinding {
   void check_has_all_columns(k::View list) const;
   bool is_one_row_of_columns(k::View list);
 
-  size_t place_among(k::View keys, size_t column, size_t guess);
-  size_t place_out_of_order(std::span<const char* const> names, size_t column);
+  size_t position_among(k::View keys, size_t column, size_t guess);
+  size_t position_out_of_order(std::span<const char* const> names, size_t column);
   k::View resolved(k::View value);
   k::View held_symbols(k::View enumeration);
   void bind_item(size_t column, k::View list, int64_t index);
@@ -53,7 +53,7 @@ class ColumnBinding {
   runtime::ScratchVector<data::Column> columns_;
   std::optional<runtime::ScratchVector<kdb::K>> lists_;  // each column of a batch, as q has it
   // Filled once a name is out of order: each column's index in the names `searched_`.
-  std::optional<runtime::ScratchVector<size_t>> places_;
+  std::optional<runtime::ScratchVector<size_t>> positions_;
   const char* const* searched_ = nullptr;
   std::vector<k::Value> held_;
   std::optional<QTable> whole_;

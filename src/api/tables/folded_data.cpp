@@ -118,14 +118,14 @@ Value FoldedData::test(const train::Model& model, int64_t fold, const WalkOption
     // Later rows are not even read.
     const std::vector<int32_t> seen =
         encoding.roles.looks_back() ? folds_.rows_through(fold) : tested;
-    std::vector<int32_t> places(tested.size());
-    std::ranges::transform(tested, places.begin(), [&](int32_t row) {
+    std::vector<int32_t> positions(tested.size());
+    std::ranges::transform(tested, positions.begin(), [&](int32_t row) {
       return static_cast<int32_t>(std::ranges::lower_bound(seen, row) - seen.begin());
     });
     data::PickedRows table(*std::get<data::TablePointer>(data_), seen);
     table.whose = text(" of the rows ", seen.size() > tested.size() ? "up to and in" : "in",
                        " the test span of fold ", fold);
-    test_on(table, places);
+    test_on(table, positions);
   }
 
   const Tensor values = at::cat(parts);
@@ -190,19 +190,19 @@ Value FoldedData::all_predictions(View tests) const {
       firsts[unit] = std::exchange(predicted, predicted + sizes[unit]);
     }
   }
-  std::vector<int64_t> places;
+  std::vector<int64_t> positions;
   for (int64_t unit = 0; unit < units; ++unit) {
     if (chunks() && firsts[unit] < 0) sizes[unit] = chunks()->read(unit)->rows();
     // An index past the end gives a null of the predictions' type.
     for (int64_t i = 0; i < sizes[unit]; ++i)
-      places.push_back(firsts[unit] < 0 ? predicted : firsts[unit] + i);
+      positions.push_back(firsts[unit] < 0 ? predicted : firsts[unit] + i);
   }
   const Value all = std::move(parts).general();
-  for (const int64_t rows : {predicted, std::ssize(places)}) {
+  for (const int64_t rows : {predicted, std::ssize(positions)}) {
     const View first = all.view().child(0);
     first.is_table() ? reserve_rows_of(first, rows) : k::reserve_list(k::type::int64, rows);
   }
-  return apply_q("{raze[x]y}", all, k::integers(places));
+  return apply_q("{raze[x]y}", all, k::integers(positions));
 }
 
 Value shared_results(train::World& world, int64_t count, c10::function_ref<Value(int64_t)> run,

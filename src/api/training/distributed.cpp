@@ -14,7 +14,7 @@ struct JoinOptions {
   double timeout = 600;
 };
 
-Value world_place(const World& world) {
+Value world_to_q(const World& world) {
   k::Dictionary position;
   position.add("rank", k::integer(world.rank())).add("size", k::integer(world.size()));
   position.add("localrank", k::integer(world.local_rank()));
@@ -26,7 +26,7 @@ Value join_world(Call& call, View given) {
   if (World::current()->is_connected()) fail("this process has already joined: leave first");
   const std::chrono::milliseconds timeout(std::llround(options.timeout * 1000));
   World::current() = std::make_shared<World>(train::Membership::from_environment(), timeout);
-  return world_place(*World::current());
+  return world_to_q(*World::current());
 }
 
 void check_takes_nothing(Call& call, View given) {
@@ -41,7 +41,7 @@ Value leave_world(Call& call, View given) {
 
 Value describe_world(Call& call, View given) {
   check_takes_nothing(call, given);
-  return world_place(*World::current());
+  return world_to_q(*World::current());
 }
 
 Value await_world(Call& call, View given) {

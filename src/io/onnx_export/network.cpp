@@ -66,7 +66,7 @@ class NetworkWriter {
       parts.push_back(values_[source]);
       starts[source] = std::exchange(width, width + graph_.nodes[source].count());
     }
-    std::map<Address, int64_t> fixed_places;
+    std::map<Address, int64_t> fixed_positions;
     std::vector<double> fixed;
     OnnxWriter::Longs slots;
     for (const Address each : operand) {
@@ -74,7 +74,7 @@ class NetworkWriter {
         slots.push_back(starts[graph::node_of(each)] + graph::index_of(each));
         continue;
       }
-      const auto [entry, is_new] = fixed_places.try_emplace(each, width + std::ssize(fixed));
+      const auto [entry, is_new] = fixed_positions.try_emplace(each, width + std::ssize(fixed));
       if (is_new) fixed.push_back(constant_at(each, for_absent));
       slots.push_back(entry->second);
     }

@@ -108,16 +108,16 @@ struct Recur {
   bool detach = true;
 
   // Where the recurrent layer is, or will be.
-  static size_t core_place(const Module& module) {
+  static size_t core_position(const Module& module) {
     return !module.children().empty() && is_sequence(module.child(0)) ? 1 : 0;
   }
 
   std::string name_child(const Module& parent, const Module& child) const {
     const size_t position = parent.children().size();
     const std::string& type = child.kind().name;
-    check_has_room(parent, core_place(parent) + 2);
+    check_has_room(parent, core_position(parent) + 2);
     if (position == 0 && is_sequence(child)) return "in";
-    if (position > core_place(parent)) {
+    if (position > core_position(parent)) {
       check_is_sequence(parent, child);
       return "out";
     }
@@ -128,7 +128,7 @@ struct Recur {
   }
 
   Tensors forward(Module& module, Tensors values) const {
-    const size_t position = core_place(module);
+    const size_t position = core_position(module);
     if (position == module.children().size()) fail("recur has no lstm, gru or rnn");
     Module& core = module.child(position);
     if (position == 1) values[0] = module.child(0)(values[0]);

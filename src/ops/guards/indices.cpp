@@ -25,10 +25,10 @@ void guard_gather_index(const GuardedCall& call) {
   if (index.numel() > 0) {
     const int64_t length = x.dim() == 0 ? 1 : x.size(dim);
     for (const Tensor& extreme : tuple_to_tensors(at::aminmax(index))) {
-      const auto place = extreme.item<int64_t>();
-      if (place >= 0 && place < length) continue;
+      const auto value = extreme.item<int64_t>();
+      if (value >= 0 && value < length) continue;
       fail("index must be from 0 to ", length - 1, ", got ",
-           place == std::numeric_limits<int64_t>::min() ? "a null" : text(place));
+           value == std::numeric_limits<int64_t>::min() ? "a null" : text(value));
     }
   }
   call.stack[2] = index;
